@@ -1,0 +1,1 @@
+"""The AWS double. `gateway` takes a call through faults and weather to a service."""

@@ -1,0 +1,1 @@
+"""CloudTrail: account and organization trails."""

@@ -1,0 +1,108 @@
+"""Event and insight selectors."""
+
+from sandbox.aws.cloudtrail.access import error, open_trail
+from sandbox.aws.context import Context
+from sandbox.aws.protocol import required
+from sandbox.wire import Json
+
+_BASIC: Json = {
+    "ReadWriteType": "All",
+    "IncludeManagementEvents": True,
+    "DataResources": [],
+    "ExcludeManagementEventSources": [],
+}
+DEFAULT: Json = {"EventSelectors": [_BASIC]}
+
+_EXCLUDABLE = {"kms.amazonaws.com", "rdsdata.amazonaws.com"}
+_DATA_TYPES = {"AWS::S3::Object", "AWS::Lambda::Function", "AWS::DynamoDB::Table"}
+
+
+def _require(condition: object, message: str) -> None:
+    if not condition:
+        raise error("InvalidEventSelectors", message)
+
+
+def _basic(sent: list[Json]) -> Json:
+    _require(len(sent) <= 5, "A trail can have at most 5 event selectors")
+    selectors = [_BASIC | selector for selector in sent]
+    for selector in selectors:
+        access, excluded = selector["ReadWriteType"], selector["ExcludeManagementEventSources"]
+        _require(access in ("All", "ReadOnly", "WriteOnly"), f"Invalid ReadWriteType: {access}")
+        _require(_EXCLUDABLE.issuperset(excluded), "That event source cannot be excluded")
+        _require(
+            selector["IncludeManagementEvents"] or (selector["DataResources"] and not excluded),
+            "A selector without management events needs data resources, and excludes no source",
+        )
+    resources = [resource for selector in selectors for resource in selector["DataResources"]]
+    _require(all(r.get("Type") in _DATA_TYPES for r in resources), "Invalid data resource type")
+    _require(sum(len(r.get("Values", ())) for r in resources) <= 250, "Too many data resources")
+    return {"EventSelectors": selectors}
+
+
+def _equals(selector: Json, name: str) -> list[str]:
+    fields = selector.get("FieldSelectors", ())
+    return [value for f in fields if f.get("Field") == name for value in f.get("Equals", ())]
+
+
+def _advanced(sent: list[Json]) -> Json:
+    selectors, values = [], 0
+    for selector in sent:
+        category = _equals(selector, "eventCategory")
+        _require(len(category) == 1, "Each selector needs one eventCategory")
+        typed = category != ["Data"] or _equals(selector, "resources.type")
+        _require(typed, "A selector of data events needs resources.type")
+        # AWS promises no order, so the one that was sent is not kept.
+        fields = [
+            {name: sorted(v) if isinstance(v, list) else v for name, v in field.items()}
+            for field in sorted(selector["FieldSelectors"], key=lambda f: str(f.get("Field")))
+        ]
+        values += sum(len(v) for field in fields for v in field.values() if isinstance(v, list))
+        selectors.append(selector | {"FieldSelectors": fields[::-1]})
+    _require(values <= 500, "Advanced selectors can have at most 500 values")
+    return {"AdvancedEventSelectors": selectors}
+
+
+def put_event_selectors(cx: Context) -> Json:
+    trail = open_trail(cx, "TrailName")
+    basic, advanced = cx.params.get("EventSelectors"), cx.params.get("AdvancedEventSelectors")
+    _require(bool(basic) != bool(advanced), "Specify either basic or advanced event selectors")
+    selectors = _basic(basic) if basic else _advanced(advanced or [])
+    cx.write_field(trail, "selectors", selectors)
+    return {"TrailARN": trail.arn, **selectors}
+
+
+def get_event_selectors(cx: Context) -> Json:
+    trail = open_trail(cx, "TrailName")
+    return {"TrailARN": trail.arn, **cx.read_field(trail, "selectors")}
+
+
+def _management_access(selectors: Json) -> set[str]:
+    """The ReadWriteType of each selector that logs management events."""
+    basic = selectors.get("EventSelectors", ())
+    found = {selector["ReadWriteType"] for selector in basic if selector["IncludeManagementEvents"]}
+    for selector in selectors.get("AdvancedEventSelectors", ()):
+        if _equals(selector, "eventCategory") == ["Management"]:
+            found.add("ReadOnly" if _equals(selector, "readOnly") == ["true"] else "All")
+    return found
+
+
+def put_insight_selectors(cx: Context) -> Json:
+    trail, insights = open_trail(cx, "TrailName"), required(cx, "InsightSelectors")
+    logged = _management_access(trail.selectors)
+    covered = {"ApiErrorRateInsight": logged, "ApiCallRateInsight": logged - {"ReadOnly"}}
+    for insight in insights:
+        kind = insight.get("InsightType")
+        if kind not in covered:
+            raise error("InvalidInsightSelectors", f"Invalid InsightType: {kind}")
+        if "Management" in insight.get("EventCategories", ["Management"]) and not covered[kind]:
+            raise error("InvalidInsightSelectors", f"The trail logs no events for {kind}")
+    cx.write_field(trail, "insights", insights)
+    return {"TrailARN": trail.arn, "InsightSelectors": insights}
+
+
+def get_insight_selectors(cx: Context) -> Json:
+    trail = open_trail(cx, "TrailName")
+    insights = cx.read_field(trail, "insights")
+    if not insights:
+        raise error("InsightNotEnabled", f"Trail {trail.arn} does not have Insights enabled.")
+    return {"TrailARN": trail.arn, "InsightSelectors": insights}

@@ -1,0 +1,116 @@
+"""The life of a trail."""
+
+import time
+
+from sandbox.aws.calls import Account
+from sandbox.aws.cloudtrail import access, config, delivery, selectors, tags
+from sandbox.aws.cloudtrail.access import error, open_trail
+from sandbox.aws.context import Context
+from sandbox.aws.errors import AwsError
+from sandbox.aws.protocol import required
+from sandbox.aws.state import Trail
+from sandbox.wire import Json
+
+_DELIVERY_ERRORS = {
+    "S3BucketDoesNotExistException": "NoSuchBucket",
+    "KmsKeyNotFoundException": "KMS.NotFoundException",
+    "KmsException": "KMS.DisabledException",
+}
+
+
+def _owner(cx: Context) -> Account:
+    if not cx.params.get("IsOrganizationTrail"):
+        return cx.account
+    if not cx.account.in_organization:
+        raise error("OrganizationsNotInUse", "The account is not a member of an organization.")
+    if cx.account.name == "member":
+        raise access.not_an_administrator()
+    return cx.world.management
+
+
+def create_trail(cx: Context) -> Json:
+    name, owner, trails = required(cx, "Name"), _owner(cx), cx.world.trails
+    arn = access.trail_arn(cx, owner.id, name)
+    if arn in trails:
+        raise error("TrailAlreadyExists", f"Trail {name} already exists for customer: {owner.id}")
+    if sum(t.owner == owner and access.is_in_region(cx, t) for t in trails.values()) >= 5:
+        raise error("MaximumNumberOfTrailsExceeded", f"User: {owner.id} already has 5 trails")
+    trail_tags = tags.merged(cx, {}, cx.params.get("TagsList", []))
+    trail = Trail(name, arn, owner, cx.call.region, config.DEFAULT, selectors.DEFAULT, trail_tags)
+    trail.config = config.updated(cx, trail)
+    cx.write(trails, arn, trail)
+    return {"Name": name, "TrailARN": arn, **trail.config}
+
+
+def update_trail(cx: Context) -> Json:
+    trail = open_trail(cx)
+    shared = trail.config["IsOrganizationTrail"]
+    if cx.params.get("IsOrganizationTrail", shared) != shared and cx.account != cx.world.management:
+        message = "Only the management account can convert to or from an organization trail."
+        raise error("NotOrganizationMasterAccount", message)
+    updated = config.updated(cx, trail)
+    cx.write_field(trail, "config", updated)
+    return {"Name": trail.name, "TrailARN": trail.arn, **updated}
+
+
+def delete_trail(cx: Context) -> None:
+    cx.write(cx.world.trails, open_trail(cx).arn, None)
+
+
+def _describe(cx: Context, trail: Trail) -> Json:
+    return {
+        "Name": trail.name,
+        "TrailARN": trail.arn,
+        "HomeRegion": trail.region,
+        "HasCustomEventSelectors": cx.read_field(trail, "selectors") != selectors.DEFAULT,
+        "HasInsightSelectors": bool(cx.read_field(trail, "insights")),
+        **cx.read_field(trail, "config"),
+    }
+
+
+def get_trail(cx: Context) -> Json:
+    return {"Trail": _describe(cx, open_trail(cx))}
+
+
+def _visible(cx: Context) -> list[Trail]:
+    return [trail for trail in cx.read_all(cx.world.trails).values() if access.can_see(cx, trail)]
+
+
+def describe_trails(cx: Context) -> Json:
+    wanted = {access.expand(cx, name) for name in cx.params.get("trailNameList", ())}
+    trails = [t for t in _visible(cx) if access.is_in_region(cx, t)]
+    if not cx.params.get("includeShadowTrails", True):
+        trails = [t for t in trails if t.region == cx.call.region and t.owner == cx.account]
+    return {"trailList": [_describe(cx, t) for t in trails if not wanted or t.arn in wanted]}
+
+
+def list_trails(cx: Context) -> Json:
+    page, more = cx.page([t for t in _visible(cx) if t.arn > cx.params.get("NextToken", "")], 50)
+    answer: Json = {
+        "Trails": [{"Name": t.name, "TrailARN": t.arn, "HomeRegion": t.region} for t in page]
+    }
+    return answer | {"NextToken": page[-1].arn} if more else answer
+
+
+def start_logging(cx: Context) -> None:
+    cx.write_field(open_trail(cx), "logging", True)
+
+
+def stop_logging(cx: Context) -> None:
+    trail = open_trail(cx)
+    cx.write_field(trail, "stops", trail.stops + trail.logging)
+    cx.write_field(trail, "logging", False)
+
+
+def get_trail_status(cx: Context) -> Json:
+    trail = open_trail(cx)
+    status: Json = {"IsLogging": cx.read_field(trail, "logging")}
+    if status["IsLogging"]:
+        try:
+            delivery.check(Context(cx.world, cx.call, fresh=True), trail, trail.config)
+            trail.delivered = time.time()
+        except AwsError as refusal:
+            status["LatestDeliveryError"] = _DELIVERY_ERRORS.get(refusal.code, "AccessDenied")
+    if trail.delivered:
+        status["LatestDeliveryTime"] = trail.delivered
+    return status

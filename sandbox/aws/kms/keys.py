@@ -1,0 +1,162 @@
+"""The life of a key: creation, state, rotation and deletion."""
+
+import time
+from datetime import UTC, datetime, timedelta
+
+from moto.kms.models import Key
+
+from sandbox.aws.context import Context
+from sandbox.aws.errors import AwsError, not_modelled
+from sandbox.aws.kms import policy, tags
+from sandbox.aws.kms.access import open_key, open_live_key, own_ring, paged, states
+from sandbox.aws.protocol import invalid, required
+from sandbox.wire import Json
+
+_USAGES = {
+    "SYMMETRIC_DEFAULT": ["ENCRYPT_DECRYPT"],
+    "ECC_SECG_P256K1": ["SIGN_VERIFY"],
+    "ECC_NIST_EDWARDS25519": ["SIGN_VERIFY"],
+    "SM2": ["ENCRYPT_DECRYPT", "SIGN_VERIFY", "KEY_AGREEMENT"],
+    **{f"RSA_{bits}": ["ENCRYPT_DECRYPT", "SIGN_VERIFY"] for bits in (2048, 3072, 4096)},
+    **{f"ECC_NIST_P{bits}": ["SIGN_VERIFY", "KEY_AGREEMENT"] for bits in (256, 384, 521)},
+    **{f"HMAC_{bits}": ["GENERATE_VERIFY_MAC"] for bits in (224, 256, 384, 512)},
+    **{f"ML_DSA_{level}": ["SIGN_VERIFY"] for level in (44, 65, 87)},
+}
+
+
+def _description(text: str) -> str:
+    if len(text) > 8192:
+        raise invalid("Value at 'description' must have at most 8192 characters")
+    return text
+
+
+def _metadata(key: Key, state: str, description: str) -> Json:
+    metadata = key.to_dict()["KeyMetadata"] | {
+        "KeyState": state,
+        "Enabled": state == "Enabled",
+        "Description": description,
+        "DeletionDate": key.deletion_date if state == "PendingDeletion" else None,
+    }
+    return {
+        name: value.replace(tzinfo=UTC).timestamp() if isinstance(value, datetime) else value
+        for name, value in metadata.items()
+        if value is not None
+    }
+
+
+def create_key(cx: Context) -> Json:
+    params, ring = cx.params, own_ring(cx)
+    spec: str = params.get("KeySpec") or params.get("CustomerMasterKeySpec", "SYMMETRIC_DEFAULT")
+    usage, origin = params.get("KeyUsage", "ENCRYPT_DECRYPT"), params.get("Origin", "AWS_KMS")
+    if usage not in _USAGES.get(spec, ()):
+        raise invalid(f"KeyUsage {usage} is not compatible with KeySpec {spec}")
+    if origin not in ("AWS_KMS", "EXTERNAL"):
+        raise not_modelled("custom key stores")
+    description = _description(params.get("Description", ""))
+    key_tags = tags.merged(cx, {}, params.get("Tags", []))
+    # moto makes a slow RSA key for any spec but an elliptic one, and nothing here uses it.
+    where = (cx.account.id, cx.call.region)
+    key = Key(None, usage, "ECC_NIST_P256", description, *where, params.get("MultiRegion", False))
+    key.key_spec, key.origin = spec, origin
+    if origin == "EXTERNAL":
+        key.key_state = "PendingImport"
+    if "Policy" in params:
+        key.policy = policy.accept(cx, params["Policy"], key.arn)
+    cx.write(ring.keys, key.id, key)
+    cx.write(ring.tags, key.id, key_tags)
+    return {"KeyMetadata": _metadata(key, key.key_state, description)}
+
+
+def describe_key(cx: Context) -> Json:
+    key = open_key(cx)
+    state, description = cx.read_field(key, "key_state"), cx.read_field(key, "description")
+    return {"KeyMetadata": _metadata(key, state, description)}
+
+
+def list_keys(cx: Context) -> Json:
+    keys = cx.read_all(own_ring(cx).keys).values()
+    return paged(cx, "Keys", {k.id: {"KeyId": k.id, "KeyArn": k.arn} for k in keys}, 100, 1000)
+
+
+def update_key_description(cx: Context) -> None:
+    cx.write_field(open_live_key(cx), "description", _description(required(cx, "Description")))
+
+
+def _switch(cx: Context, state: str) -> None:
+    key = open_live_key(cx)
+    if key.key_state == "PendingImport":
+        raise AwsError("KMSInvalidStateException", f"{key.arn} is pending import.")
+    cx.write_field(key, "key_state", state)
+
+
+def enable_key(cx: Context) -> None:
+    _switch(cx, "Enabled")
+
+
+def disable_key(cx: Context) -> None:
+    _switch(cx, "Disabled")
+
+
+def _refuse_imported(key: Key) -> None:
+    if key.origin != "AWS_KMS":
+        message = f"{key.arn} origin is {key.origin} which is not valid for this operation."
+        raise AwsError("UnsupportedOperationException", message)
+
+
+def get_key_rotation_status(cx: Context) -> Json:
+    key = open_key(cx)
+    _refuse_imported(key)
+    days = cx.read(own_ring(cx).rotation_days, key.id)
+    if days is None or cx.read_field(key, "key_state") == "PendingDeletion":
+        return {"KeyId": key.arn, "KeyRotationEnabled": False}
+    return {
+        "KeyId": key.arn,
+        "KeyRotationEnabled": True,
+        "RotationPeriodInDays": days,
+        "NextRotationDate": key.creation_date.replace(tzinfo=UTC).timestamp() + days * 86400,
+    }
+
+
+def _rotate(cx: Context, days: int | None) -> None:
+    key = open_live_key(cx)
+    _refuse_imported(key)
+    if key.key_spec != "SYMMETRIC_DEFAULT":
+        message = f"{key.arn} key spec is {key.key_spec} which is not valid for this operation."
+        raise AwsError("UnsupportedOperationException", message)
+    if "Disabled" in states(cx, key):
+        raise AwsError("DisabledException", f"{key.arn} is disabled.")
+    cx.write(own_ring(cx).rotation_days, key.id, days)
+
+
+def enable_key_rotation(cx: Context) -> None:
+    days = cx.params.get("RotationPeriodInDays", 365)
+    if not 90 <= days <= 2560:
+        raise invalid(f"Value '{days}' at 'rotationPeriodInDays' must be from 90 to 2560")
+    _rotate(cx, days)
+
+
+def disable_key_rotation(cx: Context) -> None:
+    _rotate(cx, None)
+
+
+def schedule_key_deletion(cx: Context) -> Json:
+    days = cx.params.get("PendingWindowInDays", 30)
+    if not 7 <= days <= 30:
+        raise invalid("PendingWindowInDays must be between 7 and 30")
+    key = open_live_key(cx)
+    cx.write_field(key, "deletion_date", datetime.now(UTC) + timedelta(days))
+    cx.write_field(key, "key_state", "PendingDeletion")
+    return {
+        "KeyId": key.arn,
+        "KeyState": "PendingDeletion",
+        "DeletionDate": time.time() + days * 86400,
+        "PendingWindowInDays": days,
+    }
+
+
+def cancel_key_deletion(cx: Context) -> Json:
+    key = open_key(cx)
+    if states(cx, key) != {"PendingDeletion"}:
+        raise AwsError("KMSInvalidStateException", f"{key.arn} is not pending deletion.")
+    cx.write_field(key, "key_state", "Disabled" if key.origin == "AWS_KMS" else "PendingImport")
+    return {"KeyId": key.arn}

@@ -1,0 +1,1 @@
+"""Resource policies: how AWS checks, respells and evaluates them."""

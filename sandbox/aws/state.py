@@ -1,0 +1,59 @@
+"""The resources that AWS holds."""
+
+from dataclasses import dataclass, field
+
+from moto.kms.models import Key
+from moto.s3.models import FakeBucket, S3Backend
+
+from sandbox.aws.calls import Account
+from sandbox.wire import Json
+
+
+@dataclass(frozen=True)
+class Document:
+    """A bucket setting, as S3 returns it."""
+
+    text: str
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Bucket:
+    name: str
+    owner: Account
+    region: str
+    backend: S3Backend
+    contents: FakeBucket
+    settings: dict[str, Document]
+
+
+@dataclass(frozen=True)
+class Alias:
+    key_id: str
+    created: float
+    updated: float
+
+
+@dataclass
+class KeyRing:
+    """The keys of one account in one region."""
+
+    keys: dict[str, Key] = field(default_factory=dict)
+    aliases: dict[str, Alias] = field(default_factory=dict)
+    tags: dict[str, dict[str, str]] = field(default_factory=dict)
+    rotation_days: dict[str, int] = field(default_factory=dict)
+
+
+@dataclass
+class Trail:
+    name: str
+    arn: str
+    owner: Account
+    region: str
+    config: Json
+    selectors: Json
+    tags: dict[str, str]
+    insights: list[Json] = field(default_factory=list)
+    logging: bool = False
+    stops: int = 0
+    delivered: float | None = None
