@@ -1,0 +1,72 @@
+"""The whole sandbox behind one port."""
+
+import http.client
+import json
+from typing import Self
+
+from sandbox import control
+from sandbox.aws import gateway
+from sandbox.aws.world import Cloud
+from sandbox.backstage import Backstage
+from sandbox.cluster import Clusters
+from sandbox.processes import Processes
+from sandbox.server import Server
+from sandbox.wire import Json, Request, Response
+
+REGION = "eu-west-1"
+
+
+class ControlError(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(f"HTTP {status}: {message}")
+        self.status = status
+
+
+class Sandbox:
+    def __init__(self, processes: Processes) -> None:
+        self._cloud = Cloud()
+        self._server = Server(self._answer)
+        self.url = self._server.url
+        self.clusters = Clusters(processes)
+        self._control = control.Control(self._cloud, Backstage(self.url), self.clusters)
+
+    def __enter__(self) -> Self:
+        self._server.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._server.stop()
+
+    def control(self, method: str, path: str, body: Json | None = None) -> Json:
+        """Call the control API as any other client would."""
+        client = http.client.HTTPConnection(self.url.removeprefix("http://"))
+        try:
+            client.request(method, control.PREFIX + path, json.dumps(body or {}).encode())
+            response = client.getresponse()
+            text = response.read().decode()
+        finally:
+            client.close()
+        if response.status != 200:
+            raise ControlError(response.status, text)
+        answer: Json = json.loads(text)
+        return answer
+
+    def exports(self, world: Json) -> dict[str, str]:
+        """The variables that aim a client at the shared cluster, as the world's delegate."""
+        delegate = world["accounts"]["delegate"]
+        return {
+            "SANDBOX_URL": self.url,
+            "SANDBOX_WORLD": world["id"],
+            "KUBECONFIG": str(self.clusters.shared().kubeconfig),
+            "KUBECACHEDIR": str(self.clusters.shared().directory / "cache"),
+            "AWS_ENDPOINT_URL": self.url,
+            "AWS_REGION": REGION,
+            "AWS_ACCESS_KEY_ID": delegate["accessKeyId"],
+            "AWS_SECRET_ACCESS_KEY": delegate["secretAccessKey"],
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+
+    def _answer(self, request: Request) -> Response:
+        if request.path.startswith(control.PREFIX):
+            return self._control.answer(request)
+        return gateway.answer(self._cloud, request)

@@ -1,0 +1,196 @@
+"""The control API, with which tests make worlds, set faults and read the truth."""
+
+import json
+import re
+import secrets
+from collections.abc import Callable
+
+from sandbox import schema
+from sandbox.aws.calls import Caller, partition_of
+from sandbox.aws.faults import ACCOUNTS, Fault
+from sandbox.aws.gateway import SERVICES
+from sandbox.aws.world import Cloud, Role, World
+from sandbox.backstage import Backstage
+from sandbox.cluster import ClusterError, Clusters
+from sandbox.schema import BadRequest, NotFound
+from sandbox.wire import Json, Request, Response, json_response
+
+PREFIX = "/_sandbox"
+
+_ACCOUNT = schema.one_of(ACCOUNTS)
+_REGION = schema.Kind(
+    "a region", lambda v: isinstance(v, str) and bool(re.fullmatch(r"[a-z]+(-[a-z]+)+-\d", v))
+)
+
+
+class Control:
+    def __init__(self, cloud: Cloud, backstage: Backstage, clusters: Clusters) -> None:
+        self._cloud = cloud
+        self._backstage = backstage
+        self._clusters = clusters
+
+    def answer(self, request: Request) -> Response:
+        try:
+            return json_response(self._route(request) or {})
+        except BadRequest as error:
+            return json_response({"message": str(error)}, 400)
+        except NotFound as error:
+            return json_response({"message": str(error)}, 404)
+        except ClusterError as error:
+            return json_response({"message": str(error)}, 500)
+
+    def _route(self, request: Request) -> Json | None:
+        path, body = request.path.removeprefix(PREFIX).strip("/").split("/"), _body(request)
+        schema.check(request.query, {"after": schema.TEXT} if path[-1] == "calls" else {})
+        match [request.method, *path]:
+            case ["POST", "worlds"]:
+                schema.check(body, {})
+                with self._cloud.lock:
+                    return _create_world(self._cloud)
+            case ["POST", "worlds", world_id, "call"]:
+                return self._call(self._world(world_id), body)
+            case [method, "worlds", world_id, *rest]:
+                with self._cloud.lock:
+                    return _route_world(self._world(world_id), [method, *rest], body, request)
+            case ["GET", "cluster"]:
+                return {"kubeconfig": str(self._clusters.shared().kubeconfig)}
+            case ["POST", "clusters"]:
+                schema.check(body, {"crds": schema.FLAG})
+                cluster = self._clusters.create(crds=body.get("crds", True))
+                return {"id": cluster.id, "kubeconfig": str(cluster.kubeconfig)}
+            case ["POST", "clusters", cluster_id, "stop" | "start" as verb]:
+                schema.check(body, {})
+                cluster = self._clusters.get(cluster_id)
+                switch: dict[str, Callable[[], None]] = {
+                    "stop": cluster.stop_api_server,
+                    "start": cluster.start_api_server,
+                }
+                switch[verb]()
+            case ["DELETE", "clusters", cluster_id]:
+                self._clusters.delete(cluster_id)
+            case _:
+                raise _no_route(request)
+        return None
+
+    def _world(self, world_id: str) -> World:
+        if world_id not in self._cloud.worlds:
+            raise NotFound(f"no world {world_id}")
+        return self._cloud.worlds[world_id]
+
+    def _call(self, world: World, body: Json) -> Json:
+        members = {
+            "account": _ACCOUNT,
+            "region": _REGION,
+            "service": schema.one_of(SERVICES),
+            "operation": schema.TEXT,
+            "params": schema.OBJECT,
+        }
+        schema.check(body, members, ["account", "region", "service", "operation"])
+        service, operation = body["service"], body["operation"]
+        if operation not in SERVICES[service].operations:
+            raise BadRequest(f"the sandbox does not model {service}:{operation}")
+        key = world.backstage_keys[body["account"]]
+        return self._backstage.call(key, body["region"], service, operation, body.get("params", {}))
+
+
+def _body(request: Request) -> Json:
+    try:
+        body = json.loads(request.body or b"null")
+    except ValueError as error:
+        raise BadRequest(f"the body is not JSON: {error}") from None
+    if not isinstance(body, dict | None):
+        raise BadRequest("the body must be a JSON object")
+    return body or {}
+
+
+def _no_route(request: Request) -> NotFound:
+    return NotFound(f"the control API has no {request.method} {request.path}")
+
+
+def _route_world(world: World, route: list[str], body: Json, request: Request) -> Json | None:
+    match route:
+        case ["PUT", "weather"]:
+            world.weather.merge(body)
+            return world.weather.describe()
+        case ["POST", "faults"]:
+            operations = {name: service.operations for name, service in SERVICES.items()}
+            return {"id": world.faults.add(Fault(body, operations))}
+        case ["DELETE", "faults"]:
+            world.faults.clear()
+        case ["DELETE", "faults", fault_id]:
+            world.faults.remove(fault_id)
+        case ["GET", "calls"]:
+            after = request.query.get("after", "0")
+            if not after.isdecimal():
+                raise BadRequest(f"after must be a whole number, not {after!r}")
+            return {"calls": world.log.after(int(after))}
+        case ["GET", "state"]:
+            return _inventory(world)
+        case ["POST", "roles"]:
+            return _create_role(world, body)
+        case ["DELETE", "keys", key_id]:
+            _destroy_key(world, key_id)
+        case _:
+            raise _no_route(request)
+    return None
+
+
+def _create_world(cloud: Cloud) -> Json:
+    world = World(cloud)
+    accounts = {
+        name: {
+            "id": account.id,
+            "accessKeyId": world.issue_key(Caller(account)),
+            "secretAccessKey": secrets.token_hex(20),
+        }
+        for name, account in world.accounts.items()
+    }
+    return {"id": world.id, "organizationId": world.organization_id, "accounts": accounts}
+
+
+def _create_role(world: World, body: Json) -> Json:
+    members = {
+        "account": _ACCOUNT,
+        "name": schema.TEXT,
+        "externalId": schema.nullable(schema.TEXT),
+        "region": _REGION,
+    }
+    schema.check(body, members, ["account", "name"])
+    account, name = world.accounts[body["account"]], body["name"]
+    world.roles[account.id, name] = Role(account, body.get("externalId"))
+    return {"arn": f"arn:{partition_of(body.get('region', ''))}:iam::{account.id}:role/{name}"}
+
+
+def _destroy_key(world: World, key_id: str) -> None:
+    ring = next((ring for ring in world.key_rings.values() if key_id in ring.keys), None)
+    if not ring:
+        raise NotFound(f"no key {key_id}")
+    world.history.write(ring.keys, key_id, None, lag=0)
+    for name in [name for name, alias in ring.aliases.items() if alias.key_id == key_id]:
+        world.history.write(ring.aliases, name, None, lag=0)
+
+
+def _inventory(world: World) -> Json:
+    buckets = [
+        {"name": bucket.name, "account": bucket.owner.id, "region": bucket.region}
+        for bucket in world.cloud.buckets.values()
+        if bucket.owner in world.accounts.values()
+    ]
+    keys = [
+        {
+            "id": key.id,
+            "arn": key.arn,
+            "account": key.account_id,
+            "region": key.region,
+            "state": key.key_state,
+            "tags": ring.tags[key.id],
+            "aliases": sorted(n for n, alias in ring.aliases.items() if alias.key_id == key.id),
+        }
+        for ring in world.key_rings.values()
+        for key in ring.keys.values()
+    ]
+    trails = [
+        {"name": t.name, "arn": t.arn, "region": t.region, "isLogging": t.logging, "stops": t.stops}
+        for t in world.trails.values()
+    ]
+    return {"buckets": buckets, "keys": keys, "trails": trails}
