@@ -1,0 +1,223 @@
+import json
+
+import pytest
+from support import ENABLED, allow, policy, refused
+
+IRELAND = {"LocationConstraint": "eu-west-1"}
+TAGS = [{"Key": "team", "Value": ""}]
+LOCK = {"ObjectLockEnabled": "Enabled"}
+
+
+def test_a_new_bucket_has_its_tags_and_the_defaults_of_aws(s3, name):
+    s3.create_bucket(Bucket=name, CreateBucketConfiguration=IRELAND | {"Tags": TAGS})
+    assert s3.get_bucket_tagging(Bucket=name)["TagSet"] == TAGS
+    assert s3.get_bucket_encryption(Bucket=name)["ServerSideEncryptionConfiguration"]["Rules"] == [
+        {
+            "ApplyServerSideEncryptionByDefault": {"SSEAlgorithm": "AES256"},
+            "BucketKeyEnabled": False,
+            "BlockedEncryptionTypes": {"EncryptionType": ["SSE-C"]},
+        }
+    ]
+    block = s3.get_public_access_block(Bucket=name)["PublicAccessBlockConfiguration"]
+    assert list(block.values()) == [True] * 4
+    assert "Status" not in s3.get_bucket_versioning(Bucket=name)
+    assert s3.get_bucket_request_payment(Bucket=name)["Payer"] == "BucketOwner"
+    assert s3.head_bucket(Bucket=name)["BucketRegion"] == "eu-west-1"
+    assert [b["Name"] for b in s3.list_buckets()["Buckets"]] == [name]
+
+
+def test_us_east_1_accepts_a_repeat_only_without_tags(world, name):
+    s3 = world.client("s3", region="us-east-1")
+    with refused("InvalidLocationConstraint"):
+        s3.create_bucket(Bucket=name, CreateBucketConfiguration={"LocationConstraint": "us-east-1"})
+    s3.create_bucket(Bucket=name, CreateBucketConfiguration={"Tags": TAGS})
+    s3.create_bucket(Bucket=name)
+    assert s3.get_bucket_tagging(Bucket=name)["TagSet"] == TAGS
+    with refused("BucketAlreadyOwnedByYou", status=409):
+        s3.create_bucket(Bucket=name, CreateBucketConfiguration={"Tags": TAGS})
+
+
+def test_a_bucket_belongs_to_one_account_and_region(world, s3, bucket):
+    with refused("BucketAlreadyExists", status=409):
+        world.client("s3", "member").create_bucket(Bucket=bucket, CreateBucketConfiguration=IRELAND)
+    with refused("AccessDenied", status=403):
+        world.client("s3", "member").get_bucket_versioning(Bucket=bucket)
+    with refused("AccessDenied", status=403):
+        s3.get_bucket_versioning(Bucket=bucket, ExpectedBucketOwner=world.ids["member"])
+    with refused("IllegalLocationConstraintException"):
+        s3.create_bucket(Bucket="elsewhere")
+    # boto3 follows the redirect by its region header.
+    world.client("s3", region="us-west-2").get_bucket_versioning(Bucket=bucket)
+    assert [(c["status"], c["region"]) for c in world.calls()[-2:]] == [
+        (301, "us-west-2"),
+        (200, "eu-west-1"),
+    ]
+
+
+def test_system_tags_cannot_be_dropped(world, s3, bucket):
+    system = [{"Key": "aws:cloudformation:stack-name", "Value": "x"}]
+    with refused("InvalidTag"):
+        s3.put_bucket_tagging(Bucket=bucket, Tagging={"TagSet": system})
+    world.truth("s3", "PutBucketTagging", Bucket=bucket, Tagging={"TagSet": system})
+    with refused("InvalidTag", "System tags cannot be removed"):
+        s3.put_bucket_tagging(Bucket=bucket, Tagging={"TagSet": TAGS})
+    s3.put_bucket_tagging(Bucket=bucket, Tagging={"TagSet": system + TAGS})
+    assert s3.get_bucket_tagging(Bucket=bucket)["TagSet"] == system + TAGS
+
+
+@pytest.mark.parametrize(
+    ("setting", "member", "value", "absent"),
+    [
+        (
+            "cors",
+            "CORSConfiguration",
+            {"CORSRules": [{"AllowedMethods": ["GET"], "AllowedOrigins": ["*"]}]},
+            "NoSuchCORSConfiguration",
+        ),
+        (
+            "website",
+            "WebsiteConfiguration",
+            {"IndexDocument": {"Suffix": "index.html"}},
+            "NoSuchWebsiteConfiguration",
+        ),
+        ("tagging", "Tagging", {"TagSet": TAGS}, "NoSuchTagSet"),
+    ],
+)
+def test_a_setting_reads_back_until_it_is_deleted(s3, bucket, setting, member, value, absent):
+    getattr(s3, f"put_bucket_{setting}")(Bucket=bucket, **{member: value})
+    assert value.items() <= getattr(s3, f"get_bucket_{setting}")(Bucket=bucket).items()
+    getattr(s3, f"delete_bucket_{setting}")(Bucket=bucket)
+    with refused(absent, status=404):
+        getattr(s3, f"get_bucket_{setting}")(Bucket=bucket)
+
+
+def test_lifecycle_reads_back_in_the_form_sent(s3, bucket):
+    filters = [{}, {"Prefix": ""}, {"And": {"Prefix": "a", "ObjectSizeGreaterThan": 5}}]
+    rules = [
+        {"ID": str(i), "Filter": f, "Expiration": {"Days": 1}} | ENABLED
+        for i, f in enumerate(filters)
+    ]
+    s3.put_bucket_lifecycle_configuration(Bucket=bucket, LifecycleConfiguration={"Rules": rules})
+    seen = s3.get_bucket_lifecycle_configuration(Bucket=bucket)
+    assert seen["Rules"] == rules
+    assert seen["TransitionDefaultMinimumObjectSize"] == "all_storage_classes_128K"
+
+
+@pytest.mark.parametrize(
+    ("change", "code"),
+    [
+        ({"Filter": {"Prefix": "a", "ObjectSizeLessThan": 5}}, "MalformedXML"),
+        ({"Filter": {"And": {"Prefix": "a"}}}, "MalformedXML"),
+        ({"Expiration": {"Days": 1, "ExpiredObjectDeleteMarker": True}}, "MalformedXML"),
+        ({"Expiration": {"Days": 0}}, "InvalidArgument"),
+        ({"Expiration": {"Date": "2040-01-01T10:00:00Z"}}, "InvalidArgument"),
+    ],
+)
+def test_a_bad_lifecycle_rule_is_refused(s3, bucket, change, code):
+    rules = {"Rules": [{"Filter": {}, "Expiration": {"Days": 1}} | ENABLED | change]}
+    with refused(code):
+        s3.put_bucket_lifecycle_configuration(Bucket=bucket, LifecycleConfiguration=rules)
+
+
+def test_notifications_get_ids_and_capitals(s3, bucket):
+    queue = {
+        "QueueArn": "arn:aws:sqs:eu-west-1:111122223333:q",
+        "Events": ["s3:ObjectCreated:*"],
+        "Filter": {"Key": {"FilterRules": [{"Name": "prefix", "Value": "a"}]}},
+    }
+    s3.put_bucket_notification_configuration(
+        Bucket=bucket, NotificationConfiguration={"QueueConfigurations": [queue]}
+    )
+    [seen] = s3.get_bucket_notification_configuration(Bucket=bucket)["QueueConfigurations"]
+    assert seen["Id"]
+    assert seen["Filter"]["Key"]["FilterRules"] == [{"Name": "Prefix", "Value": "a"}]
+
+
+def test_lock_and_replication_need_versioning(s3, bucket):
+    rule = {"Prefix": "", "Destination": {"Bucket": "arn:aws:s3:::missing"}} | ENABLED
+    replication = {"Role": "arn:aws:iam::111122223333:role/r", "Rules": [rule]}
+    with refused("InvalidRequest", "Versioning must be 'Enabled'"):
+        s3.put_bucket_replication(Bucket=bucket, ReplicationConfiguration=replication)
+    with refused("InvalidBucketState", status=409):
+        s3.put_object_lock_configuration(Bucket=bucket, ObjectLockConfiguration=LOCK)
+    s3.put_bucket_versioning(Bucket=bucket, VersioningConfiguration=ENABLED)
+    with refused("InvalidRequest", "Destination bucket must have versioning"):
+        s3.put_bucket_replication(Bucket=bucket, ReplicationConfiguration=replication)
+    s3.put_object_lock_configuration(Bucket=bucket, ObjectLockConfiguration=LOCK)
+    with refused("InvalidBucketState"):
+        s3.put_bucket_versioning(Bucket=bucket, VersioningConfiguration={"Status": "Suspended"})
+
+
+def test_a_policy_is_respelled(world, s3, bucket):
+    arn, condition = f"arn:aws:s3:::{bucket}", {"Bool": {"aws:SecureTransport": [True]}}
+    sent = allow({"AWS": ["111122223333"] * 2}, ["s3:ListBucket"], [arn], Condition=condition)
+    s3.put_bucket_policy(Bucket=bucket, Policy=json.dumps({"Statement": sent | {"Sid": ""}}))
+    root, condition = "arn:aws:iam::111122223333:root", {"Bool": {"aws:SecureTransport": "true"}}
+    assert json.loads(s3.get_bucket_policy(Bucket=bucket)["Policy"]) == {
+        "Version": "2008-10-17",
+        "Statement": [allow({"AWS": root}, "s3:ListBucket", arn, Condition=condition)],
+    }
+    world.weather(unknownRewrite=True)
+    assert "nowhere" in s3.get_bucket_policy(Bucket=bucket)["Policy"]
+    assert "nowhere" not in world.truth("s3", "GetBucketPolicy", Bucket=bucket)["result"]["Policy"]
+
+
+@pytest.mark.parametrize(
+    ("change", "code", "text"),
+    [
+        ({"Resource": "*"}, "MalformedPolicy", "invalid resource"),
+        ({"Action": "s3:Nonsense"}, "MalformedPolicy", "invalid action"),
+        ({"Action": "s3:ListBucket"}, "MalformedPolicy", "does not apply to any resource"),
+        ({"Principal": {"AWS": "arn:aws:iam::111122223333:role/new"}}, "MalformedPolicy", "princ"),
+        ({"Sid": "x" * 21000}, "MalformedPolicy", "exceeds the maximum allowed size"),
+        ({"Principal": "*"}, "AccessDenied", "BlockPublicPolicy"),
+    ],
+)
+def test_a_bad_policy_is_refused(world, s3, bucket, change, code, text):
+    world.weather(invalidPrincipals=["arn:aws:iam::111122223333:role/new"])
+    good = allow({"AWS": "111122223333"}, "s3:GetObject", f"arn:aws:s3:::{bucket}/*")
+    s3.put_bucket_policy(Bucket=bucket, Policy=policy(good))
+    with refused(code, text):
+        s3.put_bucket_policy(Bucket=bucket, Policy=policy(good | change))
+
+
+def test_emptying_a_bucket_is_paged_and_respects_object_lock(world, s3, bucket):
+    s3.put_bucket_versioning(Bucket=bucket, VersioningConfiguration=ENABLED)
+    s3.put_object_lock_configuration(Bucket=bucket, ObjectLockConfiguration=LOCK)
+    for key in "aab":
+        s3.put_object(Bucket=bucket, Key=key, Body=b"x")
+    s3.delete_object(Bucket=bucket, Key="b")
+    s3.put_object(Bucket=bucket, Key="held", Body=b"x", ObjectLockLegalHoldStatus="ON")
+    world.weather(pageSize=2)
+    deleted, locked = [], []
+    for page in s3.get_paginator("list_object_versions").paginate(Bucket=bucket):
+        listed = page.get("Versions", []) + page.get("DeleteMarkers", [])
+        objects = [{"Key": v["Key"], "VersionId": v["VersionId"]} for v in listed]
+        answer = s3.delete_objects(Bucket=bucket, Delete={"Objects": objects})
+        deleted += [item["Key"] for item in answer.get("Deleted", [])]
+        locked += answer.get("Errors", [])
+    assert deleted == list("aabb")
+    assert [(item["Key"], item["Code"]) for item in locked] == [("held", "AccessDenied")]
+    with refused("BucketNotEmpty", status=409):
+        s3.delete_bucket(Bucket=bucket)
+    s3.put_object_legal_hold(Bucket=bucket, Key="held", LegalHold={"Status": "OFF"})
+    s3.delete_object(Bucket=bucket, Key="held", VersionId=locked[0]["VersionId"])
+    s3.delete_bucket(Bucket=bucket)
+    assert world.control("GET", "state")["buckets"] == []
+
+
+def test_multipart_uploads_complete_or_abort(s3, bucket):
+    kept, dropped = (
+        {"Bucket": bucket, "Key": key}
+        | {"UploadId": s3.create_multipart_upload(Bucket=bucket, Key=key)["UploadId"]}
+        for key in "ab"
+    )
+    assert [u["Key"] for u in s3.list_multipart_uploads(Bucket=bucket)["Uploads"]] == ["a", "b"]
+    part = {"PartNumber": 1, "ETag": s3.upload_part(**kept, PartNumber=1, Body=b"hi")["ETag"]}
+    with refused("InvalidPart"):
+        s3.complete_multipart_upload(**kept, MultipartUpload={"Parts": [part | {"PartNumber": 2}]})
+    s3.complete_multipart_upload(**kept, MultipartUpload={"Parts": [part]})
+    s3.abort_multipart_upload(**dropped)
+    assert "Uploads" not in s3.list_multipart_uploads(Bucket=bucket)
+    assert [o["Key"] for o in s3.list_objects_v2(Bucket=bucket)["Contents"]] == ["a"]
+    assert s3.get_object(Bucket=bucket, Key="a")["Body"].read() == b"hi"
