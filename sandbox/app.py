@@ -61,6 +61,7 @@ class Sandbox:
             "KUBECACHEDIR": str(self.clusters.shared().directory / "cache"),
             "AWS_ENDPOINT_URL": self.url,
             "AWS_REGION": REGION,
+            "AWS_DEFAULT_REGION": REGION,  # the one that boto3 reads
             "AWS_ACCESS_KEY_ID": delegate["accessKeyId"],
             "AWS_SECRET_ACCESS_KEY": delegate["secretAccessKey"],
             "AWS_EC2_METADATA_DISABLED": "true",
