@@ -1,0 +1,50 @@
+//! AwsAccount: reports whether its role can be assumed.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+
+use crate::{
+    api::{Kind, account::AwsAccountSpec},
+    aws::call,
+    cluster::Object,
+    engine::{
+        Context, Halt, Pass, Problem,
+        controller::{self, Reconciler},
+    },
+};
+
+const SETTING: &str = "roleArn";
+
+pub struct AwsAccounts;
+
+#[async_trait]
+impl Reconciler for AwsAccounts {
+    fn kind(&self) -> Kind {
+        Kind::AwsAccount
+    }
+
+    /// Installations that share a cluster have identities of their own, so each reports only on the
+    /// accounts that its namespaces may use.
+    fn serves(&self, context: &Context, object: &Object) -> bool {
+        let namespaces = &context.options.namespaces;
+        let account: AwsAccountSpec = object.readable_spec();
+        namespaces.is_empty() || namespaces.iter().any(|namespace| context.admits(&account, namespace) == Some(true))
+    }
+
+    async fn settle(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
+        let account: AwsAccountSpec = controller::spec(object)?;
+        let check = async {
+            let session = context.session_as(Some(&account), account.region.as_deref()).await?;
+            call!(session, sts.get_caller_identity()).map_err(|fault| Problem::from_fault(SETTING, &fault))
+        };
+        let caller = check.await.map_err(|problem| problem.about(SETTING).on_recheck(pass.was_ready()))?;
+        pass.status.account_id = caller.account;
+        Ok(())
+    }
+
+    /// It has no finalizer, and nothing in AWS.
+    async fn delete(&self, _: &Context, _: &Arc<Object>, _: &mut Pass<'_>) -> Result<(), Halt> {
+        Ok(())
+    }
+}

@@ -1,0 +1,56 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::api::{
+    Reference,
+    rules::{not_both, rule},
+};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [
+    not_both("kmsKeyRef", "kmsKeyId"),
+    rule(
+        "!(has(self.sseAlgorithm) && self.sseAlgorithm == 'AES256' && (has(self.kmsKeyRef) || (has(self.kmsKeyId) && self.kmsKeyId != '')))",
+        "sseAlgorithm AES256 takes no key: remove the key, or use aws:kms",
+    ),
+]))]
+pub struct Encryption {
+    /// Default: aws:kms with a key, else AES256.
+    #[schemars(extend("enum" = ["AES256", "aws:kms", "aws:kms:dsse"]))]
+    pub sse_algorithm: Option<String>,
+    /// The KmsKey, in this namespace.
+    pub kms_key_ref: Option<Reference>,
+    /// A key's ARN. S3 does not check it, and resolves an id or alias in each uploader's own account.
+    #[schemars(length(max = 2048))]
+    pub kms_key_id: Option<String>,
+    /// Use an S3 Bucket Key, which saves most calls to KMS. Default: false.
+    pub bucket_key_enabled: bool,
+    /// Kinds of encryption that uploads may not use: [SSE-C], or [NONE] or [] to allow all. Left as it is unless given.
+    #[schemars(length(max = 1), extend("items" = {"type": "string", "enum": ["SSE-C", "NONE"]}))]
+    pub blocked_encryption_types: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PublicAccessBlock {
+    /// Refuse new public ACLs. Default: true.
+    pub block_public_acls: bool,
+    /// Refuse public bucket policies. Default: true.
+    pub block_public_policy: bool,
+    /// Ignore public ACLs that exist. Default: true.
+    pub ignore_public_acls: bool,
+    /// While the policy is public, admit only this account and AWS services. Default: true.
+    pub restrict_public_buckets: bool,
+}
+
+impl Default for PublicAccessBlock {
+    fn default() -> Self {
+        Self {
+            block_public_acls: true,
+            block_public_policy: true,
+            ignore_public_acls: true,
+            restrict_public_buckets: true,
+        }
+    }
+}

@@ -1,0 +1,73 @@
+use std::{collections::BTreeMap, time::Duration};
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::rules::rule;
+
+pub type Tags = BTreeMap<String, String>;
+
+pub const REGION_PATTERN: &str = r"^[a-z]{2,4}(-[a-z]+)+-[0-9]+$";
+
+/// The fields that Bucket, KmsKey and OrgTrail share.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Common {
+    /// The AWS region. Default: the account's, else the controller's. Fixed at creation.
+    #[schemars(length(max = 32), pattern(REGION_PATTERN))]
+    pub region: Option<String>,
+    /// The AwsAccount to act in. Default: the controller's own identity. Fixed at creation.
+    pub account_ref: Option<Reference>,
+    /// What deleting this object does in AWS: Retain (the default) or Delete.
+    pub deletion_policy: Option<DeletionPolicy>,
+    /// Take over a resource that exists. Never creates one, and applies no defaults.
+    pub adopt: bool,
+    /// Read and report differences, but never write or delete.
+    pub observe_only: bool,
+    /// Do nothing until this is unset.
+    pub suspend: bool,
+    /// Time between drift checks, such as 90s or 1h. Default: the controller's --resync.
+    #[schemars(length(max = 32), extend("x-kubernetes-validations" = [
+        rule("self.matches('^([0-9]{1,6}[hms])+$') && duration(self) >= duration('1s')", "interval must be at least a second, written like 90s, 10m or 1h30m"),
+    ]))]
+    pub interval: Option<String>,
+    /// Tags to keep on the resource. They win over --default-tag, and other people's tags are left alone.
+    #[schemars(extend(
+        "maxProperties" = 49,
+        "additionalProperties" = {"type": "string", "maxLength": 256},
+        "x-kubernetes-validations" = [
+            rule("self.all(k, !k.startsWith('settle.dev/') && !k.matches('^(?i)aws:'))", "tag keys under settle.dev/ and aws: are reserved: choose another key"),
+            rule("self.all(k, size(k) >= 1 && size(k) <= 128)", "a tag key has 1 to 128 characters"),
+        ],
+    ))]
+    pub tags: Tags,
+}
+
+impl Common {
+    /// Whether Settle may create the resource, and so whether its own defaults apply.
+    pub fn creates(&self) -> bool {
+        !self.adopt && !self.observe_only
+    }
+
+    /// A declared value, or else Settle's default where defaults apply.
+    pub fn or_default<T>(&self, declared: Option<T>, default: T) -> Option<T> {
+        declared.or(self.creates().then_some(default))
+    }
+
+    pub fn interval(&self) -> Option<Duration> {
+        humantime::parse_duration(self.interval.as_deref()?).ok().filter(|interval| !interval.is_zero())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub enum DeletionPolicy {
+    Retain,
+    Delete,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Reference {
+    /// The object's name.
+    #[schemars(length(min = 1, max = 253))]
+    pub name: String,
+}

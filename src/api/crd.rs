@@ -1,0 +1,203 @@
+//! Generates the CustomResourceDefinitions from the Rust types.
+
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde_json::{Value, json};
+
+use super::{
+    GROUP, Kind, Status, VERSION,
+    account::AwsAccountSpec,
+    bucket::BucketSpec,
+    bucket_policy::BucketPolicySpec,
+    kms_key::KmsKeySpec,
+    org_trail::{OrgTrailSpec, TRAIL_NAME_PATTERN},
+    rules::rule,
+};
+
+/// What differs between the kinds' CRDs.
+struct Shape {
+    spec: Value,
+    short_names: &'static [&'static str],
+    /// The printer column that shows the name in AWS: its heading and its status field.
+    column: (&'static str, &'static str),
+    status_fields: &'static [&'static str],
+    deletion_policy: Option<&'static str>,
+}
+
+fn shape(kind: Kind) -> Shape {
+    match kind {
+        Kind::AwsAccount => Shape {
+            spec: schema::<AwsAccountSpec>(),
+            short_names: &[],
+            column: ("Account", "accountId"),
+            status_fields: &["accountId"],
+            deletion_policy: None,
+        },
+        Kind::Bucket => Shape {
+            spec: schema::<BucketSpec>(),
+            short_names: &["s3bucket"],
+            column: ("Bucket", "bucketName"),
+            status_fields: &[
+                "arn",
+                "accountId",
+                "region",
+                "bucketName",
+                "undeclaredStatements",
+                "requiredStatements",
+                "ledger",
+            ],
+            deletion_policy: Some("Retain"),
+        },
+        Kind::BucketPolicy => Shape {
+            spec: schema::<BucketPolicySpec>(),
+            short_names: &["s3policy"],
+            column: ("Bucket", "bucketName"),
+            status_fields: &["accountId", "region", "bucketName", "undeclaredStatements", "ledger"],
+            deletion_policy: Some("Delete"),
+        },
+        Kind::KmsKey => Shape {
+            spec: schema::<KmsKeySpec>(),
+            short_names: &[],
+            column: ("Key", "keyId"),
+            status_fields: &["arn", "accountId", "region", "keyId", "ledger"],
+            deletion_policy: Some("Retain"),
+        },
+        Kind::OrgTrail => Shape {
+            spec: schema::<OrgTrailSpec>(),
+            short_names: &[],
+            column: ("Trail", "trailName"),
+            status_fields: &["arn", "accountId", "region", "trailName", "requiredStatements", "ledger"],
+            deletion_policy: Some("Retain"),
+        },
+    }
+}
+
+pub fn definition(kind: Kind) -> Value {
+    let shape = shape(kind);
+    let mut names = json!({
+        "kind": kind.name(),
+        "listKind": format!("{kind}List"),
+        "plural": kind.plural(),
+        "singular": kind.name().to_lowercase(),
+        "categories": ["settle"],
+    });
+    // The server drops an empty list, which Argo CD would show as a difference for ever.
+    if !shape.short_names.is_empty() {
+        names["shortNames"] = json!(shape.short_names);
+    }
+    let ready = |field: &str| format!(".status.conditions[?(@.type==\"Ready\")].{field}");
+    json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": format!("{}.{GROUP}", kind.plural())},
+        "spec": {
+            "group": GROUP,
+            "names": names,
+            "scope": if kind.is_namespaced() { "Namespaced" } else { "Cluster" },
+            "versions": [{
+                "name": VERSION,
+                "served": true,
+                "storage": true,
+                "subresources": {"status": {}},
+                "additionalPrinterColumns": [
+                    {"name": "Ready", "type": "string", "jsonPath": ready("status")},
+                    {"name": "Reason", "type": "string", "jsonPath": ready("reason")},
+                    {"name": shape.column.0, "type": "string", "jsonPath": format!(".status.{}", shape.column.1)},
+                    {"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"},
+                    {"name": "Message", "type": "string", "jsonPath": ready("message"), "priority": 1},
+                ],
+                "schema": {"openAPIV3Schema": root_schema(kind, shape)},
+            }],
+        },
+    })
+}
+
+fn root_schema(kind: Kind, shape: Shape) -> Value {
+    let mut spec = shape.spec;
+    let mut root = json!({"type": "object", "description": spec["description"]});
+    if let Some(Value::Object(fields)) = spec.get_mut("properties") {
+        fields.values_mut().for_each(make_atomic);
+    }
+    if let Some(policy) = shape.deletion_policy {
+        spec["properties"]["deletionPolicy"]["default"] = json!(policy);
+    }
+    // An object with no spec at all would dodge every rule on it.
+    if matches!(kind, Kind::Bucket | Kind::KmsKey) {
+        spec["default"] = json!({});
+    } else {
+        root["required"] = json!(["spec"]);
+    }
+
+    let mut status = schema::<Status>();
+    if let Some(Value::Object(fields)) = status.get_mut("properties") {
+        let shared = ["observedGeneration", "conditions", "pending"];
+        fields.retain(|name, _| shared.iter().chain(shape.status_fields).any(|kept| kept == name));
+    }
+    // Without these, kstatus calls an object healthy before the controller has seen it.
+    status["default"] = json!({"observedGeneration": -1});
+    status["properties"]["observedGeneration"]["default"] = json!(-1);
+
+    let mut rules = vec![rule(
+        "size(self.metadata.name) <= 100",
+        "metadata.name has at most 100 characters, so that it fits in the owner tag: shorten it",
+    )];
+    if kind == Kind::OrgTrail {
+        rules.push(rule(
+            &format!("has(self.spec.trailName) || (size(self.metadata.name) >= 3 && self.metadata.name.matches('{TRAIL_NAME_PATTERN}'))"),
+            "metadata.name is not a valid trail name (at least 3 characters, no two separators in a row): set spec.trailName",
+        ));
+    }
+    root["x-kubernetes-validations"] = json!(rules);
+    root["properties"] = json!({
+        "apiVersion": {"type": "string"},
+        "kind": {"type": "string"},
+        "metadata": {"type": "object"},
+        "spec": spec,
+        "status": status,
+    });
+    root
+}
+
+/// Server-side apply of `{}` over a filled object is refused unless the object is atomic, and
+/// `{}` is how several settings are declared empty.
+fn make_atomic(field: &mut Value) {
+    if field["type"] == "object" {
+        field["x-kubernetes-map-type"] = json!("atomic");
+    }
+}
+
+fn schema<T: JsonSchema>() -> Value {
+    let settings = SchemaSettings::openapi3().with(|settings| {
+        settings.inline_subschemas = true;
+        settings.meta_schema = None;
+    });
+    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
+    make_structural(&mut schema);
+    schema
+}
+
+fn make_structural(schema: &mut Value) {
+    let Value::Object(members) = schema else { return };
+    // The controller applies defaults: in the schema they would count as declared, and inside lists
+    // they would show as differences in Argo CD. Without `nullable`, the server drops nulls.
+    for member in ["default", "nullable", "title"] {
+        members.remove(member);
+    }
+    if let Some(Value::Array(choices)) = members.get_mut("enum") {
+        choices.retain(|choice| !choice.is_null());
+    }
+    let is_open = match members.get("type") {
+        None => true,
+        Some(name) => {
+            name == "object" && !members.contains_key("properties") && !members.contains_key("additionalProperties")
+        }
+    };
+    if is_open {
+        members.insert("x-kubernetes-preserve-unknown-fields".into(), json!(true));
+    }
+    if let Some(Value::Object(fields)) = members.get_mut("properties") {
+        fields.values_mut().for_each(make_structural);
+    }
+    for member in ["items", "additionalProperties"] {
+        members.get_mut(member).into_iter().for_each(make_structural);
+    }
+}

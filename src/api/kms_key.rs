@@ -1,0 +1,80 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    Common,
+    rules::{fixed, rule, with_common},
+};
+
+/// A KMS key with its policy, rotation and aliases.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = rules()))]
+pub struct KmsKeySpec {
+    #[serde(flatten)]
+    pub common: Common,
+    /// The id or ARN of the key to adopt or observe. Fixed at creation.
+    #[schemars(length(max = 2048), extend("x-kubernetes-validations" = [
+        rule("self.matches('^(arn:[a-z-]+:kms:[a-z0-9-]+:[0-9]{12}:key/)?[0-9a-z-]+$')", "keyId must be a key's id or ARN; an alias can move, so give the key that it points to"),
+    ]))]
+    pub key_id: Option<String>,
+    /// The type of key material. Default: SYMMETRIC_DEFAULT. Fixed at creation.
+    #[schemars(extend("enum" = [
+        "SYMMETRIC_DEFAULT", "RSA_2048", "RSA_3072", "RSA_4096", "ECC_NIST_P256", "ECC_NIST_P384", "ECC_NIST_P521",
+        "ECC_NIST_EDWARDS25519", "ECC_SECG_P256K1", "HMAC_224", "HMAC_256", "HMAC_384", "HMAC_512", "ML_DSA_44",
+        "ML_DSA_65", "ML_DSA_87", "ML_KEM_512", "ML_KEM_768", "ML_KEM_1024", "SM2",
+    ]))]
+    pub key_spec: Option<String>,
+    /// What the key is for. Default: ENCRYPT_DECRYPT. Fixed at creation.
+    #[schemars(extend("enum" = ["ENCRYPT_DECRYPT", "SIGN_VERIFY", "GENERATE_VERIFY_MAC", "KEY_AGREEMENT", "ENCAPSULATE_DECAPSULATE"]))]
+    pub key_usage: Option<String>,
+    /// Create a multi-region primary key. Fixed at creation.
+    pub multi_region: Option<bool>,
+    /// The key's description.
+    #[schemars(length(max = 8192))]
+    pub description: Option<String>,
+    /// Whether the key can be used. Default: true, except under adopt or observeOnly.
+    pub enabled: Option<bool>,
+    /// Rotate the key material automatically. Removing this field leaves rotation as it is.
+    pub enable_key_rotation: Option<bool>,
+    /// Days between rotations. Default: 365.
+    #[schemars(range(min = 90, max = 2560))]
+    pub rotation_period_in_days: Option<i32>,
+    /// The whole key policy, grants aside, as a YAML object or a string of JSON. Removing this field leaves the policy as it is.
+    pub policy: Option<Value>,
+    /// Write a policy even if it stops Settle from ever changing it again.
+    pub bypass_policy_lockout_safety_check: bool,
+    /// Aliases to point at the key, with or without the leading alias/.
+    #[schemars(length(max = 49), inner(length(max = 256)), extend("x-kubernetes-validations" = [
+        rule("self.all(a, a.matches('^[a-zA-Z0-9/_-]+$') && a != 'alias/' && (a.startsWith('alias/') || size(a) <= 250))", "an alias has 1 to 250 letters, digits, /, _ and - after alias/"),
+        rule("self.all(a, !a.matches('^(alias/)?(aws|settle)/'))", "aliases under aws/ and settle/ are reserved: choose another name"),
+    ]))]
+    pub aliases: Vec<String>,
+    /// Days that KMS waits before it deletes the key. Default: 30.
+    #[schemars(range(min = 7, max = 30))]
+    pub pending_window_in_days: Option<i32>,
+    /// With deletionPolicy Delete, delete the key although a bucket or trail in AWS may still need it. Data under it becomes unreadable.
+    pub force_destroy: bool,
+}
+
+fn rules() -> Vec<Value> {
+    with_common([
+        fixed("keyId"),
+        fixed("keySpec"),
+        fixed("keyUsage"),
+        fixed("multiRegion"),
+        rule(
+            "!has(self.rotationPeriodInDays) || (has(self.enableKeyRotation) && self.enableKeyRotation)",
+            "rotationPeriodInDays needs enableKeyRotation: true",
+        ),
+        rule(
+            "!(has(self.enableKeyRotation) && self.enableKeyRotation && has(self.keySpec) && self.keySpec != 'SYMMETRIC_DEFAULT')",
+            "only SYMMETRIC_DEFAULT keys rotate: remove enableKeyRotation",
+        ),
+        rule(
+            "!has(self.tags) || has(self.keyId) || size(self.tags) <= 47",
+            "a key holds 50 tags and Settle needs three of them: give at most 47 tags",
+        ),
+    ])
+}

@@ -1,0 +1,181 @@
+//! The stored form of `status.ledger`. The rules that act on it are in the engine.
+//!
+//! Every release must read what earlier ones stored: add fields with defaults, and rename none.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{Fingerprint, Kind, Reason, is_default};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Ledger {
+    #[serde(skip_serializing_if = "is_default")]
+    pub claim: Claim,
+    /// Whether the resource carried the suspend tag when its tags were last read.
+    #[serde(skip_serializing_if = "is_default")]
+    pub suspended: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub creation: Creation,
+    /// The managed settings, by name.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub settings: BTreeMap<String, Record>,
+    /// Statements that this object wants in other objects' policies.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub offers: Vec<Offer>,
+    /// Who has statements in this object's policy, and how they fared.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub sources: BTreeMap<String, Source>,
+    /// The KmsKeys under which this object puts data in buckets, each with the bucket's name.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub encrypts: BTreeSet<(String, String)>,
+    /// Every bucket that may hold data under this key.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub encrypted_buckets: BTreeSet<String>,
+    /// The id of the key that was published, which must never be discarded.
+    #[serde(skip_serializing_if = "is_default")]
+    pub published_key: Option<String>,
+}
+
+impl Ledger {
+    pub fn is_empty(&self) -> bool {
+        is_default(self)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Claim {
+    /// AWS has not been asked yet.
+    #[default]
+    Unknown,
+    /// The resource is absent, or somebody else's.
+    Nothing,
+    /// The owner tag is being put on a resource that existed.
+    Adopting,
+    Ours,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Creation {
+    /// When the first call was made that may have created the resource.
+    #[serde(skip_serializing_if = "is_default")]
+    pub began: Option<Timestamp>,
+    /// When the last call with an unknown outcome was made.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unclear: Option<Timestamp>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub unclear_calls: u32,
+    /// When AWS said that the resource exists. For a while after that, "not found" is lag.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exists: Option<Timestamp>,
+}
+
+/// The managed items of one setting: its tags, statements or fields, or one item for all of it.
+pub type Record = BTreeMap<String, Item>;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Item {
+    /// The value last recorded.
+    #[serde(skip_serializing_if = "is_default")]
+    pub value: Option<Fingerprint>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub phase: Phase,
+    /// Values that a stale read may still return.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub previous: Vec<Fingerprint>,
+    /// When AWS first accepted the recorded value.
+    #[serde(skip_serializing_if = "is_default")]
+    pub accepted: Option<Timestamp>,
+    /// The latest moment at which a finished write may have changed the item.
+    #[serde(skip_serializing_if = "is_default")]
+    pub changed: Option<Timestamp>,
+    /// When the item, no longer declared, was found to need nothing more.
+    #[serde(skip_serializing_if = "is_default")]
+    pub released: Option<Timestamp>,
+    #[serde(skip)]
+    pub notes: Notes,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    /// Managed, with no write under way.
+    #[default]
+    Noted,
+    /// The recorded value may be sent at any time, until it is read back.
+    Open,
+    Confirmed,
+}
+
+/// What changes with every retry. It stays in memory, so that waiting does not rewrite the status;
+/// a restart assumes the worst instead.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Notes {
+    /// The latest moment at which the open write may have been, or may yet be, applied.
+    pub lands_by: Option<Timestamp>,
+    pub resend_at: Option<Timestamp>,
+    pub accepted_sends: u32,
+    /// What went wrong with the last call, if it got no answer.
+    pub silence: Option<String>,
+    /// Since when reads have returned a previous value without a break.
+    pub relapsed: Option<Timestamp>,
+}
+
+/// Statements by Sid, or by content where they have none.
+pub type Statements = BTreeMap<String, Value>;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Offer {
+    pub kind: Kind,
+    pub name: String,
+    /// The statements are for this resource, whatever the named object comes to stand for.
+    pub arn: String,
+    /// Tells this offer from an equal earlier one, whose verdict says nothing about it.
+    pub published: Timestamp,
+    pub statements: Statements,
+    /// The policy's `Id`, which is written but not compared.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub id: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exclusive: bool,
+    /// The statements are to be removed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub withdrawn: bool,
+    /// Grants that are no longer needed, and since when.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub superseded: BTreeMap<String, Timestamp>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Source {
+    /// The last statements that AWS accepted, once it has accepted any.
+    #[serde(skip_serializing_if = "is_default")]
+    pub good: Option<Statements>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub exclusive: bool,
+    /// Every statement that it has offered and that has not read back as gone since.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub claimed: BTreeSet<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub verdict: Option<Verdict>,
+    /// When its object went away and left the statements behind.
+    #[serde(skip_serializing_if = "is_default")]
+    pub orphaned: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// The `published` time of the offer that it is about.
+    pub offer: Timestamp,
+    pub reason: Reason,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub message: String,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub since: Option<Timestamp>,
+}

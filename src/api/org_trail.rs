@@ -1,0 +1,164 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::{
+    Common, Reference,
+    rules::{fixed, not_both, rule, with_common},
+};
+
+/// CloudTrail's rule for names, without its ban on IP addresses.
+pub const TRAIL_NAME_PATTERN: &str = "^[a-zA-Z0-9]+([._-][a-zA-Z0-9]+)*$";
+
+/// A CloudTrail trail, by default a logging, multi-region organization trail.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = rules()))]
+pub struct OrgTrailSpec {
+    #[serde(flatten)]
+    pub common: Common,
+    /// The trail's name. Default: metadata.name. Fixed at creation.
+    #[schemars(length(min = 3, max = 128), extend("x-kubernetes-validations" = [
+        rule(&format!("self.matches('{TRAIL_NAME_PATTERN}') && !self.matches('^[0-9]+([.][0-9]+){{3}}$')"), "trailName has letters and digits with single . _ or - between them, and is not an IP address"),
+    ]))]
+    pub trail_name: Option<String>,
+    /// Log every account of the organization. Default: true. Fixed at creation.
+    pub is_organization_trail: Option<bool>,
+    /// The Bucket, in this namespace, that receives the logs.
+    pub s3_bucket_ref: Option<Reference>,
+    /// The name of a bucket that receives the logs. Settle does not write its policy; see status.requiredStatements.
+    #[schemars(length(min = 3, max = 255))]
+    pub s3_bucket_name: Option<String>,
+    /// The prefix of the log files' keys.
+    #[schemars(length(max = 200))]
+    pub s3_key_prefix: Option<String>,
+    /// The KmsKey, in this namespace, that encrypts the logs. Removing this field leaves the trail's key as it is.
+    pub kms_key_ref: Option<Reference>,
+    /// The id, ARN or alias of a key that encrypts the logs; an empty string declares that there is none.
+    #[schemars(length(max = 2048))]
+    pub kms_key_id: Option<String>,
+    /// Put the statements that CloudTrail needs in the policies of the referenced Bucket and KmsKey. Default: true.
+    pub grant_access: Option<bool>,
+    /// Whether the trail records events. Default: true, except under adopt or observeOnly.
+    pub is_logging: Option<bool>,
+    /// Record events in every region. Default: true, except under adopt or observeOnly.
+    pub is_multi_region_trail: Option<bool>,
+    /// Record events of global services such as IAM. Default: true, except under adopt or observeOnly.
+    pub include_global_service_events: Option<bool>,
+    /// Deliver digests that prove the logs unchanged. Default: true, except under adopt or observeOnly.
+    pub enable_log_file_validation: Option<bool>,
+    /// Basic event selectors. Default, and the meaning of an empty list: all management events.
+    #[schemars(length(max = 5))]
+    pub event_selectors: Option<Vec<EventSelector>>,
+    /// Advanced event selectors, instead of basic ones.
+    #[schemars(length(max = 500))]
+    pub advanced_event_selectors: Option<Vec<AdvancedEventSelector>>,
+    /// The Insights to run; an empty list turns them off.
+    #[schemars(length(max = 8))]
+    pub insight_selectors: Option<Vec<InsightSelector>>,
+    /// The name or ARN of an SNS topic that hears of each log file; an empty string declares that there is none.
+    #[schemars(length(max = 512))]
+    pub sns_topic_name: Option<String>,
+    /// A CloudWatch Logs group that also receives the events; an empty string declares that there is none.
+    #[schemars(length(max = 2048))]
+    pub cloud_watch_logs_log_group_arn: Option<String>,
+    /// The role that CloudTrail assumes to write to that log group.
+    #[schemars(length(max = 2048))]
+    pub cloud_watch_logs_role_arn: Option<String>,
+}
+
+fn rules() -> Vec<Value> {
+    with_common([
+        fixed("trailName"),
+        rule(
+            "(!has(self.isOrganizationTrail) || self.isOrganizationTrail) == (!has(oldSelf.isOrganizationTrail) || oldSelf.isOrganizationTrail)",
+            "isOrganizationTrail is fixed at creation: restore it, or create a new object",
+        ),
+        not_both("s3BucketRef", "s3BucketName"),
+        rule(
+            "has(self.s3BucketRef) || has(self.s3BucketName) || (has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)",
+            "a trail needs a bucket: give s3BucketRef or s3BucketName",
+        ),
+        not_both("kmsKeyRef", "kmsKeyId"),
+        not_both("eventSelectors", "advancedEventSelectors"),
+        rule(
+            "(has(self.cloudWatchLogsLogGroupArn) && self.cloudWatchLogsLogGroupArn != '') == (has(self.cloudWatchLogsRoleArn) && self.cloudWatchLogsRoleArn != '')",
+            "give both cloudWatchLogsLogGroupArn and cloudWatchLogsRoleArn, or neither",
+        ),
+    ])
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EventSelector {
+    /// Which events to record. Default: All.
+    #[schemars(extend("enum" = ["All", "ReadOnly", "WriteOnly"]))]
+    pub read_write_type: Option<String>,
+    /// Record management events. Default: true.
+    pub include_management_events: Option<bool>,
+    /// Resources whose data events to record.
+    #[schemars(length(max = 250))]
+    pub data_resources: Vec<DataResource>,
+    /// Services whose management events to leave out: kms.amazonaws.com or rdsdata.amazonaws.com.
+    #[schemars(length(max = 16))]
+    pub exclude_management_event_sources: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+pub struct DataResource {
+    /// The type of resource, such as AWS::S3::Object.
+    #[serde(rename = "type")]
+    pub resource_type: String,
+    /// ARNs, or prefixes of ARNs.
+    #[schemars(length(max = 250))]
+    pub values: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct AdvancedEventSelector {
+    /// A label for people.
+    #[schemars(length(max = 1000))]
+    pub name: Option<String>,
+    /// Conditions that an event must all meet.
+    #[schemars(length(min = 1, max = 32))]
+    pub field_selectors: Vec<FieldSelector>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct FieldSelector {
+    /// The event's field, such as eventCategory or resources.type.
+    #[schemars(length(min = 1, max = 1000))]
+    pub field: String,
+    /// The field equals one of these.
+    #[serde(default)]
+    pub equals: Vec<String>,
+    /// The field starts with one of these.
+    #[serde(default)]
+    pub starts_with: Vec<String>,
+    /// The field ends with one of these.
+    #[serde(default)]
+    pub ends_with: Vec<String>,
+    /// The field equals none of these.
+    #[serde(default)]
+    pub not_equals: Vec<String>,
+    /// The field starts with none of these.
+    #[serde(default)]
+    pub not_starts_with: Vec<String>,
+    /// The field ends with none of these.
+    #[serde(default)]
+    pub not_ends_with: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct InsightSelector {
+    /// What to look for.
+    #[schemars(extend("enum" = ["ApiCallRateInsight", "ApiErrorRateInsight"]))]
+    pub insight_type: String,
+    /// The events to analyse: Management (the default), Data, or both.
+    #[serde(default)]
+    #[schemars(extend("items" = {"type": "string", "enum": ["Management", "Data"]}))]
+    pub event_categories: Vec<String>,
+}

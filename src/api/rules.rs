@@ -1,0 +1,38 @@
+//! CEL rules that several fields share.
+
+use serde_json::{Value, json};
+
+pub fn rule(rule: &str, message: &str) -> Value {
+    json!({"rule": rule, "message": message})
+}
+
+/// The rule sits on the parent, since one on the field could be dodged by removing the field.
+pub fn fixed(field: &str) -> Value {
+    rule(
+        &format!(
+            "has(self.{field}) == has(oldSelf.{field}) && (!has(self.{field}) || self.{field} == oldSelf.{field})"
+        ),
+        &format!("{field} is fixed at creation: restore it, or create a new object"),
+    )
+}
+
+pub fn not_both(first: &str, second: &str) -> Value {
+    rule(&format!("!(has(self.{first}) && has(self.{second}))"), &format!("give {first} or {second}, not both"))
+}
+
+pub fn exactly_one(first: &str, second: &str) -> Value {
+    rule(&format!("has(self.{first}) != has(self.{second})"), &format!("give exactly one of {first} and {second}"))
+}
+
+/// The rules of `Common`, and then a kind's own.
+pub fn with_common(own: impl IntoIterator<Item = Value>) -> Vec<Value> {
+    let common = [
+        fixed("region"),
+        fixed("accountRef"),
+        rule(
+            "!(has(self.adopt) && self.adopt && has(self.observeOnly) && self.observeOnly)",
+            "adopt writes and observeOnly never does: set one of them",
+        ),
+    ];
+    common.into_iter().chain(own).collect()
+}

@@ -1,0 +1,124 @@
+use jiff::Timestamp;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Reason, is_default, ledger::Ledger};
+
+/// What Settle last read from AWS, and what it is waiting for.
+// One type serves every kind; each CRD lists only the fields that its kind sets.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Status {
+    /// The generation that this status describes; -1 until the controller has seen the object.
+    pub observed_generation: i64,
+    /// Ready, and at most one of Reconciling and Stalled.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
+    pub conditions: Vec<Condition>,
+    /// The resource's ARN, from the moment other objects may rely on it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub arn: Option<String>,
+    /// The account that Settle calls AWS as.
+    #[serde(skip_serializing_if = "is_default")]
+    pub account_id: Option<String>,
+    /// The region that Settle calls AWS in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub region: Option<String>,
+    /// The bucket's name in S3.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bucket_name: Option<String>,
+    /// The key's id in KMS.
+    #[serde(skip_serializing_if = "is_default")]
+    pub key_id: Option<String>,
+    /// The trail's name in CloudTrail.
+    #[serde(skip_serializing_if = "is_default")]
+    pub trail_name: Option<String>,
+    /// Each setting that is not yet confirmed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub pending: Vec<Pending>,
+    /// Statements in the bucket's policy that no object declares, by Sid or else by a hash of their content.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub undeclared_statements: Vec<String>,
+    /// Statements that this object needs in policies which Settle does not write.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub required_statements: Vec<RequiredStatements>,
+    /// The controller's own records. Not a public interface.
+    #[serde(skip_serializing_if = "Ledger::is_empty")]
+    #[schemars(with = "serde_json::Value", extend("type" = "object"))]
+    pub ledger: Ledger,
+}
+
+impl Default for Status {
+    fn default() -> Self {
+        Self {
+            observed_generation: -1,
+            conditions: Vec::new(),
+            arn: None,
+            account_id: None,
+            region: None,
+            bucket_name: None,
+            key_id: None,
+            trail_name: None,
+            pending: Vec::new(),
+            undeclared_statements: Vec::new(),
+            required_statements: Vec::new(),
+            ledger: Ledger::default(),
+        }
+    }
+}
+
+impl Status {
+    pub fn condition(&self, name: &str) -> Option<&Condition> {
+        self.conditions.iter().find(|condition| condition.name == name)
+    }
+
+    pub fn reason(&self) -> Option<Reason> {
+        self.condition("Ready").map(|ready| ready.reason)
+    }
+
+    pub fn is_ready_at(&self, generation: i64) -> bool {
+        self.observed_generation == generation && self.reason() == Some(Reason::Settled)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Condition {
+    /// Ready, Reconciling or Stalled.
+    #[serde(rename = "type")]
+    pub name: String,
+    /// True or False.
+    pub status: String,
+    /// The cause, in one word.
+    #[schemars(with = "String")]
+    pub reason: Reason,
+    /// The cause, for people.
+    pub message: String,
+    /// When the condition last changed between True and False.
+    #[schemars(with = "String", extend("format" = "date-time"))]
+    pub last_transition_time: Timestamp,
+    /// The generation that the condition describes.
+    pub observed_generation: i64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Pending {
+    /// The setting that is awaited.
+    pub setting: String,
+    /// The cause, in one word.
+    #[schemars(with = "String")]
+    pub reason: Reason,
+    /// Since when it has been pending for this cause.
+    #[schemars(with = "String", extend("format" = "date-time"))]
+    pub since: Timestamp,
+    /// What AWS answered, what differs, and what a person could do.
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RequiredStatements {
+    /// The ARN of the bucket or key whose policy needs them.
+    pub resource: String,
+    /// A JSON list of statements, ready to paste.
+    pub statements: String,
+}

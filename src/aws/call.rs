@@ -1,0 +1,133 @@
+//! The one way in which AWS is called: paced, with a deadline, counted, and never retried.
+//!
+//! The SDK's retries are off because they would hide a call that got no answer from the engine,
+//! and would repeat CreateKey, which has no token.
+
+use std::{error::Error, time::Duration};
+
+use aws_credential_types::provider::error::CredentialsError;
+use aws_sdk_s3::{
+    config::http::HttpResponse,
+    error::{ProvideErrorMetadata, SdkError},
+    operation::RequestId,
+};
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::{Class, Fault, pacing::Pacer};
+use crate::telemetry::metrics::METRICS;
+
+/// `call!(session, kms.describe_key().key_id(id))` sends that request through the session.
+macro_rules! call {
+    ($session:expr, $client:ident.$operation:ident() $($members:tt)*) => {{
+        let session: &$crate::aws::Session = &$session;
+        let (service, client) = session.$client();
+        session.send(service, stringify!($operation), Box::pin(client.$operation()$($members)*.send())).await
+    }};
+}
+pub(crate) use call;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Service {
+    S3,
+    Kms,
+    CloudTrail,
+    Sts,
+    Organizations,
+}
+
+impl Service {
+    fn name(self) -> &'static str {
+        match self {
+            Self::S3 => "s3",
+            Self::Kms => "kms",
+            Self::CloudTrail => "cloudtrail",
+            Self::Sts => "sts",
+            Self::Organizations => "organizations",
+        }
+    }
+}
+
+pub(super) fn is_read(operation: &str) -> bool {
+    ["Get", "List", "Describe", "Head"].iter().any(|verb| operation.starts_with(verb))
+}
+
+pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static>(
+    pacer: &Pacer,
+    deadline: Duration,
+    service: Service,
+    method: &str,
+    request: impl Future<Output = Result<T, SdkError<E, HttpResponse>>>,
+) -> Result<T, Fault> {
+    let operation = &operation_name(method);
+    let turn = pacer.book(service, operation, Instant::now()).ok_or_else(|| {
+        Fault::new(Class::Throttled, format!("{operation} is waiting its turn, to stay below AWS's quota."))
+    })?;
+    sleep_until(turn).await;
+
+    let timer = METRICS.aws_request_time.with_label_values(&[service.name()]).start_timer();
+    let (result, request_id) = match timeout(deadline, request).await {
+        Ok(Ok(output)) => {
+            let request_id = output.request_id().map(str::to_owned);
+            (Ok(output), request_id)
+        }
+        Ok(Err(error)) => (Err(name_error(operation, &error)), error.request_id().map(str::to_owned)),
+        Err(_) => (Err(Fault::unanswered(format!("{operation} got no answer in time."))), None),
+    };
+    timer.observe_duration();
+
+    let class = result.as_ref().err().map(|fault| fault.class);
+    pacer.observe(service, operation, class == Some(Class::Throttled));
+    let outcome = class.map_or_else(|| "Success".to_owned(), |class| format!("{class:?}"));
+    METRICS.aws_requests.with_label_values(&[service.name(), operation, &outcome]).inc();
+    if is_read(operation) || result.is_err() {
+        tracing::debug!(operation, outcome, request_id, "called AWS");
+    } else {
+        tracing::info!(operation, request_id, "wrote to AWS");
+    }
+    result
+}
+
+/// `put_bucket_policy` becomes `PutBucketPolicy`.
+fn operation_name(method: &str) -> String {
+    let capitalise =
+        |word: &str| word.split_at_checked(1).map_or_else(String::new, |(first, rest)| first.to_uppercase() + rest);
+    method.split('_').map(capitalise).collect()
+}
+
+fn name_error<E: ProvideErrorMetadata + Error + 'static>(operation: &str, error: &SdkError<E, HttpResponse>) -> Fault {
+    if let SdkError::ServiceError(answer) = error {
+        let status = answer.raw().status();
+        if status.is_success() {
+            return Fault::unanswered(format!("{operation} gave an answer that cannot be read."));
+        }
+        return Fault::answered(
+            operation,
+            status.as_u16(),
+            error.code().unwrap_or_default(),
+            error.message().unwrap_or_default(),
+        );
+    }
+    let causes: Vec<&(dyn Error + 'static)> =
+        std::iter::successors(error.source(), |cause| (*cause).source()).collect();
+    let root = causes.last().map_or_else(|| error.to_string(), ToString::to_string);
+    let root = root.trim_end_matches('.');
+    if causes.iter().any(|cause| cause.is::<CredentialsError>()) {
+        return without_credentials(&causes, root);
+    }
+    let never_connected = causes.iter().any(|cause| cause.to_string().contains("(Connect)"));
+    match error {
+        SdkError::ConstructionFailure(_) => Fault::new(Class::Invalid, format!("{operation} cannot be sent: {root}.")),
+        _ if never_connected => Fault::new(Class::Unavailable, format!("{operation} cannot reach AWS: {root}.")),
+        _ => Fault::unanswered(format!("{operation} got no answer: {root}.")),
+    }
+}
+
+/// Nothing was sent. Whether that will pass depends on what STS said, if it was asked.
+fn without_credentials(causes: &[&(dyn Error + 'static)], root: &str) -> Fault {
+    use aws_sdk_sts::operation::assume_role::AssumeRoleError;
+    let assumed = causes.iter().find_map(|cause| cause.downcast_ref::<SdkError<AssumeRoleError, HttpResponse>>());
+    match assumed {
+        Some(error) => Fault { unclear: false, code: String::new(), ..name_error("AssumeRole", error) },
+        None => Fault::new(Class::Denied, format!("there are no usable AWS credentials: {root}.")),
+    }
+}

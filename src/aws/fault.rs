@@ -1,0 +1,184 @@
+//! Names each AWS error by its code. Statuses mislead: a 409 from S3 has five meanings, and KMS throttles with a 400.
+
+use aws_sdk_s3::error::BuildError;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Class {
+    /// The resource is missing, or not visible yet.
+    NotFound,
+    /// The thing to be created exists in this account.
+    Exists,
+    /// Somebody else has the name.
+    NameTaken,
+    NotEmpty,
+    Conflict,
+    Throttled,
+    Unavailable,
+    Denied,
+    /// Refused for a cause outside the request, which may be lag.
+    Rejected,
+    /// This request will never be accepted.
+    Invalid,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{message}")]
+pub struct Fault {
+    pub class: Class,
+    /// AWS's error code, or nothing when AWS did not answer.
+    pub code: String,
+    /// Whole sentences for the status. They hold no request id, which would change with every retry.
+    pub message: String,
+    /// The call may have been applied, or may yet be.
+    pub unclear: bool,
+}
+
+impl Fault {
+    pub fn new(class: Class, message: impl Into<String>) -> Self {
+        Self { class, code: String::new(), message: message.into(), unclear: false }
+    }
+
+    pub fn unanswered(message: impl Into<String>) -> Self {
+        Self { unclear: true, ..Self::new(Class::Unavailable, message) }
+    }
+
+    pub fn answered(operation: &str, status: u16, code: &str, text: &str) -> Self {
+        let class = classify(status, code, text);
+        let said = [code, text.trim_end_matches('.')]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(": ");
+        let said = if said.is_empty() { format!("HTTP {status}") } else { said };
+        Self {
+            class,
+            code: code.to_owned(),
+            message: format!("{operation} answered {said}."),
+            unclear: class == Class::Unavailable,
+        }
+    }
+
+    /// An answer that lacks something which AWS documents as always there.
+    pub fn incomplete(member: &str) -> Self {
+        Self::unanswered(format!("AWS's answer has no {member}."))
+    }
+
+    pub fn explained(mut self, explanation: &str) -> Self {
+        self.message = format!("{} {explanation}", self.message);
+        self
+    }
+}
+
+impl From<BuildError> for Fault {
+    fn from(error: BuildError) -> Self {
+        Self::new(Class::Invalid, format!("the request is incomplete: {error}."))
+    }
+}
+
+pub trait Optional<T> {
+    /// Takes the error with this code to mean "not configured".
+    fn absent_on(self, code: &str) -> Result<Option<T>, Fault>;
+    /// Takes an error of this class to mean that there is nothing to get or to do.
+    fn unless(self, class: Class) -> Result<Option<T>, Fault>;
+}
+
+impl<T> Optional<T> for Result<T, Fault> {
+    fn absent_on(self, code: &str) -> Result<Option<T>, Fault> {
+        self.map(Some).or_else(|fault| if fault.code == code { Ok(None) } else { Err(fault) })
+    }
+
+    fn unless(self, class: Class) -> Result<Option<T>, Fault> {
+        self.map(Some).or_else(|fault| if fault.class == class { Ok(None) } else { Err(fault) })
+    }
+}
+
+fn classify(status: u16, code: &str, text: &str) -> Class {
+    let says = |fragment: &str| text.to_lowercase().contains(fragment);
+    match code.trim_end_matches("Exception") {
+        "NoSuchBucket" | "NotFound" | "TrailNotFound" | "ResourceNotFound" => Class::NotFound,
+        "BucketAlreadyOwnedByYou" | "AlreadyExists" | "TrailAlreadyExists" => Class::Exists,
+        "BucketAlreadyExists" => Class::NameTaken,
+        "BucketNotEmpty" => Class::NotEmpty,
+        "OperationAborted" | "Conflict" | "ConcurrentModification" | "TemporaryRedirect" | "InvalidMarker" => {
+            Class::Conflict
+        }
+        "KMSInvalidState" if says("is creating") || says("is updating") => Class::Conflict,
+        "SlowDown" | "Throttling" | "TooManyRequests" | "RequestLimitExceeded" => Class::Throttled,
+        "RequestTimeout" | "InternalError" | "KMSInternal" | "DependencyTimeout" | "ServiceUnavailable" => {
+            Class::Unavailable
+        }
+        "AccessDenied" if says("blockpublicpolicy") => Class::Rejected,
+        "AccessDenied"
+        | "AllAccessDisabled"
+        | "ExpiredToken"
+        | "InvalidAccessKeyId"
+        | "InvalidToken"
+        | "InvalidClientTokenId"
+        | "UnrecognizedClient"
+        | "SignatureDoesNotMatch"
+        | "InvalidSignature"
+        | "RequestTimeTooSkewed"
+        | "RequestExpired" => Class::Denied,
+        // A role that is not visible yet looks just like a misspelt one.
+        "MalformedPolicy" | "MalformedPolicyDocument" if says("invalid principal") || says("will not allow you") => {
+            Class::Rejected
+        }
+        "InvalidArgument" if says("unable to validate") => Class::Rejected,
+        "InvalidRequest" if says("versioning") || says("must exist") => Class::Rejected,
+        "InvalidTag" if says("system tags") => Class::Rejected,
+        "InvalidBucketState"
+        | "InvalidTargetBucketForLogging"
+        | "InvalidCloudWatchLogsRoleArn"
+        | "InvalidCloudWatchLogsLogGroupArn" => Class::Rejected,
+        "PermanentRedirect"
+        | "AuthorizationHeaderMalformed"
+        | "IllegalLocationConstraint"
+        | "IllegalVersioningConfiguration"
+        | "CrossLocationLoggingProhibitted"
+        | "MethodNotAllowed"
+        | "NotImplemented"
+        | "XNotImplemented"
+        | "Validation"
+        | "Tag"
+        | "TagsLimitExceeded"
+        | "OperationNotPermitted"
+        | "CloudTrailARNInvalid"
+        | "CloudWatchLogsDeliveryUnavailable" => Class::Invalid,
+        name if ["Malformed", "Invalid", "Unsupported"].iter().any(|start| name.starts_with(start)) => Class::Invalid,
+        _ if status >= 500 => Class::Unavailable,
+        _ if status == 429 => Class::Throttled,
+        "" if status == 403 => Class::Denied,
+        "" if status == 404 => Class::NotFound,
+        // Quotas, key states, insufficient policies, and whatever AWS adds next.
+        _ => Class::Rejected,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn errors_are_named_by_code_not_by_status() {
+        for (status, code, text, class) in [
+            (409, "OperationAborted", "", Class::Conflict),
+            (409, "BucketAlreadyExists", "", Class::NameTaken),
+            (409, "BucketAlreadyOwnedByYou", "", Class::Exists),
+            (409, "BucketNotEmpty", "", Class::NotEmpty),
+            (409, "InvalidBucketState", "", Class::Rejected),
+            (503, "SlowDown", "", Class::Throttled),
+            (400, "ThrottlingException", "", Class::Throttled),
+            (400, "LimitExceededException", "", Class::Rejected),
+            (400, "MalformedPolicy", "Invalid principal in policy", Class::Rejected),
+            (400, "MalformedPolicy", "Policy has invalid resource", Class::Invalid),
+            (403, "InsufficientS3BucketPolicyException", "", Class::Rejected),
+            (404, "S3BucketDoesNotExistException", "", Class::Rejected),
+            (404, "NoSuchLifecycleConfiguration", "", Class::Rejected),
+            (400, "ExpiredTokenException", "", Class::Denied),
+            (502, "", "", Class::Unavailable),
+        ] {
+            let fault = Fault::answered("Call", status, code, text);
+            assert_eq!((fault.class, fault.unclear), (class, class == Class::Unavailable), "{status} {code}");
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! The boundary to AWS: sessions, pacing, and a name for every error.
+
+mod arn;
+mod call;
+mod fault;
+mod pacing;
+mod session;
+pub mod trails;
+
+pub use arn::Arn;
+pub use call::Service;
+pub(crate) use call::call;
+pub use fault::{Class, Fault, Optional};
+pub use session::{Organization, Role, Session, Sessions};

@@ -1,0 +1,40 @@
+//! Finds a trail that still logs through a bucket or key, whether or not an object stands for it.
+
+use std::collections::BTreeSet;
+
+use aws_sdk_cloudtrail::types::Trail;
+
+use super::{Arn, Class, Fault, Optional, Session, call};
+use crate::policy::{Document, grants};
+
+/// The ARN of a trail for which `uses` holds, or may hold. `policy` is that of the bucket or key:
+/// its grants name trails that this account cannot list.
+pub async fn using(
+    session: &Session,
+    policy: Option<&str>,
+    uses: impl Fn(&Trail) -> bool,
+) -> Result<Option<String>, Fault> {
+    // An account that has no use for CloudTrail need not let Settle list trails.
+    let listed = call!(session, cloudtrail.describe_trails().include_shadow_trails(true)).unless(Class::Denied)?;
+    if let Some(trail) = listed.iter().flat_map(|listed| listed.trail_list()).find(|trail| uses(trail)) {
+        return Ok(trail.trail_arn.clone());
+    }
+
+    let statements = policy.and_then(|text| Document::stored(text).ok()).unwrap_or_default().statements;
+    let granted: BTreeSet<String> =
+        statements.values().filter(|tidy| grants::is_grant(tidy)).filter_map(grants::trail_of).collect();
+    for arn in granted {
+        let is_visible = match Arn::parse(&arn).filter(|trail| trail.region == session.region && listed.is_some()) {
+            Some(trail) if trail.account == session.account => true,
+            Some(trail) => {
+                session.organization().await.is_ok_and(|organization| organization.management_account == trail.account)
+            }
+            None => false,
+        };
+        // Deleting a trail takes its grants away, so one that is left stands for a trail that was retained.
+        if !is_visible {
+            return Ok(Some(arn));
+        }
+    }
+    Ok(None)
+}

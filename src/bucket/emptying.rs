@@ -1,0 +1,97 @@
+//! `forceDestroy`: removes a bucket's contents, one bounded batch a pass.
+
+use aws_sdk_s3::types::{Delete, ObjectIdentifier};
+
+use super::Bucket;
+use crate::{
+    api::Reason,
+    aws::{Class, Fault, Optional},
+    engine::{Halt, Pass, Problem, deletion},
+};
+
+/// Those that need a call each.
+const SINGLE_CALLS_A_PASS: usize = 50;
+
+struct Version {
+    key: String,
+    id: Option<String>,
+}
+
+enum Batch {
+    WasEmpty,
+    Removed,
+    /// Nothing in it could be removed, for this cause.
+    Refused(String),
+}
+
+/// Returns `Ok` once a pass finds nothing left.
+pub async fn empty(at: &Bucket, pass: &mut Pass<'_>) -> Result<(), Halt> {
+    deletion::announce(pass, "bucket").await?;
+    match remove_batch(at).await.map_err(|fault| Problem::from_fault("bucket", &fault))? {
+        Batch::WasEmpty => Ok(()),
+        Batch::Removed => {
+            pass.look_at(pass.now());
+            Err(unfinished())
+        }
+        Batch::Refused(cause) => {
+            let message =
+                format!("{cause} Settle never bypasses object lock: wait until the retention ends, or lift the hold.");
+            Err(Problem::new("bucket", Reason::NotEmpty, message).into())
+        }
+    }
+}
+
+pub fn unfinished() -> Halt {
+    Problem::new("bucket", Reason::Deleting, "removing its objects, versions and uploads.").into()
+}
+
+async fn remove_batch(at: &Bucket) -> Result<Batch, Fault> {
+    let uploads = s3!(at, list_multipart_uploads())?.uploads.unwrap_or_default();
+    for upload in uploads.iter().take(SINGLE_CALLS_A_PASS) {
+        s3!(at, abort_multipart_upload().set_key(upload.key.clone()).set_upload_id(upload.upload_id.clone()))
+            .absent_on("NoSuchUpload")?;
+    }
+
+    // One page, of at most the 1,000 that DeleteObjects takes. What is deleted leaves the list, so no marker is needed.
+    let page = s3!(at, list_object_versions())?;
+    let versions = page.versions.into_iter().flatten().map(|version| (version.key, version.version_id));
+    let markers = page.delete_markers.into_iter().flatten().map(|marker| (marker.key, marker.version_id));
+    let all: Vec<Version> = versions.chain(markers).filter_map(|(key, id)| Some(Version { key: key?, id })).collect();
+    if all.is_empty() {
+        return Ok(if uploads.is_empty() { Batch::WasEmpty } else { Batch::Removed });
+    }
+
+    // XML cannot carry most control characters, and a URL can.
+    let (awkward, plain): (Vec<_>, Vec<_>) = all.iter().partition(|version| version.key.contains(char::is_control));
+    let (mut removed, mut refusal) = (0, None);
+    for version in awkward.into_iter().take(SINGLE_CALLS_A_PASS) {
+        match s3!(at, delete_object().key(&version.key).set_version_id(version.id.clone())) {
+            Ok(_) => removed += 1,
+            Err(fault) if fault.class == Class::Denied => {
+                refusal = Some(format!("{:?} cannot be deleted: {fault}", version.key))
+            }
+            Err(fault) => return Err(fault),
+        }
+    }
+    if !plain.is_empty() {
+        let objects = plain
+            .iter()
+            .map(|version| ObjectIdentifier::builder().key(&version.key).set_version_id(version.id.clone()).build());
+        let delete = Delete::builder().set_objects(Some(objects.collect::<Result<_, _>>()?)).quiet(true).build()?;
+        let errors = s3!(at, delete_objects().delete(delete))?.errors.unwrap_or_default();
+        removed += plain.len().saturating_sub(errors.len());
+        if let Some(error) = errors.first() {
+            let fault = Fault::answered(
+                "DeleteObjects",
+                200,
+                error.code().unwrap_or_default(),
+                error.message().unwrap_or_default(),
+            );
+            if matches!(fault.class, Class::Unavailable | Class::Throttled) {
+                return Err(fault);
+            }
+            refusal = Some(format!("{:?} cannot be deleted: {fault}", error.key().unwrap_or_default()));
+        }
+    }
+    Ok(refusal.filter(|_| removed == 0).map_or(Batch::Removed, Batch::Refused))
+}

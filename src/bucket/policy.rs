@@ -1,0 +1,38 @@
+use async_trait::async_trait;
+
+use super::{Bucket, public_access_block::Block};
+use crate::{
+    aws::{Fault, Optional},
+    engine::{PolicyStore, Simple},
+};
+
+/// A public policy must wait until the block is relaxed. No other policy has a reason to.
+pub fn needs(at: &Bucket) -> &'static [&'static str] {
+    if at.spec.public_access_block.as_ref().is_some_and(|block| !block.block_public_policy) {
+        &[Block::NAME]
+    } else {
+        &[]
+    }
+}
+
+#[async_trait]
+impl PolicyStore for &Bucket {
+    const REPORTS_UNDECLARED: bool = true;
+
+    async fn get(&self) -> Result<Option<String>, Fault> {
+        Ok(s3!(self, get_bucket_policy()).absent_on("NoSuchBucketPolicy")?.and_then(|output| output.policy))
+    }
+
+    async fn put(&self, policy: Option<String>) -> Result<(), Fault> {
+        let Some(policy) = policy else { return s3!(self, delete_bucket_policy()).map(drop) };
+        s3!(self, put_bucket_policy().policy(policy)).map(drop).map_err(|fault| {
+            if !fault.message.contains("BlockPublicPolicy") {
+                return fault;
+            }
+            fault.explained(
+                "The policy is public, and a public access block forbids that. Settle never lifts one by itself: \
+                 set publicAccessBlock.blockPublicPolicy to false on the Bucket, and check the account's own block.",
+            )
+        })
+    }
+}

@@ -1,0 +1,37 @@
+use std::collections::BTreeSet;
+
+use aws_sdk_s3::types::VersioningConfiguration;
+
+use super::Bucket;
+use crate::{
+    api::bucket::Switch,
+    aws::Fault,
+    engine::{Problem, Simple},
+};
+
+pub struct Versioning;
+
+impl Simple for Versioning {
+    type Target = Bucket;
+    type Value = Switch;
+
+    const NAME: &str = "versioning";
+
+    fn declared(at: &Bucket) -> Result<Option<Switch>, Problem> {
+        Ok(at.spec.versioning.clone())
+    }
+
+    fn reset() -> Option<Switch> {
+        None
+    }
+
+    async fn read(at: &Bucket) -> Result<Switch, Fault> {
+        let status = s3!(at, get_bucket_versioning())?.status;
+        Ok(Switch { status: status.map_or("Suspended".into(), |status| status.to_string()) })
+    }
+
+    async fn write(at: &Bucket, goal: Switch, _: &BTreeSet<String>) -> Result<(), Fault> {
+        let configuration = VersioningConfiguration::builder().status(goal.status.as_str().into()).build();
+        s3!(at, put_bucket_versioning().versioning_configuration(configuration)).map(drop)
+    }
+}

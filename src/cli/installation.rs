@@ -1,0 +1,40 @@
+//! The flags that decide what an installation's resources are called and how they are tagged.
+
+use crate::api::Tags;
+
+#[derive(clap::Args)]
+pub struct Installation {
+    /// A DNS label that goes into every owner tag and generated name. Keep it when you rebuild the
+    /// cluster: under another name, Settle does not know its resources.
+    #[arg(long, env = "SETTLE_CLUSTER_NAME", value_name = "NAME", value_parser = dns_label)]
+    pub cluster_name: String,
+
+    /// A tag for every resource; an object's own tags win. Repeat it, or separate tags with commas.
+    #[arg(long = "default-tag", env = "SETTLE_DEFAULT_TAG", value_name = "KEY=VALUE", value_delimiter = ',', value_parser = tag)]
+    default_tags: Vec<(String, String)>,
+}
+
+impl Installation {
+    pub fn default_tags(&self) -> Tags {
+        self.default_tags.iter().cloned().collect()
+    }
+}
+
+pub fn dns_label(text: &str) -> Result<String, String> {
+    let is_label = (1..=63).contains(&text.len())
+        && text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
+        && !text.starts_with('-')
+        && !text.ends_with('-');
+    is_label.then(|| text.to_owned()).ok_or_else(|| "use 1 to 63 lower-case letters, digits and inner hyphens".into())
+}
+
+fn tag(text: &str) -> Result<(String, String), String> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    if key.starts_with("settle.dev/") || key.to_lowercase().starts_with("aws:") {
+        return Err("keys under settle.dev/ and aws: are reserved".into());
+    }
+    if !(1..=128).contains(&key.chars().count()) || value.chars().count() > 256 {
+        return Err("a key has 1 to 128 characters, and a value at most 256".into());
+    }
+    Ok((key.to_owned(), value.to_owned()))
+}

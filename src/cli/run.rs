@@ -1,0 +1,174 @@
+use std::{
+    net::SocketAddr,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use anyhow::{Context as _, bail};
+use tokio::{
+    net::TcpListener,
+    signal::unix::{SignalKind, signal},
+    sync::mpsc,
+};
+
+use super::installation::{Installation, dns_label};
+use crate::{
+    account::AwsAccounts,
+    api::GROUP,
+    aws::Sessions,
+    bucket::Buckets,
+    bucket_policy::BucketPolicies,
+    cluster::Cluster,
+    engine::{Context, Options, Window, controller},
+    kms_key::KmsKeys,
+    org_trail::OrgTrails,
+    telemetry::{logs, server},
+};
+
+/// Run the controller.
+///
+/// It finds the cluster as kubectl does, or from inside a pod, and AWS by the standard configuration.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  AWS_REGION=eu-west-1 settle run --cluster-name prod")]
+pub struct Run {
+    #[command(flatten)]
+    installation: Installation,
+
+    /// Where to serve /metrics, /healthz and /readyz.
+    #[arg(long, env = "SETTLE_LISTEN", value_name = "ADDRESS", default_value = "0.0.0.0:8080")]
+    listen: SocketAddr,
+
+    /// The time between drift checks, for objects that set no interval.
+    #[arg(long, env = "SETTLE_RESYNC", value_name = "TIME", default_value = "5m", value_parser = duration)]
+    resync: Duration,
+
+    /// The longest that AWS is assumed to lag. Every other waiting time is a fraction of it.
+    #[arg(long, env = "SETTLE_PROPAGATION_WINDOW", value_name = "TIME", default_value = "10m", value_parser = duration)]
+    propagation_window: Duration,
+
+    /// How many objects of each kind are worked on at once.
+    #[arg(long, env = "SETTLE_CONCURRENCY", value_name = "N", default_value_t = 32, value_parser = clap::value_parser!(u16).range(1..))]
+    concurrency: u16,
+
+    /// Serve only this namespace. Repeat it, or separate names with commas. Default: all.
+    #[arg(long = "namespace", env = "SETTLE_NAMESPACE", value_name = "NAME", value_delimiter = ',', value_parser = dns_label)]
+    namespaces: Vec<String>,
+
+    /// Let objects without an accountRef take over existing resources with adopt.
+    #[arg(long, env = "SETTLE_ALLOW_ADOPTION")]
+    allow_adoption: bool,
+
+    /// Refuse objects without an accountRef, so that none acts as the controller's own identity.
+    #[arg(long, env = "SETTLE_REQUIRE_ACCOUNT_REF")]
+    require_account_ref: bool,
+
+    #[arg(long, env = "SETTLE_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    /// How log lines are written.
+    log_format: logs::Format,
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    let duration = humantime::parse_duration(text).map_err(|error| format!("{error}; write it like 90s, 10m or 1h"))?;
+    let is_sensible = (Duration::from_millis(100)..=Duration::from_secs(366 * 86_400)).contains(&duration);
+    is_sensible.then_some(duration).ok_or_else(|| "give a time between 100ms and a year".into())
+}
+
+impl Run {
+    pub fn run(self) -> anyhow::Result<()> {
+        logs::init(self.log_format);
+        // The work is nearly all waiting, and each thread costs memory.
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?.block_on(self.serve())
+    }
+
+    async fn serve(mut self) -> anyhow::Result<()> {
+        let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+        let mut stop = std::pin::pin!(async {
+            tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+            tracing::info!("stopping");
+        });
+        let is_ready = Arc::new(AtomicBool::new(false));
+        let listener = TcpListener::bind(self.listen)
+            .await
+            .with_context(|| format!("cannot listen on {}; choose another --listen", self.listen))?;
+        let address = listener.local_addr()?;
+        tokio::spawn(server::serve(listener, {
+            let is_ready = is_ready.clone();
+            move || is_ready.load(Ordering::Relaxed)
+        }));
+
+        self.namespaces.sort();
+        self.namespaces.dedup();
+        let window = Window(self.propagation_window);
+        let (wake, wakes) = mpsc::unbounded_channel();
+        let start = async {
+            let client = kube::Client::try_default()
+                .await
+                .context("no Kubernetes cluster is configured; set KUBECONFIG, or run in a pod")?;
+            let cluster = Arc::new(Cluster::new(client, self.namespaces.clone(), wake));
+            check_cluster(&cluster).await?;
+            let sessions = connect_to_aws(window).await?;
+            cluster.watch().await;
+            anyhow::Ok((cluster, sessions))
+        };
+        let (cluster, sessions) = tokio::select! {
+            started = start => started?,
+            () = &mut stop => return Ok(()),
+        };
+        is_ready.store(true, Ordering::Relaxed);
+        tracing::info!(version = env!("CARGO_PKG_VERSION"), cluster_name = self.installation.cluster_name, listen = %address, "running");
+
+        let options = Options {
+            default_tags: self.installation.default_tags(),
+            cluster_name: self.installation.cluster_name,
+            window,
+            resync: self.resync,
+            allow_adoption: self.allow_adoption,
+            require_account_ref: self.require_account_ref,
+            namespaces: self.namespaces,
+        };
+        let context = Arc::new(Context::new(options, cluster.store.clone(), sessions));
+        let kinds: Vec<Box<dyn controller::Reconciler>> = vec![
+            Box::new(AwsAccounts),
+            Box::new(Buckets),
+            Box::new(BucketPolicies),
+            Box::new(KmsKeys),
+            Box::new(OrgTrails),
+        ];
+        controller::run(kinds, context, cluster, wakes, self.concurrency, stop).await;
+        Ok(())
+    }
+}
+
+async fn check_cluster(cluster: &Cluster) -> anyhow::Result<()> {
+    let Err((kind, error)) = cluster.probe().await else { return Ok(()) };
+    let resource = format!("{}.{GROUP}", kind.plural());
+    match error {
+        kube::Error::Api(status) if status.code == 404 => {
+            bail!(
+                "the CRD {resource} is not installed. Install the CRDs with: settle crds | kubectl apply --server-side -f -"
+            )
+        }
+        kube::Error::Api(status) => bail!("the API server refuses to list {resource}: {}", status.message),
+        other => bail!("cannot reach the Kubernetes API server: {}", anyhow::Error::from(other).root_cause()),
+    }
+}
+
+/// What is not configured stops the controller. An outage does not: its objects report that.
+async fn connect_to_aws(window: Window) -> anyhow::Result<Sessions> {
+    let sessions = Sessions::from_environment(window.call_deadline()).await;
+    let Some(region) = sessions.default_region() else {
+        bail!("no AWS region is configured. Set AWS_REGION, or a region in the AWS profile")
+    };
+    if !sessions.has_credentials().await {
+        bail!(
+            "no AWS credentials were found. Use IRSA or EKS Pod Identity, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
+        );
+    }
+    if let Err(fault) = sessions.get(None, region).await {
+        tracing::warn!("cannot confirm the AWS identity yet: {fault}");
+    }
+    Ok(sessions)
+}

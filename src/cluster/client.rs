@@ -1,0 +1,146 @@
+use std::{sync::Arc, time::Duration};
+
+use jiff::Timestamp;
+use k8s_openapi::{
+    api::{core::v1::ObjectReference, events::v1::Event},
+    apimachinery::pkg::apis::meta::v1::MicroTime,
+};
+use kube::{
+    Api, Client,
+    api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, ObjectMeta, Patch, PatchParams, PostParams},
+};
+use serde_json::json;
+use tokio::sync::mpsc::UnboundedSender;
+
+use super::{Key, Object, Store};
+use crate::api::{GROUP, Kind, Status, VERSION};
+
+const MANAGER: &str = "settle";
+/// The client has no deadline of its own.
+const DEADLINE: Duration = Duration::from_secs(15);
+/// The API server refuses an event with a longer note.
+const MAX_NOTE_BYTES: usize = 1024;
+
+/// Something that happened to an object, for its events and the log.
+#[derive(Clone, Debug)]
+pub struct Notice {
+    pub is_warning: bool,
+    pub reason: String,
+    pub note: String,
+}
+
+pub struct Cluster {
+    pub store: Arc<Store>,
+    pub(super) client: Client,
+    /// The namespaces to watch; none means all.
+    pub(super) namespaces: Vec<String>,
+    wakes: UnboundedSender<Key>,
+}
+
+impl Cluster {
+    /// `wakes` receives each object that should be looked at.
+    pub fn new(client: Client, namespaces: Vec<String>, wakes: UnboundedSender<Key>) -> Self {
+        Self { store: Arc::default(), client, namespaces, wakes }
+    }
+
+    /// Lists each kind once, to find out whether it is installed and may be read.
+    pub async fn probe(&self) -> Result<(), (Kind, kube::Error)> {
+        for kind in Kind::ALL {
+            for namespace in self.scopes(kind) {
+                within_deadline(self.api(kind, namespace).list_metadata(&ListParams::default().limit(1)))
+                    .await
+                    .map_err(|error| (kind, error))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Replaces the status, unless the object has changed since it was read.
+    pub async fn write_status(&self, object: &Object, status: &Status) -> kube::Result<Arc<Object>> {
+        let operations = json!([
+            {"op": "replace", "path": "/metadata/resourceVersion", "value": object.resource_version},
+            {"op": "add", "path": "/status", "value": status},
+        ]);
+        let patch = Patch::<()>::Json(serde_json::from_value(operations).map_err(kube::Error::SerdeError)?);
+        let api = self.api(object.key.kind, &object.key.namespace);
+        Ok(self.remember(object, within_deadline(api.patch_status(&object.key.name, &patch_params(), &patch)).await?))
+    }
+
+    /// Replaces the finalizers, unless the object has changed since it was read.
+    pub async fn write_finalizers(&self, object: &Object, finalizers: &[String]) -> kube::Result<Arc<Object>> {
+        let patch =
+            Patch::Merge(json!({"metadata": {"resourceVersion": object.resource_version, "finalizers": finalizers}}));
+        let api = self.api(object.key.kind, &object.key.namespace);
+        Ok(self.remember(object, within_deadline(api.patch(&object.key.name, &patch_params(), &patch)).await?))
+    }
+
+    /// Creates an event in the background: one that fails must not fail the pass.
+    // kube's Recorder is not used, since it merges events that differ only in their note.
+    pub fn publish(&self, object: &Object, notice: Notice) {
+        let key = &object.key;
+        let namespace = if key.kind.is_namespaced() { &key.namespace } else { "default" };
+        let event = Event {
+            metadata: ObjectMeta { generate_name: Some(format!("{}-", key.name)), ..ObjectMeta::default() },
+            regarding: Some(ObjectReference {
+                api_version: Some(format!("{GROUP}/{VERSION}")),
+                kind: Some(key.kind.to_string()),
+                namespace: key.kind.is_namespaced().then(|| key.namespace.clone()),
+                name: Some(key.name.clone()),
+                uid: Some(object.uid.clone()),
+                ..ObjectReference::default()
+            }),
+            event_time: Some(MicroTime(Timestamp::now())),
+            type_: Some(if notice.is_warning { "Warning" } else { "Normal" }.into()),
+            action: Some("Reconcile".into()),
+            reason: Some(notice.reason),
+            note: Some(notice.note[..notice.note.floor_char_boundary(MAX_NOTE_BYTES)].to_owned()),
+            reporting_controller: Some(format!("{GROUP}/{MANAGER}")),
+            reporting_instance: Some(MANAGER.into()),
+            ..Event::default()
+        };
+        let events = Api::<Event>::namespaced(self.client.clone(), namespace);
+        tokio::spawn(async move {
+            if let Err(error) = within_deadline(events.create(&PostParams::default(), &event)).await {
+                tracing::debug!(%error, "cannot create an event");
+            }
+        });
+    }
+
+    /// Puts the answer to a write in the cache, so that the next pass need not wait for the watch.
+    fn remember(&self, before: &Object, after: DynamicObject) -> Arc<Object> {
+        let object = Arc::new(Object::new(before.key.kind, after));
+        self.wake(self.store.put_written(object.clone()));
+        object
+    }
+
+    pub(super) fn wake(&self, keys: Vec<Key>) {
+        // The receiver goes away only at shutdown.
+        keys.into_iter().for_each(|key| drop(self.wakes.send(key)));
+    }
+
+    /// The namespaces in which a kind is watched, where `""` is the whole cluster.
+    pub(super) fn scopes(&self, kind: Kind) -> Vec<&str> {
+        if kind.is_namespaced() && !self.namespaces.is_empty() {
+            self.namespaces.iter().map(String::as_str).collect()
+        } else {
+            vec![""]
+        }
+    }
+
+    pub(super) fn api(&self, kind: Kind, namespace: &str) -> Api<DynamicObject> {
+        let resource =
+            ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(GROUP, VERSION, kind.name()), kind.plural());
+        match namespace {
+            "" => Api::all_with(self.client.clone(), &resource),
+            _ => Api::namespaced_with(self.client.clone(), namespace, &resource),
+        }
+    }
+}
+
+fn patch_params() -> PatchParams {
+    PatchParams { field_manager: Some(MANAGER.into()), ..PatchParams::default() }
+}
+
+async fn within_deadline<T>(request: impl Future<Output = kube::Result<T>>) -> kube::Result<T> {
+    tokio::time::timeout(DEADLINE, request).await.unwrap_or_else(|elapsed| Err(kube::Error::Service(elapsed.into())))
+}

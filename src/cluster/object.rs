@@ -1,0 +1,219 @@
+use std::{collections::BTreeSet, fmt};
+
+use jiff::Timestamp;
+use kube::api::DynamicObject;
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use crate::{
+    api::{Common, DeletionPolicy, Fingerprint, Kind, Status},
+    policy::{
+        Document, compose,
+        placeholders::{self, Placeholder},
+    },
+};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    pub kind: Kind,
+    /// Empty for a cluster-scoped kind.
+    pub namespace: String,
+    pub name: String,
+}
+
+impl Key {
+    /// The object that a reference from this one names.
+    pub fn sibling(&self, kind: Kind, name: &str) -> Self {
+        let namespace = if kind.is_namespaced() { self.namespace.clone() } else { String::new() };
+        Self { kind, namespace, name: name.to_owned() }
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {:?}", self.kind, self.name)
+    }
+}
+
+/// A cached object of any kind. Its spec is parsed only when used, so that one which cannot be
+/// parsed fails alone; as text it also takes a fraction of the memory.
+#[derive(Debug)]
+pub struct Object {
+    pub key: Key,
+    pub uid: String,
+    pub resource_version: String,
+    pub generation: i64,
+    pub created: Timestamp,
+    pub deleted: Option<Timestamp>,
+    pub finalizers: Vec<String>,
+    /// The objects that its spec's `…Ref` fields name.
+    pub references: Vec<Key>,
+    /// Those, the objects that its policy mentions, and those in whose policies it has statements.
+    pub(super) uses: Vec<Key>,
+    pub(super) faces: Faces,
+    spec: Box<str>,
+    status: Box<str>,
+}
+
+/// Hashes of what matters to whom. A change wakes only those whom it concerns, and the
+/// controller's own status writes never wake the object itself.
+#[derive(Debug)]
+pub(super) struct Faces {
+    pub to_itself: Fingerprint,
+    pub to_targets: Fingerprint,
+    pub to_users: Fingerprint,
+    /// To those users that wait for something or have made an offer. A key may have thousands of others.
+    pub to_involved: Fingerprint,
+    pub is_involved: bool,
+    pub is_observed: bool,
+}
+
+impl Object {
+    pub fn new(kind: Kind, raw: DynamicObject) -> Self {
+        let (meta, spec) = (raw.metadata, &raw.data["spec"]);
+        let key = Key { kind, namespace: meta.namespace.unwrap_or_default(), name: meta.name.unwrap_or_default() };
+        let status = parse_status(&key, &raw.data["status"]);
+        let deleted = meta.deletion_timestamp.map(|time| time.0);
+
+        let mut references = BTreeSet::new();
+        find_references(&key, spec, &mut references);
+        let offered_to = status.ledger.offers.iter().map(|offer| key.sibling(offer.kind, &offer.name));
+        let uses: BTreeSet<Key> =
+            references.iter().cloned().chain(offered_to).chain(mentioned_in(&key, &spec["policy"])).collect();
+
+        let (ledger, going) = (&status.ledger, deleted.is_some());
+        let verdicts: Vec<_> = ledger.sources.iter().map(|(name, source)| (name, &source.verdict)).collect();
+        let reference_names: Vec<_> = references.iter().map(|target| (target.kind, &target.name)).collect();
+        let faces = Faces {
+            to_itself: Fingerprint::of(&json!([meta.uid, meta.generation, going, meta.annotations])),
+            to_targets: Fingerprint::of(&json!([
+                meta.uid,
+                going,
+                reference_names,
+                spec["suspend"],
+                ledger.offers,
+                ledger.encrypts,
+                status.bucket_name
+            ])),
+            to_users: Fingerprint::of(&json!([
+                meta.uid,
+                status.arn,
+                spec["observeOnly"],
+                meta.generation.filter(|_| !kind.is_namespaced())
+            ])),
+            to_involved: Fingerprint::of(&json!([
+                meta.generation,
+                going,
+                verdicts,
+                ledger.encrypted_buckets,
+                ledger.suspended,
+                status.undeclared_statements,
+                status.condition("Stalled").map(|stalled| stalled.reason),
+            ])),
+            is_involved: !ledger.offers.is_empty() || !status.is_ready_at(meta.generation.unwrap_or_default()),
+            is_observed: status.observed_generation >= 0,
+        };
+        Self {
+            key,
+            uid: meta.uid.unwrap_or_default(),
+            resource_version: meta.resource_version.unwrap_or_default(),
+            generation: meta.generation.unwrap_or_default(),
+            created: meta.creation_timestamp.map(|time| time.0).unwrap_or_default(),
+            deleted,
+            finalizers: meta.finalizers.unwrap_or_default(),
+            references: references.into_iter().collect(),
+            uses: uses.into_iter().collect(),
+            faces,
+            spec: if spec.is_null() { "{}".into() } else { spec.to_string().into() },
+            status: json!(status).to_string().into(),
+        }
+    }
+
+    /// The spec, or a message that names the field which cannot be read.
+    pub fn spec<S: DeserializeOwned>(&self) -> Result<S, String> {
+        let value: Value = serde_json::from_str(&self.spec).map_err(|error| error.to_string())?;
+        serde_path_to_error::deserialize(value).map_err(|error| match error.path().iter().next() {
+            Some(_) => format!("{}: {}", error.path(), error.inner()),
+            None => error.inner().to_string(),
+        })
+    }
+
+    /// The spec without those fields that cannot be read: deletion needs no valid spec.
+    pub fn readable_spec<S: DeserializeOwned + Default>(&self) -> S {
+        serde_json::from_str(&self.spec)
+            .unwrap_or_else(|_| readable_part(&serde_json::from_str(&self.spec).unwrap_or_default()))
+    }
+
+    pub fn common(&self) -> Common {
+        self.readable_spec()
+    }
+
+    /// Whether deleting the object must leave AWS as it is.
+    pub fn retains(&self) -> bool {
+        let common = self.common();
+        let default = if self.key.kind == Kind::BucketPolicy { DeletionPolicy::Delete } else { DeletionPolicy::Retain };
+        common.observe_only || common.deletion_policy.unwrap_or(default) == DeletionPolicy::Retain
+    }
+
+    pub fn status(&self) -> Status {
+        serde_json::from_str(&self.status).unwrap_or_default()
+    }
+
+    pub fn uses(&self) -> &[Key] {
+        &self.uses
+    }
+
+    pub fn source_name(&self) -> String {
+        compose::source_name(self.key.kind, &self.key.name, &self.uid)
+    }
+
+    pub(super) fn is_older_than(&self, other: &Self) -> bool {
+        let version = |object: &Self| object.resource_version.parse::<u64>().ok();
+        version(self).zip(version(other)).is_some_and(|(this, other)| this < other)
+    }
+}
+
+/// What cannot be read is found again in AWS, as after a rebuild.
+fn parse_status(key: &Key, raw: &Value) -> Status {
+    let parsed: Result<Option<Status>, _> = serde::Deserialize::deserialize(raw);
+    parsed.map(Option::unwrap_or_default).unwrap_or_else(|error| {
+        tracing::warn!(kind = key.kind.name(), namespace = key.namespace, name = key.name, %error, "part of the status cannot be read, and is ignored");
+        readable_part(raw)
+    })
+}
+
+fn readable_part<T: DeserializeOwned + Default>(raw: &Value) -> T {
+    let mut members = raw.as_object().cloned().unwrap_or_default();
+    members.retain(|name, value| serde_json::from_value::<T>(json!({name: value})).is_ok());
+    serde_json::from_value(Value::Object(members)).unwrap_or_default()
+}
+
+/// Goes by the fields' names, so that it finds the references of any setting, and of a spec that cannot be parsed.
+fn find_references(from: &Key, value: &Value, found: &mut BTreeSet<Key>) {
+    match value {
+        Value::Array(items) => items.iter().for_each(|item| find_references(from, item, found)),
+        Value::Object(members) => {
+            for (field, value) in members.iter().filter(|(field, _)| *field != "policy") {
+                let kind = match field.as_str() {
+                    "accountRef" => Some(Kind::AwsAccount),
+                    "kmsKeyRef" => Some(Kind::KmsKey),
+                    _ => (field == "bucketRef" || field.ends_with("BucketRef")).then_some(Kind::Bucket),
+                };
+                match kind.zip(value["name"].as_str()) {
+                    Some((kind, name)) => drop(found.insert(from.sibling(kind, name))),
+                    None => find_references(from, value, found),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn mentioned_in(from: &Key, policy: &Value) -> impl Iterator<Item = Key> {
+    let mentioned = Document::decode(policy).and_then(|policy| placeholders::mentioned(&policy)).unwrap_or_default();
+    mentioned.into_iter().filter_map(|placeholder| match placeholder {
+        Placeholder::BucketArnOf(name) => Some(from.sibling(Kind::Bucket, &name)),
+        Placeholder::KmsKeyArnOf(name) => Some(from.sibling(Kind::KmsKey, &name)),
+        _ => None,
+    })
+}

@@ -1,0 +1,130 @@
+//! The cache of every kind, with an index of who uses whom.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use parking_lot::RwLock;
+
+use super::{Key, Object};
+use crate::api::Tags;
+
+#[derive(Default)]
+struct State {
+    objects: BTreeMap<Key, Arc<Object>>,
+    users: HashMap<Key, BTreeSet<Key>>,
+    /// The labels of each namespace, once they have been listed.
+    namespaces: Option<HashMap<String, Tags>>,
+}
+
+/// Each change returns the objects that should be looked at because of it.
+#[derive(Default)]
+pub struct Store(RwLock<State>);
+
+impl Store {
+    pub fn get(&self, key: &Key) -> Option<Arc<Object>> {
+        self.0.read().objects.get(key).cloned()
+    }
+
+    pub fn all(&self) -> Vec<Arc<Object>> {
+        self.0.read().objects.values().cloned().collect()
+    }
+
+    /// The objects that use this one, oldest first.
+    pub fn users(&self, key: &Key) -> Vec<Arc<Object>> {
+        let state = self.0.read();
+        let mut users: Vec<_> =
+            state.users.get(key).into_iter().flatten().filter_map(|user| state.objects.get(user).cloned()).collect();
+        users.sort_by_key(|user| user.created);
+        users
+    }
+
+    pub fn namespace_labels(&self, namespace: &str) -> Option<Tags> {
+        self.0.read().namespaces.as_ref()?.get(namespace).cloned()
+    }
+
+    /// Takes an object from a list, which is never older than the cache, unless etcd was restored.
+    pub fn put(&self, object: Arc<Object>) -> Vec<Key> {
+        self.0.write().replace(&object.key.clone(), Some(object))
+    }
+
+    /// Takes an object from a watch, which may lag behind our own writes.
+    pub(super) fn put_watched(&self, object: Arc<Object>) -> Vec<Key> {
+        self.put_if(object, |cached, new| cached.is_none_or(|cached| !new.is_older_than(cached)))
+    }
+
+    /// Takes the answer to our own write, which may arrive after the news of a deletion.
+    pub(super) fn put_written(&self, object: Arc<Object>) -> Vec<Key> {
+        self.put_if(object, |cached, new| {
+            cached.is_some_and(|cached| cached.uid == new.uid && !new.is_older_than(cached))
+        })
+    }
+
+    fn put_if(&self, object: Arc<Object>, accepts: impl Fn(Option<&Object>, &Object) -> bool) -> Vec<Key> {
+        let mut state = self.0.write();
+        if accepts(state.objects.get(&object.key).map(AsRef::as_ref), &object) {
+            state.replace(&object.key.clone(), Some(object))
+        } else {
+            Vec::new()
+        }
+    }
+
+    pub fn remove(&self, key: &Key) -> Vec<Key> {
+        self.0.write().replace(key, None)
+    }
+
+    pub(super) fn set_namespace_labels(&self, namespace: &str, labels: Option<Tags>) -> Vec<Key> {
+        let mut state = self.0.write();
+        let namespaces = state.namespaces.get_or_insert_default();
+        let before = match &labels {
+            Some(labels) => namespaces.insert(namespace.to_owned(), labels.clone()),
+            None => namespaces.remove(namespace),
+        };
+        if before == labels {
+            return Vec::new();
+        }
+        let members = crate::api::Kind::ALL.into_iter().flat_map(|kind| {
+            let first = Key { kind, namespace: namespace.to_owned(), name: String::new() };
+            state.objects.range(first..).take_while(move |(key, _)| key.kind == kind && key.namespace == namespace)
+        });
+        let uses_account = |object: &Object| object.references.iter().any(|target| !target.kind.is_namespaced());
+        members.filter(|(_, object)| uses_account(object)).map(|(key, _)| key.clone()).collect()
+    }
+}
+
+impl State {
+    fn replace(&mut self, key: &Key, new: Option<Arc<Object>>) -> Vec<Key> {
+        let old = match &new {
+            Some(object) => self.objects.insert(key.clone(), object.clone()),
+            None => self.objects.remove(key),
+        };
+        for target in old.iter().flat_map(|old| &old.uses) {
+            if self.users.get_mut(target).is_some_and(|users| users.remove(key) && users.is_empty()) {
+                self.users.remove(target);
+            }
+        }
+        for target in new.iter().flat_map(|new| &new.uses) {
+            self.users.entry(target.clone()).or_default().insert(key.clone());
+        }
+
+        let both = old.as_ref().zip(new.as_ref()).map(|(old, new)| (&old.faces, &new.faces));
+        let mut concerned = Vec::new();
+        if both.is_none_or(|(old, new)| old.to_itself != new.to_itself || old.is_observed && !new.is_observed) {
+            concerned.push(key.clone());
+        }
+        if both.is_none_or(|(old, new)| old.to_targets != new.to_targets) {
+            let targets = old.iter().chain(&new).flat_map(|object| &object.uses);
+            concerned.extend(targets.filter(|target| target.kind.is_namespaced()).cloned());
+        }
+        let users = self.users.get(key).into_iter().flatten();
+        if both.is_none_or(|(old, new)| old.to_users != new.to_users) {
+            concerned.extend(users.cloned());
+        } else if both.is_some_and(|(old, new)| old.to_involved != new.to_involved) {
+            concerned.extend(
+                users.filter(|user| self.objects.get(user).is_some_and(|user| user.faces.is_involved)).cloned(),
+            );
+        }
+        concerned
+    }
+}

@@ -1,0 +1,268 @@
+//! Gives each kind its own queue and workers, and each object its finalizer and passes.
+
+use std::{collections::HashMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+use futures::FutureExt;
+use jiff::Timestamp;
+use parking_lot::Mutex;
+use tokio::{
+    sync::{Semaphore, mpsc::UnboundedReceiver},
+    task::JoinSet,
+    time::Instant,
+};
+use tracing::Instrument;
+
+use super::{
+    Context, Halt, Host, Memory, NextLook, Pace, Pass, Problem,
+    queue::{Priority, Queue},
+};
+use crate::{
+    api::{Kind, Reason, Status},
+    cluster::{Cluster, Key, Notice, Object},
+    telemetry::metrics::METRICS,
+};
+
+const FINALIZER: &str = "aws.settle.dev/finalizer";
+
+/// A kind, as the engine sees it.
+#[async_trait]
+pub trait Reconciler: Send + Sync {
+    fn kind(&self) -> Kind;
+
+    /// Whether this installation is the one to look after the object.
+    fn serves(&self, _context: &Context, _object: &Object) -> bool {
+        true
+    }
+
+    /// Keeps the records that other objects wait for, even while this one is suspended.
+    fn take_note(&self, _context: &Context, _object: &Arc<Object>, _pass: &mut Pass<'_>) {}
+
+    async fn settle(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt>;
+
+    /// Undoes the object in AWS, and returns `Ok` once it may go.
+    async fn delete(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt>;
+}
+
+/// An object's spec, or the problem that stalls this object alone.
+pub fn spec<S: serde::de::DeserializeOwned>(object: &Object) -> Result<S, Problem> {
+    object.spec().map_err(|cause| Problem::invalid("spec", format!("it cannot be read: {cause}")))
+}
+
+/// Runs until `stop`, and then until the passes under way have ended. The store must be complete.
+pub async fn run(
+    reconcilers: Vec<Box<dyn Reconciler>>,
+    context: Arc<Context>,
+    cluster: Arc<Cluster>,
+    mut wakes: UnboundedReceiver<Key>,
+    concurrency: u16,
+    stop: impl Future<Output = ()>,
+) {
+    let controllers: HashMap<Kind, Arc<Controller>> = reconcilers
+        .into_iter()
+        .map(|reconciler| {
+            let controller = Controller {
+                reconciler,
+                context: context.clone(),
+                cluster: cluster.clone(),
+                queue: Queue::default(),
+                workers: Arc::new(Semaphore::new(concurrency.into())),
+                memories: Mutex::default(),
+            };
+            (controller.reconciler.kind(), Arc::new(controller))
+        })
+        .collect();
+    let wake =
+        |key: Key| controllers.get(&key.kind).into_iter().for_each(|controller| controller.queue.wake(key.clone()));
+
+    // After a restart, what is unfinished goes first, with whatever it waits for. The rest is spread out.
+    for object in context.store.all() {
+        if !object.status().is_ready_at(object.generation) || object.deleted.is_some() {
+            object.uses().iter().chain([&object.key]).cloned().for_each(wake);
+        } else if let Some(controller) = controllers.get(&object.key.kind) {
+            let pace = controller.pace(&object);
+            controller.queue.schedule(
+                object.key.clone(),
+                Priority::Routine,
+                Instant::now() + pace.interval.min(pace.resync).mul_f64(fastrand::f64()),
+            );
+        }
+    }
+
+    let mut dispatchers: JoinSet<()> = controllers.values().map(|controller| controller.clone().dispatch()).collect();
+    tokio::select! {
+        () = stop => {}
+        () = async { while let Some(key) = wakes.recv().await { wake(key) } } => {}
+    }
+    dispatchers.shutdown().await;
+    for controller in controllers.values() {
+        drop(controller.workers.acquire_many(concurrency.into()).await);
+    }
+}
+
+struct Controller {
+    reconciler: Box<dyn Reconciler>,
+    context: Arc<Context>,
+    cluster: Arc<Cluster>,
+    queue: Queue,
+    workers: Arc<Semaphore>,
+    /// By object, with the UID that the memory is about.
+    memories: Mutex<HashMap<Key, (String, Memory)>>,
+}
+
+impl Controller {
+    async fn dispatch(self: Arc<Self>) {
+        while let Ok(worker) = self.workers.clone().acquire_owned().await {
+            let key = self.queue.next().await;
+            let span =
+                tracing::info_span!("object", kind = key.kind.name(), namespace = key.namespace, name = key.name);
+            let controller = self.clone();
+            tokio::spawn(
+                async move {
+                    controller.work(key).await;
+                    drop(worker);
+                }
+                .instrument(span),
+            );
+        }
+    }
+
+    async fn work(&self, key: Key) {
+        let label = key.kind.name().to_lowercase();
+        let active = METRICS.active_workers.with_label_values(&[&label]);
+        let timer = METRICS.reconcile_time.with_label_values(&[&label]).start_timer();
+        active.inc();
+        // A defect that one object runs into must not stop the others.
+        let looked = AssertUnwindSafe(self.look(&key)).catch_unwind().await.unwrap_or(Err(Halt::Again));
+        active.dec();
+        timer.observe_duration();
+
+        let (result, next) = match looked {
+            Ok(Some(next)) if !next.is_routine => ("requeue_after", Some((Priority::Retry, next.after))),
+            Ok(next) => ("success", next.map(|next| (Priority::Routine, next.after))),
+            Err(_) => ("error", Some((Priority::Retry, self.context.options.window.backoff(Duration::from_secs(1))))),
+        };
+        METRICS.reconciles.with_label_values(&[&label, result]).inc();
+        self.queue.finish(key, next.map(|(priority, after)| (priority, Instant::now() + after)));
+    }
+
+    async fn look(&self, key: &Key) -> Result<Option<NextLook>, Halt> {
+        let memory = self.memories.lock().remove(key);
+        let Some(object) = self.context.store.get(key).filter(|object| self.reconciler.serves(&self.context, object))
+        else {
+            return Ok(None);
+        };
+        let host = ObjectHost { cluster: &self.cluster, object: Mutex::new(object.clone()) };
+        if object.deleted.is_some() && (object.retains() || !object.finalizers.iter().any(|name| name == FINALIZER)) {
+            return host.set_finalizer(false).await.map(|()| None);
+        }
+
+        let memory = memory.filter(|(uid, _)| *uid == object.uid).map(|(_, memory)| memory).unwrap_or_default();
+        let mut pass = Pass::begin(&host, object.generation, object.status(), memory, self.pace(&object));
+        self.reconciler.take_note(&self.context, &object, &mut pass);
+        let result = match object.deleted {
+            None => self.settle(&host, &object, &mut pass).await,
+            Some(_) => match self.delete(&host, &object, &mut pass).await {
+                Ok(()) => return Ok(None),
+                Err(halt) => Err(halt),
+            },
+        };
+        let (memory, next) = pass.finish(result).await;
+        self.memories.lock().insert(key.clone(), (object.uid.clone(), memory));
+        Ok(Some(next))
+    }
+
+    async fn settle(&self, host: &ObjectHost<'_>, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
+        host.set_finalizer(object.key.kind.is_namespaced()).await?;
+        check_not_suspended(object)?;
+        self.reconciler.settle(&self.context, object, pass).await
+    }
+
+    async fn delete(&self, host: &ObjectHost<'_>, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
+        let result = match check_not_suspended(object) {
+            Ok(()) => self.reconciler.delete(&self.context, object, pass).await,
+            Err(problem) => Err(problem.into()),
+        };
+        let way_out = |problem: Problem| {
+            let message =
+                format!("{} To let the object go and leave AWS as it is, set deletionPolicy: Retain.", problem.message);
+            Problem { message, ..problem }.on_recheck(false)
+        };
+        result.map_err(|halt| halt.map(way_out))?;
+        host.set_finalizer(false).await
+    }
+
+    fn pace(&self, object: &Object) -> Pace {
+        let options = &self.context.options;
+        Pace {
+            window: options.window,
+            interval: object.common().interval().unwrap_or(options.resync),
+            resync: options.resync,
+        }
+    }
+}
+
+fn check_not_suspended(object: &Object) -> Result<(), Problem> {
+    if object.common().suspend {
+        Err(Problem::new("spec", Reason::Suspended, "suspend is set, so Settle does nothing. Unset it to resume."))
+    } else {
+        Ok(())
+    }
+}
+
+struct ObjectHost<'a> {
+    cluster: &'a Cluster,
+    /// The object as the pass read it, or as the pass's own last write left it.
+    object: Mutex<Arc<Object>>,
+}
+
+impl ObjectHost<'_> {
+    fn object(&self) -> Arc<Object> {
+        self.object.lock().clone()
+    }
+
+    async fn set_finalizer(&self, is_wanted: bool) -> Result<(), Halt> {
+        let object = self.object();
+        let mut finalizers: Vec<String> = object.finalizers.iter().filter(|name| *name != FINALIZER).cloned().collect();
+        finalizers.extend(is_wanted.then(|| FINALIZER.to_owned()));
+        if finalizers.len() == object.finalizers.len() {
+            return Ok(());
+        }
+        self.keep(self.cluster.write_finalizers(&object, &finalizers).await)
+    }
+
+    fn keep(&self, written: kube::Result<Arc<Object>>) -> Result<(), Halt> {
+        match written {
+            Ok(object) => {
+                *self.object.lock() = object;
+                return Ok(());
+            }
+            Err(kube::Error::Api(status)) if matches!(status.code, 404 | 409) => {
+                tracing::debug!("the object has changed; starting over")
+            }
+            Err(error) => tracing::warn!(%error, "cannot write to the API server; trying again"),
+        }
+        Err(Halt::Again)
+    }
+}
+
+#[async_trait]
+impl Host for ObjectHost<'_> {
+    fn now(&self) -> Timestamp {
+        let now = Timestamp::now();
+        Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
+    }
+
+    async fn save(&self, status: &Status) -> Result<(), Halt> {
+        self.keep(self.cluster.write_status(&self.object(), status).await)
+    }
+
+    fn notify(&self, notice: Notice) {
+        if notice.is_warning {
+            tracing::warn!(reason = notice.reason, "{}", notice.note);
+        } else {
+            tracing::info!(reason = notice.reason, "{}", notice.note);
+        }
+        self.cluster.publish(&self.object(), notice);
+    }
+}

@@ -1,0 +1,361 @@
+//! One setting's way through a pass, from what was read to what is reported. It makes no calls.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::{
+    Change, Items, Pass, Problem, Refusals, Setting, Want, Window,
+    decide::{Step, decide},
+    difference,
+};
+use crate::{
+    api::{
+        Fingerprint, Reason,
+        ledger::{Item, Phase, Record},
+    },
+    aws::Fault,
+};
+
+struct Goal {
+    /// `null` stands for absent.
+    value: Value,
+    fingerprint: Fingerprint,
+    /// Whether the item stays ours once it has this value.
+    is_declared: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Standing {
+    Settled,
+    Due,
+    /// Accepted, but not read back.
+    Awaited {
+        accepted: Timestamp,
+        has_diverged: bool,
+    },
+    Stuck(Problem),
+}
+
+pub struct Course<'a> {
+    pub(super) setting: &'a dyn Setting,
+    goals: BTreeMap<String, Goal>,
+    /// Items that are no longer ours, as we last wrote them, while a read may be older than that.
+    carried: Items,
+    standings: BTreeMap<String, Standing>,
+    pub seen: Items,
+    /// Why the setting could not be read.
+    pub failure: Option<Problem>,
+    /// What somebody else had changed.
+    pub(super) drift: Vec<String>,
+    /// When to look again, besides the backoff of whatever is pending.
+    pub(super) looks: Vec<Timestamp>,
+    pub(super) has_news: bool,
+}
+
+/// A course that has ended.
+pub type Outcome<'a> = Course<'a>;
+
+impl<'a> Course<'a> {
+    /// Enters the declared items in the record, where they are managed from now on, written or not.
+    pub(super) fn begin(
+        setting: &'a dyn Setting,
+        declared: BTreeMap<String, Want>,
+        record: &mut Record,
+        now: Timestamp,
+        window: Window,
+    ) -> Self {
+        let mut course = Self {
+            setting,
+            goals: BTreeMap::new(),
+            carried: Items::new(),
+            standings: BTreeMap::new(),
+            seen: Items::new(),
+            failure: None,
+            drift: Vec::new(),
+            looks: Vec::new(),
+            has_news: false,
+        };
+        let undeclared: Vec<_> = record
+            .iter()
+            .filter(|(key, _)| !declared.contains_key(*key))
+            .map(|(key, item)| {
+                let was_removed = item.value == Some(Fingerprint::ABSENT)
+                    && (item.phase == Phase::Confirmed || item.phase == Phase::Open && item.is_in_doubt(now, window));
+                (key.clone(), if was_removed { Want::Removed } else { setting.reset(key) }, false)
+            })
+            .collect();
+        for (key, want, is_declared) in declared.into_iter().map(|(key, want)| (key, want, true)).chain(undeclared) {
+            match want {
+                Want::Value(value) => course.aim(key, value, is_declared, record),
+                Want::Absent => course.aim(key, Value::Null, is_declared, record),
+                Want::Removed => course.aim(key, Value::Null, false, record),
+                Want::Leave(content) => {
+                    let Some(item) = record.get_mut(&key) else { continue };
+                    item.leave(now);
+                    let written = [content, Some(Value::Null)]
+                        .into_iter()
+                        .flatten()
+                        .find(|value| item.value == Some(course.fingerprint(value)));
+                    course.carried.extend(written.filter(|_| item.is_in_doubt(now, window)).map(|value| (key, value)));
+                }
+            }
+        }
+        course
+    }
+
+    fn aim(&mut self, key: String, value: Value, is_declared: bool, record: &mut Record) {
+        let item = record.entry(key.clone()).or_default();
+        if is_declared {
+            item.released = None;
+        }
+        self.goals.insert(key, Goal { fingerprint: self.fingerprint(&value), value, is_declared });
+    }
+
+    fn meaning(&self, value: Option<&Value>) -> Value {
+        value.filter(|value| !value.is_null()).map_or(Value::Null, |value| self.setting.meaning(value))
+    }
+
+    fn fingerprint(&self, value: &Value) -> Fingerprint {
+        Fingerprint::of(&self.meaning(Some(value)))
+    }
+
+    fn seen_fingerprint(&self, key: &str) -> Fingerprint {
+        Fingerprint::of(&self.meaning(self.seen.get(key)))
+    }
+
+    pub(super) fn has_goals(&self) -> bool {
+        !self.goals.is_empty()
+    }
+
+    pub(super) fn fail(&mut self, fault: &Fault, record: &Record) {
+        let problem = Problem::from_fault(self.setting.name(), fault);
+        self.failure = Some(problem.on_recheck(self.is_unchanged(record)));
+    }
+
+    /// Whether every goal is one that was confirmed before.
+    fn is_unchanged(&self, record: &Record) -> bool {
+        let is_confirmed =
+            |item: &Item, goal: &Goal| item.phase == Phase::Confirmed && item.value == Some(goal.fingerprint);
+        self.goals.iter().all(|(key, goal)| record.get(key).is_some_and(|item| is_confirmed(item, goal)))
+    }
+
+    /// Decides about every item, and records the writes that are due.
+    pub(super) fn plan(&mut self, seen: Items, record: &mut Record, now: Timestamp, window: Window) {
+        let was_settled = self.has_goals() && self.is_unchanged(record);
+        let evicted: BTreeSet<String> = seen
+            .iter()
+            .filter(|(key, value)| !self.goals.contains_key(*key) && self.setting.evicts(key, value))
+            .map(|(key, _)| key.clone())
+            .collect();
+        for key in &evicted {
+            self.aim(key.clone(), Value::Null, false, record);
+        }
+        let mut repairs = self.assess(seen, record, now, window);
+        repairs.extend(evicted.into_iter().filter(|_| was_settled));
+
+        let due = self.due();
+        let is_new_value = |key: &String| {
+            record.get(key).map(|item| item.value) != self.goals.get(key).map(|goal| Some(goal.fingerprint))
+        };
+        let quiet_at = record.values().filter_map(Item::last_change).max().filter(|quiet_at| now < *quiet_at);
+        if let Some(quiet_at) = quiet_at.filter(|_| due.iter().any(is_new_value)) {
+            let message =
+                "an earlier write got no answer and may still land, so the new value follows shortly; nothing to do.";
+            self.hold(&Problem::new(self.setting.name(), Reason::Applying, message));
+            self.looks.push(quiet_at);
+            return;
+        }
+        self.drift = self.differences(repairs.iter());
+        for key in &due {
+            if let Some((item, goal)) = record.get_mut(key).zip(self.goals.get(key)) {
+                item.announce(goal.fingerprint, self.seen_fingerprint(key), now, window);
+            }
+        }
+    }
+
+    /// Takes in a read, and returns the items that have drifted.
+    fn assess(&mut self, seen: Items, record: &mut Record, now: Timestamp, window: Window) -> BTreeSet<String> {
+        self.seen = seen;
+        let mut repairs = BTreeSet::new();
+        for (key, goal) in &self.goals {
+            let (item, seen) = (record.entry(key.clone()).or_default(), self.seen_fingerprint(key));
+            let standing = match decide(item, goal.fingerprint, seen, now, window) {
+                Step::Confirm => {
+                    self.has_news |= item.phase != Phase::Confirmed || item.value != Some(goal.fingerprint);
+                    item.confirm(goal.fingerprint);
+                    if !goal.is_declared {
+                        item.released.get_or_insert(now);
+                    }
+                    Standing::Settled
+                }
+                Step::Relapse => {
+                    item.notes.relapsed.get_or_insert(now);
+                    // Often enough that "without a break" means several reads.
+                    self.looks.push(now + window.tenth() / 8);
+                    Standing::Settled
+                }
+                Step::Await => {
+                    self.looks.extend(item.notes.resend_at);
+                    self.waiting(item, seen, now, window)
+                }
+                Step::Write => Standing::Due,
+                Step::Repair => {
+                    repairs.insert(key.clone());
+                    Standing::Due
+                }
+            };
+            self.standings.insert(key.clone(), standing);
+        }
+        repairs
+    }
+
+    fn waiting(&self, item: &Item, seen: Fingerprint, now: Timestamp, window: Window) -> Standing {
+        match (item.accepted, &item.notes.silence) {
+            (Some(accepted), None) => Standing::Awaited {
+                accepted,
+                has_diverged: !item.may_still_show(seen) || !window.covers(accepted, now),
+            },
+            (_, silence) => Standing::Stuck(Problem::from_fault(
+                self.setting.name(),
+                &Fault::unanswered(silence.clone().unwrap_or_default()),
+            )),
+        }
+    }
+
+    pub(super) fn due(&self) -> BTreeSet<String> {
+        self.standings.iter().filter(|(_, standing)| **standing == Standing::Due).map(|(key, _)| key.clone()).collect()
+    }
+
+    /// Puts off the writes that are due.
+    pub(super) fn hold(&mut self, problem: &Problem) {
+        for standing in self.standings.values_mut().filter(|standing| **standing == Standing::Due) {
+            *standing = Standing::Stuck(problem.clone());
+        }
+    }
+
+    /// However stale the read, the goal has everything that is wanted and nothing that we removed.
+    pub(super) fn change(&self) -> Change {
+        let mut goal = self.seen.clone();
+        goal.extend(self.carried.clone());
+        goal.extend(self.goals.iter().map(|(key, wanted)| (key.clone(), wanted.value.clone())));
+        goal.retain(|_, value| !value.is_null());
+        Change { seen: self.seen.clone(), goal, due: self.due() }
+    }
+
+    /// Takes in the answer to the write, and tells whether AWS accepted any of it.
+    pub(super) fn note_write(
+        &mut self,
+        result: &Result<Refusals, Fault>,
+        record: &mut Record,
+        now: Timestamp,
+        window: Window,
+    ) -> bool {
+        let mut any_accepted = false;
+        for key in self.due() {
+            let fault = result.as_ref().map_or_else(Some, |refusals| refusals.get(&key));
+            let item = record.entry(key.clone()).or_default();
+            item.note_call(fault.map_or(Ok(()), Err), now, window);
+            any_accepted |= fault.is_none();
+            let standing = match fault {
+                Some(fault) => Standing::Stuck(Problem::from_fault(self.setting.name(), fault)),
+                None => self.waiting(item, self.seen_fingerprint(&key), now, window),
+            };
+            self.standings.insert(key, standing);
+        }
+        any_accepted
+    }
+
+    /// Takes in the read that follows a write. It can confirm; anything else is for the next pass.
+    pub(super) fn read_back(&mut self, seen: Items, record: &mut Record, now: Timestamp, window: Window) {
+        let before = self.standings.clone();
+        if !self.assess(seen, record, now, window).is_empty() {
+            self.looks.push(now);
+        }
+        for (key, standing) in before {
+            if self.standings.get(&key) == Some(&Standing::Due) {
+                self.standings.insert(key, standing);
+            }
+        }
+    }
+
+    pub(super) fn is_settled(&self) -> bool {
+        self.failure.as_ref().is_none_or(|failure| failure.is_recheck)
+            && self.standings.values().all(|standing| *standing == Standing::Settled)
+    }
+
+    pub fn is_confirmed(&self, key: &str) -> bool {
+        self.standings.get(key).is_none_or(|standing| *standing == Standing::Settled)
+    }
+
+    /// Whether AWS has taken the item's value, even if it does not show yet.
+    pub fn is_accepted(&self, key: &str) -> bool {
+        self.standings.get(key).is_none_or(|standing| matches!(standing, Standing::Settled | Standing::Awaited { .. }))
+    }
+
+    /// Whether the item is one that is wanted, or is being removed.
+    pub fn concerns(&self, key: &str) -> bool {
+        self.goals.contains_key(key)
+    }
+
+    /// How AWS differs from the goals, for a setting that is only observed.
+    pub(super) fn all_differences(&self) -> Vec<String> {
+        let unwanted = self.seen.iter().filter(|(key, value)| !self.concerns(key) && self.setting.evicts(key, value));
+        self.differences(self.goals.keys().chain(unwanted.map(|(key, _)| key)))
+    }
+
+    pub(super) fn differences<'k>(&self, keys: impl Iterator<Item = &'k String>) -> Vec<String> {
+        let describe = |key: &String| {
+            let want = self.meaning(self.goals.get(key).map(|goal| &goal.value));
+            difference::phrases(&self.setting.label(key), &want, &self.meaning(self.seen.get(key)))
+        };
+        keys.flat_map(describe).collect()
+    }
+
+    /// The gravest thing that keeps the chosen items from being confirmed.
+    pub fn problem(&self, is_chosen: impl Fn(&str) -> bool) -> Option<Problem> {
+        let chosen =
+            || self.standings.iter().filter(|(key, standing)| is_chosen(key) && **standing != Standing::Settled);
+        let (_, worst) = chosen().max_by_key(|(_, standing)| standing.reason())?;
+        let differences = difference::summary(
+            self.differences(chosen().filter(|(_, other)| other.reason() == worst.reason()).map(|(key, _)| key)),
+        );
+        let problem = |message: String| Problem::new(self.setting.name(), worst.reason(), message);
+        Some(match worst {
+            Standing::Stuck(problem) => problem.clone(),
+            Standing::Awaited { accepted, has_diverged: false } => problem(format!(
+                "written at {}, but AWS still returns the previous value ({differences}). AWS can take minutes to show a change; nothing to do.",
+                accepted.strftime("%TZ")
+            )),
+            Standing::Awaited { accepted, has_diverged: true } => Problem {
+                since: Some(*accepted),
+                ..problem(format!(
+                    "written at {}, but AWS returns something else ({differences}). Settle writes it again at growing gaps. \
+                     Check whether something else changes it, or whether AWS stores the value in another form.",
+                    accepted.strftime("%TZ")
+                ))
+            },
+            _ if differences.is_empty() => {
+                problem("writing it again, since the read may be older than an earlier write.".into())
+            }
+            _ => problem(format!("writing it ({differences}).")),
+        })
+    }
+
+    pub fn report(&self, pass: &mut Pass<'_>, is_chosen: impl Fn(&str) -> bool) {
+        self.failure.clone().or_else(|| self.problem(is_chosen)).into_iter().for_each(|problem| pass.report(problem));
+    }
+}
+
+impl Standing {
+    fn reason(&self) -> Reason {
+        match self {
+            Self::Settled => Reason::Settled,
+            Self::Due => Reason::Applying,
+            Self::Awaited { has_diverged: false, .. } => Reason::Propagating,
+            Self::Awaited { has_diverged: true, .. } => Reason::Diverged,
+            Self::Stuck(problem) => problem.reason,
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! The record that makes a creation safe through crashes, lost replies and lag.
+
+use jiff::Timestamp;
+
+use super::{Halt, Pass, Problem, Window, tags};
+use crate::{
+    api::{
+        Fingerprint, Reason, Tags,
+        ledger::{Claim, Creation, Item},
+    },
+    aws::{Class, Fault, Optional},
+};
+
+impl Creation {
+    /// Whether a call with no clear outcome may have made something that does not show yet.
+    pub fn is_unclear(&self, now: Timestamp, window: Window) -> bool {
+        self.unclear.is_some_and(|sent| window.covers(sent + window.tenth(), now))
+    }
+
+    /// Whether "not found" is lag.
+    pub fn is_recent(&self, now: Timestamp, window: Window) -> bool {
+        self.exists.is_some_and(|exists| window.covers(exists, now))
+    }
+}
+
+/// Makes one call that creates the resource with `tags`. Its outcome counts as unknown, in the
+/// stored status, until AWS has answered.
+pub async fn attempt<T>(
+    pass: &mut Pass<'_>,
+    noun: &str,
+    tags: &Tags,
+    call: impl Future<Output = Result<T, Fault>>,
+) -> Result<Result<T, Fault>, Halt> {
+    let (before, now) = (pass.status.ledger.creation.clone(), pass.now());
+    let began = before.began.or(Some(now));
+    pass.status.ledger.creation =
+        Creation { began, unclear: Some(now), unclear_calls: before.unclear_calls + 1, exists: None };
+    if let Err(halt) = pass.checkpoint(vec![Problem::new(noun, Reason::Applying, "creating it.")]).await {
+        pass.status.ledger.creation = before;
+        return Err(halt);
+    }
+
+    let result = call.await.map_err(|fault| match fault.class {
+        // It said so a whole window ago, and still shows nothing.
+        Class::Exists if before.exists.is_some() => {
+            Fault { class: Class::NameTaken, ..fault }.explained("It is not in this region.")
+        }
+        _ => fault,
+    });
+    let (now, window) = (pass.now(), pass.window);
+    let ledger = &mut pass.status.ledger;
+    match &result {
+        Ok(_) => {
+            ledger.creation = Creation { began, exists: Some(now), ..before };
+            ledger.claim = Claim::Ours;
+            ledger.sources.values_mut().for_each(|source| source.verdict = None);
+            let sent = tags::items(tags)
+                .into_iter()
+                .map(|(key, value)| (key, Item::sent_at_creation(Fingerprint::of(&value), now, window)));
+            ledger.settings = [(tags::TAGS.to_owned(), sent.collect())].into();
+        }
+        Err(fault) if fault.class == Class::Exists => ledger.creation = Creation { exists: Some(now), ..before },
+        Err(fault) if fault.unclear => ledger.creation.unclear = Some(now),
+        Err(_) => ledger.creation = before,
+    }
+    Ok(result)
+}
+
+/// For a resource with a name of its own, "it exists" only means that the owner tag must decide.
+pub fn conclude<T>(noun: &str, result: Result<T, Fault>) -> Result<(), Halt> {
+    result.unless(Class::Exists).map(drop).map_err(|fault| Problem::from_fault(noun, &fault).into())
+}

@@ -1,0 +1,43 @@
+//! The one loop that every kind runs on. It knows no kind.
+//!
+//! From the outside in: `controller` takes objects from a `queue` and gives each a `pass`.
+//! `resource` finds, creates or deletes what the object stands for, and `settle` runs its
+//! settings, asking the pure `decide` what to do about each item in the `ledger`.
+
+pub mod access;
+mod context;
+pub mod controller;
+mod course;
+pub mod creation;
+mod decide;
+pub mod deletion;
+mod difference;
+mod ledger;
+pub mod offers;
+mod ownership;
+mod pass;
+mod policy;
+mod problem;
+mod queue;
+mod references;
+mod report;
+pub mod resource;
+mod setting;
+mod settle;
+mod shell;
+mod simple;
+mod tags;
+mod window;
+
+pub use context::{Context, Options};
+pub use course::Outcome;
+pub use ownership::{OWNER_TAG, Owner};
+pub use pass::{Host, Memory, NextLook, Pace, Pass};
+pub use policy::{OWN_POLICY, Policy, PolicyStore};
+pub use problem::{Halt, Problem};
+pub use references::{References, Target};
+pub use setting::{Change, Intent, Items, Refusals, Setting, Settings, Want};
+pub use shell::command;
+pub use simple::{Shape, Simple, simple};
+pub use tags::TagChange;
+pub use window::Window;

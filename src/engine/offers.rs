@@ -1,0 +1,135 @@
+//! How an object gets statements into another's policy without writing to it: it publishes an
+//! offer in its own status, and reads the verdict in the other's.
+
+use std::time::Duration;
+
+use super::{Pass, Problem, References, Target};
+use crate::{
+    api::{
+        Kind, Reason, Status,
+        ledger::{Offer, Statements},
+    },
+    policy::compose::Contribution,
+};
+
+#[derive(Default)]
+pub struct Contributions {
+    pub list: Vec<Contribution>,
+    /// Some object has yet to publish its statements.
+    pub is_incomplete: bool,
+}
+
+/// The offers to the object at hand, whose resource has this ARN.
+pub fn gather(references: &References, arn: &str) -> Contributions {
+    let mut contributions = Contributions::default();
+    for user in references.users() {
+        let (status, is_suspended) = (user.status(), user.common().suspend);
+        let is_expected =
+            user.key.kind == Kind::BucketPolicy && user.references.contains(references.key()) && !is_suspended;
+        contributions.is_incomplete |=
+            is_expected && status.bucket_name.is_none() && status.reason() != Some(Reason::InvalidSpec);
+        let offer =
+            status.ledger.offers.into_iter().find(|offer| offer.name == references.key().name && offer.arn == arn);
+        contributions.list.push(Contribution { source: user.source_name(), offer: offer.filter(|_| !is_suspended) });
+    }
+    contributions
+}
+
+impl Offer {
+    pub fn new(kind: Kind, name: &str, arn: &str, statements: Statements) -> Self {
+        Self {
+            kind,
+            name: name.to_owned(),
+            arn: arn.to_owned(),
+            statements,
+            published: Default::default(),
+            id: None,
+            exclusive: false,
+            withdrawn: false,
+            superseded: Default::default(),
+        }
+    }
+
+    pub fn has_target_of(&self, other: &Self) -> bool {
+        (self.kind, &self.name, &self.arn) == (other.kind, &other.name, &other.arn)
+    }
+}
+
+/// Puts an offer in the status, in place of any earlier one to the same resource, and returns it as published.
+pub fn publish(pass: &mut Pass<'_>, mut offer: Offer) -> Offer {
+    let now = pass.now();
+    let offers = &mut pass.status.ledger.offers;
+    match offers.iter_mut().find(|earlier| earlier.has_target_of(&offer)) {
+        Some(earlier) => {
+            let asks_the_same = *earlier
+                == Offer { published: earlier.published, superseded: earlier.superseded.clone(), ..offer.clone() };
+            offer.published =
+                if asks_the_same { earlier.published } else { now.max(earlier.published + Duration::from_millis(1)) };
+            *earlier = offer.clone();
+        }
+        None => {
+            offer.published = now;
+            offers.push(offer.clone());
+        }
+    }
+    offer
+}
+
+/// How an offer has fared, by the status of the object that it was made to.
+pub fn verdict(target: &Status, source: &str, offer: &Offer, setting: &str) -> Result<(), Problem> {
+    let verdict = target
+        .ledger
+        .sources
+        .get(source)
+        .and_then(|source| source.verdict.as_ref())
+        .filter(|verdict| verdict.offer == offer.published);
+    let Some(verdict) = verdict else {
+        let why = target
+            .condition("Stalled")
+            .map(|stalled| stalled.reason)
+            .or(target.reason().filter(|reason| *reason == Reason::Suspended));
+        let why = why.map_or_else(String::new, |reason| format!(", but that object is {reason}"));
+        return Err(Problem::new(
+            setting,
+            Reason::WaitingForReference,
+            format!("waiting for {} {:?} to update its policy{why}.", offer.kind, offer.name),
+        ));
+    };
+    match verdict.reason {
+        Reason::Settled => Ok(()),
+        reason => Err(Problem { since: verdict.since, ..Problem::new(setting, reason, &verdict.message) }),
+    }
+}
+
+/// The object that an offer was made to, while it still acts on offers.
+pub fn target(references: &References, offer: &Offer) -> Option<Target> {
+    references.resolve(offer.kind, &offer.name).ok().filter(|target| target.arn == offer.arn && target.is_writable())
+}
+
+/// Has an offer's statements removed, and drops the offer once they read back as gone. Where the
+/// target's object is gone or going, they stay with its resource.
+pub fn withdraw(pass: &mut Pass<'_>, references: &References, offer: &Offer, setting: &str) -> Result<(), Problem> {
+    if let Some(target) = target(references, offer) {
+        let offer = publish(pass, Offer { withdrawn: true, ..offer.clone() });
+        verdict(&target.status, &references.source_name(), &offer, setting)?;
+    }
+    pass.status.ledger.offers.retain(|other| !other.has_target_of(offer));
+    Ok(())
+}
+
+pub fn withdraw_all(pass: &mut Pass<'_>, references: &References, setting: &str) -> Result<(), Problem> {
+    let results: Vec<_> =
+        pass.status.ledger.offers.clone().iter().map(|offer| withdraw(pass, references, offer, setting)).collect();
+    results.into_iter().collect()
+}
+
+pub fn report_undeclared(pass: &mut Pass<'_>, undeclared: Vec<String>) {
+    if undeclared.iter().any(|key| !pass.status.undeclared_statements.contains(key)) {
+        let advice = "They are kept: declare them, or set exclusive on a BucketPolicy to remove them.";
+        pass.warn(
+            "UndeclaredStatements",
+            format!("the bucket's policy has statements that no object declares: {undeclared:?}. {advice}"),
+        );
+    }
+    pass.status.undeclared_statements = undeclared;
+}

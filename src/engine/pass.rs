@@ -1,0 +1,316 @@
+//! One look at one object: its working status, and the single way out that writes it.
+
+use std::time::Duration;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use serde_json::json;
+
+use super::{Halt, Problem, Window, report};
+use crate::{
+    api::{Fingerprint, Reason, Severity, Status, ledger::Record},
+    cluster::Notice,
+};
+
+/// What a pass needs from the world besides AWS.
+#[async_trait]
+pub trait Host: Send + Sync {
+    fn now(&self) -> Timestamp;
+    /// Stores the status, unless the object has changed since the pass read it.
+    async fn save(&self, status: &Status) -> Result<(), Halt>;
+    fn notify(&self, notice: Notice);
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Pace {
+    pub window: Window,
+    /// The object's time between drift checks.
+    pub interval: Duration,
+    pub resync: Duration,
+}
+
+/// What one pass leaves for the next. Losing it costs time, never safety.
+#[derive(Default)]
+pub struct Memory {
+    /// The working status where it says more than the stored one, with the fingerprint of that.
+    working: Option<Box<(Fingerprint, Status)>>,
+    /// Since when the same things have been awaited, and their fingerprint.
+    waiting: Option<(Timestamp, Fingerprint)>,
+    /// Since when drift checks have failed.
+    failing: Option<Timestamp>,
+    once_more: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NextLook {
+    pub after: Duration,
+    /// Nothing is under way, so it may wait behind objects for which something is.
+    pub is_routine: bool,
+}
+
+pub struct Pass<'a> {
+    pub status: Status,
+    pub window: Window,
+    host: &'a dyn Host,
+    generation: i64,
+    pace: Pace,
+    memory: Memory,
+    /// The stored status as it is, and as it is once pruned.
+    stored: Fingerprint,
+    baseline: Fingerprint,
+    /// The reason that was stored when the pass began, and whether it was Stalled.
+    state_before: (Option<Reason>, bool),
+    was_ready: bool,
+    problems: Vec<Problem>,
+    /// Problems that other objects report, but that this one's passes must resolve.
+    carried: Vec<Reason>,
+    look: Option<Timestamp>,
+}
+
+impl<'a> Pass<'a> {
+    pub fn begin(host: &'a dyn Host, generation: i64, mut stored: Status, mut memory: Memory, pace: Pace) -> Self {
+        let (now, window) = (host.now(), pace.window);
+        let stored_fingerprint = fingerprint(&stored);
+        stored.ledger.prune(now, window);
+        let (baseline, state_before, was_ready) =
+            (fingerprint(&stored), state(&stored), stored.is_ready_at(generation));
+        let mut status = match memory.working.take().filter(|working| working.0 == stored_fingerprint) {
+            Some(working) => working.1,
+            None => {
+                stored.ledger.assume_the_worst(now, window);
+                stored
+            }
+        };
+        status.ledger.prune(now, window);
+        memory.once_more = memory.once_more.filter(|look| now < *look);
+        Self {
+            status,
+            window,
+            host,
+            generation,
+            pace,
+            memory,
+            stored: stored_fingerprint,
+            baseline,
+            state_before,
+            was_ready,
+            problems: Vec::new(),
+            carried: Vec::new(),
+            look: None,
+        }
+    }
+
+    pub fn now(&self) -> Timestamp {
+        self.host.now()
+    }
+
+    /// Whether the object was Ready, with this spec, when the pass began.
+    pub fn was_ready(&self) -> bool {
+        self.was_ready
+    }
+
+    pub fn record(&mut self, setting: &str) -> &mut Record {
+        self.status.ledger.settings.entry(setting.to_owned()).or_default()
+    }
+
+    pub fn report(&mut self, problem: Problem) {
+        self.problems.push(problem);
+    }
+
+    pub fn has_problems(&self) -> bool {
+        !self.problems.is_empty()
+    }
+
+    /// Looks again as soon as this reason calls for, without reporting it.
+    pub fn retry_for(&mut self, reason: Reason) {
+        self.carried.push(reason);
+    }
+
+    pub fn look_at(&mut self, time: Timestamp) {
+        self.look = Some(self.look.map_or(time, |look| look.min(time)));
+    }
+
+    /// A first match may itself have been a stale read.
+    pub fn look_once_more(&mut self) {
+        self.memory.once_more = Some(self.now() + self.window.tenth());
+    }
+
+    pub fn inform(&self, reason: &str, note: String) {
+        self.host.notify(Notice { is_warning: false, reason: reason.to_owned(), note });
+    }
+
+    pub fn warn(&self, reason: &str, note: String) {
+        self.host.notify(Notice { is_warning: true, reason: reason.to_owned(), note });
+    }
+
+    /// Stores the status ahead of a write to AWS. It does so even when nothing has changed, since
+    /// that is what proves the pass's view current; the API server then stores nothing.
+    pub async fn checkpoint(&mut self, starting: Vec<Problem>) -> Result<(), Halt> {
+        let is_current = self.status.observed_generation == self.generation;
+        // A retry keeps saying why it is one.
+        let mut problems = self.reported();
+        let known = problems.len();
+        for problem in starting {
+            if problems.iter().all(|earlier| earlier.setting != problem.setting) {
+                problems.push(problem);
+            }
+        }
+        if !is_current && problems.is_empty() {
+            problems.push(Problem::new("spec", Reason::Applying, "checking it against AWS."));
+        }
+        if problems.len() > known {
+            self.set_pending(&problems);
+        }
+        self.save().await
+    }
+
+    /// What the status says about the current spec.
+    fn reported(&self) -> Vec<Problem> {
+        let pending = self.status.pending.iter().filter(|_| self.status.observed_generation == self.generation);
+        pending.map(|pending| Problem::new(&pending.setting, pending.reason, &pending.message)).collect()
+    }
+
+    /// Ends the pass: derives the conditions, stores the status if it has changed, and says when to look again.
+    pub async fn finish(mut self, result: Result<(), Halt>) -> (Memory, NextLook) {
+        let is_saved = match result {
+            Ok(()) => self.conclude().await,
+            Err(Halt::Problem(problem)) if problem.is_flicker && self.status.arn.is_some() && self.is_recent_and_pending() => {
+                self.problems = self.reported();
+                self.retry_for(problem.reason);
+                self.conclude().await
+            }
+            Err(Halt::Problem(problem)) => {
+                self.report(problem);
+                self.conclude().await
+            }
+            Err(Halt::Again) => Err(Halt::Again),
+        }
+        .is_ok();
+        if !is_saved {
+            self.retry_for(Reason::Unavailable);
+        }
+        let next = self.next_look();
+        if !is_saved || self.status.ledger.has_notes() {
+            self.memory.working = Some(Box::new((self.stored, self.status)));
+        }
+        (self.memory, next)
+    }
+
+    fn is_recent_and_pending(&self) -> bool {
+        self.status.ledger.creation.is_recent(self.now(), self.window) && self.reported().iter().any(|problem| problem.reason != Reason::Applying)
+    }
+
+    async fn conclude(&mut self) -> Result<(), Halt> {
+        let now = self.now();
+        let mut problems = std::mem::take(&mut self.problems);
+        self.memory.failing =
+            problems.iter().any(|problem| problem.is_recheck).then(|| self.memory.failing.unwrap_or(now));
+        if self.memory.failing.is_some_and(|since| self.window.covers(since, now)) {
+            self.carried.extend(problems.extract_if(.., |problem| problem.is_recheck).map(|problem| problem.reason));
+        }
+        if self.is_recent_and_pending() {
+            let reported = self.reported();
+            for problem in problems.iter_mut().filter(|problem| problem.is_flicker) {
+                self.carried.push(problem.reason);
+                let is_kept = |earlier: &&Problem| earlier.setting == problem.setting && matches!(earlier.reason, Reason::Propagating | Reason::Conflict);
+                if let Some(earlier) = reported.iter().find(is_kept) {
+                    *problem = earlier.clone();
+                }
+            }
+        }
+        self.set_pending(&problems);
+        self.status.ledger.settings.retain(|_, record| !record.is_empty());
+        if fingerprint(&self.status) != self.baseline {
+            self.save().await?;
+        }
+        self.announce_state();
+        Ok(())
+    }
+
+    fn set_pending(&mut self, problems: &[Problem]) {
+        let now = self.now();
+        report::set_pending(&mut self.status, problems, self.generation, now, self.window);
+    }
+
+    async fn save(&mut self) -> Result<(), Halt> {
+        self.status.ledger.settings.retain(|_, record| !record.is_empty());
+        self.host.save(&self.status).await?;
+        self.stored = fingerprint(&self.status);
+        self.baseline = self.stored;
+        Ok(())
+    }
+
+    fn announce_state(&self) {
+        let Some(ready) = self.status.condition("Ready") else { return };
+        let (reason, is_stalled) = state(&self.status);
+        if is_stalled && (reason, is_stalled) != self.state_before {
+            self.warn(&ready.reason.to_string(), ready.message.clone());
+        } else if reason != self.state_before.0 || ready.reason == Reason::Settled && !self.was_ready {
+            self.inform(&ready.reason.to_string(), ready.message.clone());
+        }
+    }
+
+    fn next_look(&mut self) -> NextLook {
+        let (now, window, pace) = (self.now(), self.window, self.pace);
+        let pending =
+            self.status.pending.iter().map(|pending| (pending.reason, report::is_stalled(pending, now, window)));
+        let awaited: Vec<_> = pending
+            .chain(self.carried.iter().map(|reason| (*reason, reason.severity() == Severity::Stalled)))
+            .collect();
+
+        // Progress starts the backoff afresh; reasons that come and go under flapping reads do not.
+        let settings: Vec<_> = self.status.pending.iter().map(|pending| &pending.setting).collect();
+        let offers: Vec<_> = self
+            .status
+            .ledger
+            .sources
+            .values()
+            .map(|source| source.verdict.as_ref().map(|verdict| verdict.offer))
+            .collect();
+        let progress = Fingerprint::of(&json!([self.generation, settings, offers]));
+        let since = self.memory.waiting.filter(|(_, earlier)| *earlier == progress).map_or(now, |(since, _)| since);
+        self.memory.waiting = (!awaited.is_empty()).then_some((since, progress));
+        let waited = until(since, now);
+
+        let backoff = |&(reason, is_stalled): &(Reason, bool)| match reason.severity() {
+            _ if is_stalled => None,
+            // Lag ends at a moment that only reading can find, and reads are cheap.
+            _ if matches!(reason, Reason::Propagating | Reason::Deleting) => {
+                Some(window.backoff(waited / 8))
+            }
+            Severity::Passing | Severity::Suspect => Some(window.backoff(waited / 2)),
+            _ => None,
+        };
+        let appointments = [self.look, self.memory.once_more]
+            .into_iter()
+            .flatten()
+            .map(|look| until(now, look).max(window.backoff(Duration::ZERO)));
+        let soon = awaited.iter().filter_map(backoff).map(jitter).chain(appointments).min();
+        let routine = jitter(if awaited.iter().any(|(_, is_stalled)| *is_stalled) {
+            pace.interval.min(pace.resync)
+        } else {
+            pace.interval
+        });
+        match soon {
+            Some(after) if after < routine => NextLook { after, is_routine: false },
+            _ => NextLook { after: routine, is_routine: true },
+        }
+    }
+}
+
+fn state(status: &Status) -> (Option<Reason>, bool) {
+    (status.reason(), status.condition("Stalled").is_some())
+}
+
+fn fingerprint(status: &Status) -> Fingerprint {
+    Fingerprint::of(&json!(status))
+}
+
+fn until(from: Timestamp, to: Timestamp) -> Duration {
+    to.duration_since(from).try_into().unwrap_or_default()
+}
+
+/// Only ever earlier, so that stated bounds hold.
+fn jitter(delay: Duration) -> Duration {
+    delay.mul_f64(1.0 - fastrand::f64() / 10.0)
+}

@@ -1,0 +1,236 @@
+//! The life of an AWS resource: find it, make sure that it is ours, and settle it.
+
+use async_trait::async_trait;
+
+use super::{
+    Halt, Owner, Pass, Problem, Refusals, Setting, Settings, TagChange,
+    ownership::{self, OWNER_TAG, Ownership, SUSPEND_TAG},
+    settle,
+    tags::{self, TAGS, TagSetting},
+};
+use crate::{
+    api::{
+        Common, Reason, Tags,
+        ledger::{Claim, Ledger},
+    },
+    aws::Fault,
+};
+
+pub use super::settle::Reads;
+
+/// What a kind supplies: an identity, and an ordered list of settings.
+#[async_trait]
+pub trait Resource: Send + Sync {
+    /// "bucket", "key" or "trail".
+    fn noun(&self) -> &'static str;
+
+    /// `None` when AWS shows no such resource, which may be lag.
+    async fn find(&self, pass: &mut Pass<'_>) -> Result<Option<Found>, Halt>;
+
+    /// Creates the resource with these tags, through [`super::creation::attempt`].
+    async fn create(&self, pass: &mut Pass<'_>, tags: &Tags) -> Result<(), Halt>;
+
+    /// Whatever must hold before other objects may rely on a resource that is ours.
+    async fn commit(&self, _pass: &mut Pass<'_>, _found: &Found) -> Result<(), Halt> {
+        Ok(())
+    }
+
+    /// Its settings but for the tags, in the order in which they are written.
+    async fn settings<'a>(&'a self, pass: &mut Pass<'_>, found: &'a Found) -> Settings<'a>;
+
+    async fn read_tags(&self, id: &str) -> Result<Tags, Fault>;
+
+    async fn write_tags(&self, id: &str, change: &TagChange) -> Result<Refusals, Fault>;
+
+    /// The settings that must be confirmed before its tags are written.
+    fn tags_need(&self) -> &[&'static str] {
+        &[]
+    }
+
+    /// The command that gives the resource a new owner tag.
+    fn handover(&self, found: &Found, owner: &Owner) -> String;
+
+    /// Deletes a resource that is ours, and returns `Ok` once that is done.
+    async fn delete(&self, pass: &mut Pass<'_>, found: &Found) -> Result<(), Halt>;
+}
+
+pub struct Found {
+    /// How the resource's calls name it.
+    pub id: String,
+    pub arn: String,
+    /// A kind that returns an error here, rather than from `find`, goes on without its tags if the resource is known to be ours.
+    pub tags: Result<Tags, Fault>,
+    pub reads: Reads,
+}
+
+/// The terms on which an object may have a resource.
+pub struct Terms<'a> {
+    pub common: &'a Common,
+    pub owner: Owner,
+    pub default_tags: &'a Tags,
+    /// Why adoption is not allowed, if it is not.
+    pub adoption_refusal: Option<String>,
+    /// Whether an object of this kind, in this namespace, has the given name.
+    pub neighbour_exists: &'a (dyn Fn(&str) -> bool + Sync),
+}
+
+impl Terms<'_> {
+    fn tags(&self) -> Tags {
+        let mut tags = self.default_tags.clone();
+        tags.extend(self.common.tags.clone());
+        tags.insert(OWNER_TAG.to_owned(), self.owner.to_string());
+        tags
+    }
+}
+
+pub async fn settle(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>) -> Result<(), Halt> {
+    let was_ready = pass.was_ready();
+    let found = resource.find(pass).await.map_err(|halt| halt.map(|problem| problem.on_recheck(was_ready)))?;
+    let found = match found {
+        Some(found) => found,
+        None => create(pass, resource, terms).await?,
+    };
+    if terms.common.observe_only {
+        observe(pass, resource, terms, &found).await;
+        return Ok(());
+    }
+
+    claim(pass, resource, terms, &found)?;
+    let wanted = terms.tags();
+    let tags = || Box::new(TagSetting { resource, id: &found.id, wanted: &wanted }) as Box<dyn Setting>;
+    let mut reads = all_reads(&found);
+    // Nothing else is written until the owner tag has read back.
+    if pass.status.ledger.claim == Claim::Adopting {
+        settle::settle(pass, &[tags()], reads.clone()).await?;
+        if pass.has_problems() {
+            return Ok(());
+        }
+        pass.status.ledger.claim = Claim::Ours;
+        pass.inform("Adopted", format!("took over {}.", found.arn));
+        reads.remove(TAGS);
+    }
+
+    resource.commit(pass, &found).await?;
+    pass.status.arn = Some(found.arn.clone());
+    let mut settings = resource.settings(pass, &found).await;
+    settings.push(tags());
+    settle::settle(pass, &settings, reads).await
+}
+
+fn all_reads(found: &Found) -> Reads {
+    let mut reads = found.reads.clone();
+    reads.insert(TAGS, found.tags.as_ref().map(tags::items).map_err(Clone::clone));
+    reads
+}
+
+async fn observe(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>, found: &Found) {
+    pass.status.arn = Some(found.arn.clone());
+    // What was ours stays on record, untouched, for when observeOnly is unset.
+    let ledger = pass.status.ledger.clone();
+    let mut settings = resource.settings(pass, found).await;
+    pass.status.ledger = ledger;
+    if !terms.common.tags.is_empty() {
+        settings.push(Box::new(TagSetting { resource, id: &found.id, wanted: &terms.common.tags }));
+    }
+    settle::observe(pass, &settings, all_reads(found)).await;
+}
+
+async fn create(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>) -> Result<Found, Halt> {
+    let noun = resource.noun();
+    if !pass.status.ledger.creation.is_recent(pass.now(), pass.window) {
+        if !terms.common.creates() {
+            pass.status.arn = None;
+            let message = format!(
+                "AWS has no such {noun}, and adopt and observeOnly never create one. Check its name, account and region."
+            );
+            return Err(Problem::new(noun, Reason::WaitingForResource, message).into());
+        }
+        if pass.status.ledger.claim == Claim::Ours {
+            pass.warn("Vanished", format!("the {noun} was deleted outside Settle; creating it again."));
+        }
+        pass.status.ledger.claim = Claim::Nothing;
+        resource.create(pass, &terms.tags()).await?;
+        if pass.status.ledger.claim == Claim::Ours {
+            pass.inform("Created", format!("created the {noun}."));
+        }
+        return resource.find(pass).await?.ok_or_else(|| not_visible(noun).into());
+    }
+    Err(not_visible(noun).on_recheck(pass.was_ready()).into())
+}
+
+pub fn not_visible(noun: &str) -> Problem {
+    let message = "it was created, but AWS does not show it yet. That can take minutes; nothing to do.";
+    Problem { is_flicker: true, ..Problem::new(noun, Reason::Propagating, message) }
+}
+
+/// Decides whose the resource is. `None` for tags that cannot be read, of a resource known to be ours.
+pub(super) fn ownership(pass: &mut Pass<'_>, noun: &str, owner: &Owner, found: &Found) -> Result<Ownership, Problem> {
+    let (now, window) = (pass.now(), pass.window);
+    let ledger = &mut pass.status.ledger;
+    let ownership = match &found.tags {
+        Ok(tags) => {
+            ledger.suspended = tags.contains_key(SUSPEND_TAG);
+            ownership::judge(tags.get(OWNER_TAG).map(String::as_str), owner, ledger, now, window)
+        }
+        Err(_) if ledger.claim == Claim::Ours => Ownership::Ours,
+        Err(fault) => return Err(Problem::from_fault(TAGS, fault)),
+    };
+    match ownership {
+        Ownership::Unsure => Err(Problem::new(
+            noun,
+            Reason::Propagating,
+            "the call that creates it got no answer. It exists, and its owner tag does not show yet; nothing to do.",
+        )),
+        _ => Ok(ownership),
+    }
+}
+
+pub(super) fn check_suspension(pass: &Pass<'_>, noun: &str) -> Result<(), Problem> {
+    let message = format!("it has the tag {SUSPEND_TAG}, so Settle writes nothing. Remove the tag in AWS to resume.");
+    if pass.status.ledger.suspended { Err(Problem::new(noun, Reason::Suspended, message)) } else { Ok(()) }
+}
+
+fn claim(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>, found: &Found) -> Result<(), Problem> {
+    let noun = resource.noun();
+    let claim = match ownership(pass, noun, &terms.owner, found)? {
+        Ownership::Ours => Ok(Claim::Ours),
+        _ => may_adopt(resource, terms, found).map(|()| Claim::Adopting),
+    };
+    pass.status.ledger.claim = claim.inspect_err(|_| disown(pass))?;
+    check_suspension(pass, noun)
+}
+
+fn may_adopt(resource: &dyn Resource, terms: &Terms<'_>, found: &Found) -> Result<(), Problem> {
+    let refuse =
+        |reason, message: String| Err(Problem::new(resource.noun(), reason, format!("{} {message}", found.arn)));
+    let tag = found.tags.as_ref().ok().and_then(|tags| tags.get(OWNER_TAG));
+    let is_abandoned = |tag: &str| terms.owner.neighbour(tag).is_some_and(|name| !(terms.neighbour_exists)(name));
+    match (tag, &terms.adoption_refusal) {
+        (Some(tag), _) if !is_abandoned(tag) => refuse(
+            Reason::NotOwned,
+            format!(
+                "belongs to {tag:?}. To hand it over to this object, run: {}",
+                resource.handover(found, &terms.owner)
+            ),
+        ),
+        (Some(tag), _) if !terms.common.adopt => {
+            refuse(Reason::NotOwned, format!("belonged to {tag:?}, which is gone. Set adopt: true to take it over."))
+        }
+        (None, _) if !terms.common.adopt => refuse(
+            Reason::NotOwned,
+            "exists, and Settle did not create it. Set adopt: true to take it over, or observeOnly: true to watch it."
+                .into(),
+        ),
+        (_, Some(refusal)) => refuse(Reason::NotAllowed, format!("may not be adopted: {refusal}")),
+        (_, None) => Ok(()),
+    }
+}
+
+/// Forgets a resource that is not ours, so that no other object relies on it and deletion leaves it alone.
+pub(super) fn disown(pass: &mut Pass<'_>) {
+    let Ledger { creation, published_key, encrypted_buckets, .. } = std::mem::take(&mut pass.status.ledger);
+    pass.status.ledger =
+        Ledger { claim: Claim::Nothing, creation, published_key, encrypted_buckets, ..Ledger::default() };
+    pass.status.arn = None;
+    pass.status.undeclared_statements.clear();
+}

@@ -1,0 +1,96 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+use super::{Outcome, Pass, Problem};
+use crate::aws::Fault;
+
+/// A setting's value as the items that can be owned apart: tags, aliases, statements or fields.
+/// A setting that is owned as a whole has one item, whose key is empty.
+pub type Items = BTreeMap<String, Value>;
+
+pub type Settings<'a> = Vec<Box<dyn Setting + 'a>>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Want {
+    Value(Value),
+    /// Declared to be absent.
+    Absent,
+    /// Absent, and then no longer ours.
+    Removed,
+    /// No longer ours, and left as it is. Its content, if given, stands in for a read that may be stale.
+    Leave(Option<Value>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Intent {
+    Undeclared,
+    /// Declared, but with a value that cannot be worked out now. That is never taken for a removal.
+    Held(Problem),
+    Declared(BTreeMap<String, Want>),
+}
+
+impl Intent {
+    pub fn of(items: Items) -> Self {
+        Self::Declared(items.into_iter().map(|(key, value)| (key, Want::Value(value))).collect())
+    }
+}
+
+pub struct Change {
+    pub seen: Items,
+    /// Our items laid over other people's.
+    pub goal: Items,
+    /// The items that must be written, even where `seen` already shows the goal.
+    pub due: BTreeSet<String>,
+}
+
+/// The items that a write could not set, although it may have set others.
+pub type Refusals = BTreeMap<String, Fault>;
+
+/// One thing that AWS reads and writes as a whole.
+#[async_trait]
+pub trait Setting: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    fn intent(&self) -> Intent;
+
+    async fn read(&self) -> Result<Items, Fault>;
+
+    async fn write(&self, change: &Change) -> Result<Refusals, Fault>;
+
+    /// What becomes of an item that was declared and no longer is.
+    fn reset(&self, _key: &str) -> Want {
+        Want::Removed
+    }
+
+    /// Whether an item that nobody declares must go.
+    fn evicts(&self, _key: &str, _value: &Value) -> bool {
+        false
+    }
+
+    /// The form in which values are compared.
+    fn meaning(&self, value: &Value) -> Value {
+        value.clone()
+    }
+
+    /// The settings that, where they are managed, must be confirmed before this one is written.
+    fn needs(&self) -> &[&'static str] {
+        &[]
+    }
+
+    /// How messages name an item.
+    fn label(&self, key: &str) -> String {
+        key.to_owned()
+    }
+
+    /// Whether the object's own spec has a part in it, rather than only other objects'.
+    fn is_own(&self) -> bool {
+        true
+    }
+
+    /// Reports how the setting fared.
+    fn conclude(&self, outcome: &Outcome<'_>, pass: &mut Pass<'_>) {
+        outcome.report(pass, |_| true);
+    }
+}

@@ -1,0 +1,105 @@
+//! The short way to write a setting: a typed value, a read and a write.
+
+use std::{collections::BTreeSet, marker::PhantomData};
+
+use async_trait::async_trait;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+
+use super::{Change, Intent, Items, Problem, Refusals, Setting, Want};
+use crate::aws::{Class, Fault};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    /// The value is ours as a whole.
+    Whole,
+    /// Each member of the value is owned apart, and one that is `None` is undeclared.
+    Members,
+}
+
+pub trait Simple: Send + Sync + 'static {
+    /// The spec, the session and the resource's name.
+    type Target: Sync;
+    /// Two values that mean the same must serialise alike.
+    type Value: Serialize + DeserializeOwned + Send + Sync;
+
+    const NAME: &'static str;
+    const SHAPE: Shape = Shape::Whole;
+    const NEEDS: &'static [&'static str] = &[];
+
+    /// `None` when the spec is silent.
+    fn declared(at: &Self::Target) -> Result<Option<Self::Value>, Problem>;
+
+    /// What AWS gives a new resource, or `None` where going back to that would weaken protection.
+    /// A member that it lacks is left as it is.
+    fn reset() -> Option<Self::Value>;
+
+    fn read(at: &Self::Target) -> impl Future<Output = Result<Self::Value, Fault>> + Send;
+
+    /// `due` names the members that must be written.
+    fn write(
+        at: &Self::Target,
+        goal: Self::Value,
+        due: &BTreeSet<String>,
+    ) -> impl Future<Output = Result<(), Fault>> + Send;
+
+    fn items(value: &Self::Value) -> Items {
+        match (Self::SHAPE, without_nulls(json!(value))) {
+            (Shape::Members, Value::Object(members)) => members.into_iter().collect(),
+            (_, whole) => Items::from([(String::new(), whole)]),
+        }
+    }
+}
+
+pub fn simple<S: Simple>(at: &S::Target) -> Box<dyn Setting + '_> {
+    Box::new(Adapter::<S>(at, PhantomData))
+}
+
+struct Adapter<'a, S: Simple>(&'a S::Target, PhantomData<S>);
+
+#[async_trait]
+impl<S: Simple> Setting for Adapter<'_, S> {
+    fn name(&self) -> &'static str {
+        S::NAME
+    }
+
+    fn intent(&self) -> Intent {
+        match S::declared(self.0) {
+            Ok(Some(value)) => Intent::of(S::items(&value)),
+            Ok(None) => Intent::Undeclared,
+            Err(problem) => Intent::Held(problem),
+        }
+    }
+
+    async fn read(&self) -> Result<Items, Fault> {
+        Ok(S::items(&S::read(self.0).await?))
+    }
+
+    async fn write(&self, change: &Change) -> Result<Refusals, Fault> {
+        let goal = if S::SHAPE == Shape::Whole { json!(change.goal.get("")) } else { json!(change.goal) };
+        let goal = serde_json::from_value(goal)
+            .map_err(|error| Fault::new(Class::Invalid, format!("the value cannot be written: {error}.")))?;
+        S::write(self.0, goal, &change.due).await.map(|()| Refusals::new())
+    }
+
+    fn reset(&self, key: &str) -> Want {
+        S::reset().and_then(|value| S::items(&value).remove(key)).map_or(Want::Leave(None), Want::Value)
+    }
+
+    fn needs(&self) -> &[&'static str] {
+        S::NEEDS
+    }
+}
+
+/// A field that a later release adds must not change the fingerprint of values that do not use it.
+fn without_nulls(value: Value) -> Value {
+    match value {
+        Value::Object(members) => members
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .map(|(name, value)| (name, without_nulls(value)))
+            .collect(),
+        Value::Array(items) => items.into_iter().map(without_nulls).collect(),
+        other => other,
+    }
+}

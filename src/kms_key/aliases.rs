@@ -1,0 +1,100 @@
+use std::collections::BTreeSet;
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::{
+    Key,
+    identity::{ALIAS_PREFIX, ALIASES, Keys},
+    kms::{all_pages, explain},
+    state::RESTORED,
+};
+use crate::{
+    aws::{Class, Fault, Optional, call},
+    engine::{Change, Intent, Items, Pass, Refusals, Setting},
+};
+
+pub struct Aliases<'a>(pub &'a Key);
+
+fn declared(at: &Key) -> impl Iterator<Item = String> {
+    at.spec.aliases.iter().map(|name| format!("alias/{}", name.strip_prefix("alias/").unwrap_or(name)))
+}
+
+#[async_trait]
+impl Setting for Aliases<'_> {
+    fn name(&self) -> &'static str {
+        ALIASES
+    }
+
+    fn intent(&self) -> Intent {
+        let own = (!self.0.spec.common.observe_only).then(|| self.0.identity.alias.clone());
+        let wanted: Items = declared(self.0).chain(own).map(|name| (name, json!(true))).collect();
+        if wanted.is_empty() { Intent::Undeclared } else { Intent::of(wanted) }
+    }
+
+    async fn read(&self) -> Result<Items, Fault> {
+        let page = |marker| async move {
+            call!(self.0.session, kms.list_aliases().key_id(self.0.id()).limit(100).set_marker(marker))
+                .map(|page| (page.aliases, page.next_marker))
+        };
+        Ok(all_pages(page).await?.into_iter().filter_map(|alias| Some((alias.alias_name?, json!(true)))).collect())
+    }
+
+    async fn write(&self, change: &Change) -> Result<Refusals, Fault> {
+        let mut refusals = Refusals::new();
+        // Removals go first, to make room.
+        let (added, removed): (Vec<_>, Vec<_>) = change.due.iter().partition(|name| change.goal.contains_key(*name));
+        for name in removed {
+            refusals.extend(remove(self.0, name).await.err().map(|fault| (name.clone(), fault)));
+        }
+        for name in added {
+            refusals.extend(add(self.0, name).await.err().map(|fault| (name.clone(), fault)));
+        }
+        Ok(refusals)
+    }
+
+    /// The alias of the object that had the key before this one adopted it.
+    fn evicts(&self, name: &str, _: &Value) -> bool {
+        name.starts_with(ALIAS_PREFIX) && !self.0.spec.common.observe_only
+    }
+
+    fn needs(&self) -> &[&'static str] {
+        RESTORED
+    }
+}
+
+async fn add(at: &Key, name: &str) -> Result<(), Fault> {
+    if at.session.create_alias(name, &at.id()).await.unless(Class::Exists)?.is_some() {
+        return Ok(());
+    }
+    let taken = |key: &str| {
+        Err(Fault::new(
+            Class::NameTaken,
+            format!("{name} points to {key}, and Settle does not take an alias from another key."),
+        ))
+    };
+    match at.session.describe(name).await.unless(Class::Denied)? {
+        Some(holder) if holder.id == at.id() => Ok(()),
+        Some(holder) => taken(&holder.arn),
+        None => taken("a key that Settle may not read"),
+    }
+}
+
+/// DeleteAlias does not name the key, so the alias is first checked to be still this key's.
+async fn remove(at: &Key, name: &str) -> Result<(), Fault> {
+    let holder = at.session.describe(name).await.unless(Class::NotFound)?;
+    if holder.is_some_and(|holder| holder.id == at.id()) {
+        call!(at.session, kms.delete_alias().alias_name(name)).unless(Class::NotFound).map_err(explain)?;
+    }
+    Ok(())
+}
+
+/// Frees the declared aliases of a key that is pending deletion. Settle's own stays, so that
+/// applying the object again finds the key and restores it.
+pub async fn free(at: &Key, pass: &Pass<'_>) -> Result<(), Fault> {
+    let recorded = pass.status.ledger.settings.get(ALIASES).into_iter().flat_map(|record| record.keys().cloned());
+    for name in declared(at).chain(recorded).filter(|name| *name != at.identity.alias).collect::<BTreeSet<_>>() {
+        remove(at, &name).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,33 @@
+use std::collections::BTreeSet;
+
+use super::{Key, identity::Keys, kms::explain, state::RESTORED};
+use crate::{
+    aws::{Fault, call},
+    engine::{Problem, Simple},
+};
+
+pub struct Description;
+
+impl Simple for Description {
+    type Target = Key;
+    type Value = String;
+
+    const NAME: &str = "description";
+    const NEEDS: &[&str] = RESTORED;
+
+    fn declared(at: &Key) -> Result<Option<String>, Problem> {
+        Ok(at.spec.description.clone())
+    }
+
+    fn reset() -> Option<String> {
+        Some(String::new())
+    }
+
+    async fn read(at: &Key) -> Result<String, Fault> {
+        Ok(at.session.describe(&at.id()).await?.description)
+    }
+
+    async fn write(at: &Key, goal: String, _: &BTreeSet<String>) -> Result<(), Fault> {
+        call!(at.session, kms.update_key_description().key_id(at.id()).description(goal)).map(drop).map_err(explain)
+    }
+}

@@ -1,0 +1,99 @@
+//! The calls to KMS that find, tag and delete keys.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use aws_sdk_kms::types::{KeySpec, KeyState, OriginType, Tag};
+
+use super::identity::{Facts, Keys};
+use crate::{
+    api::Tags,
+    aws::{Class, Fault, Session, call},
+};
+
+const LOCKOUT: &str = "Unlike other policies, a key's own policy must allow the caller, or its account, or IAM permissions have no effect. \
+                       If that policy locks Settle out, a principal that it still allows must change it.";
+
+/// Adds what is peculiar to KMS to a refusal.
+pub fn explain(fault: Fault) -> Fault {
+    if fault.class == Class::Denied && fault.code == "AccessDeniedException" { fault.explained(LOCKOUT) } else { fault }
+}
+
+pub fn tag_list(tags: &Tags) -> Result<Vec<Tag>, Fault> {
+    tags.iter().map(|(key, value)| Ok(Tag::builder().tag_key(key).tag_value(value).build()?)).collect()
+}
+
+/// Gathers every page. `page` takes a marker, and returns its items with the next one.
+pub async fn all_pages<T, F: Future<Output = Result<(Option<Vec<T>>, Option<String>), Fault>>>(
+    page: impl Fn(Option<String>) -> F,
+) -> Result<Vec<T>, Fault> {
+    let (mut all, mut marker) = (Vec::new(), None);
+    loop {
+        let (items, next) = page(marker.clone()).await?;
+        all.extend(items.into_iter().flatten());
+        if next.as_deref().is_none_or(str::is_empty) || next == marker {
+            return Ok(all);
+        }
+        marker = next;
+    }
+}
+
+#[async_trait]
+impl Keys for Arc<Session> {
+    async fn describe(&self, key: &str) -> Result<Facts, Fault> {
+        let key = call!(self, kms.describe_key().key_id(key))
+            .map_err(explain)?
+            .key_metadata
+            .ok_or_else(|| Fault::incomplete("key metadata"))?;
+        Ok(Facts {
+            is_enabled: key.enabled,
+            is_pending_deletion: matches!(
+                key.key_state,
+                Some(KeyState::PendingDeletion | KeyState::PendingReplicaDeletion)
+            ),
+            can_rotate: key.key_spec == Some(KeySpec::SymmetricDefault) && key.origin == Some(OriginType::AwsKms),
+            is_multi_region: key.multi_region == Some(true),
+            key_spec: key.key_spec.map(|spec| spec.to_string()).unwrap_or_default(),
+            key_usage: key.key_usage.map(|usage| usage.to_string()).unwrap_or_default(),
+            description: key.description.unwrap_or_default(),
+            arn: key.arn.ok_or_else(|| Fault::incomplete("key ARN"))?,
+            id: key.key_id,
+        })
+    }
+
+    async fn tags(&self, id: &str) -> Result<Tags, Fault> {
+        let page = |marker| async move {
+            call!(self, kms.list_resource_tags().key_id(id).set_marker(marker))
+                .map(|page| (page.tags, page.next_marker))
+        };
+        Ok(all_pages(page).await.map_err(explain)?.into_iter().map(|tag| (tag.tag_key, tag.tag_value)).collect())
+    }
+
+    async fn list(&self) -> Result<Vec<String>, Fault> {
+        let page = |marker| async move {
+            call!(self, kms.list_keys().limit(1000).set_marker(marker)).map(|page| (page.keys, page.next_marker))
+        };
+        Ok(all_pages(page).await?.into_iter().filter_map(|key| key.key_id).collect())
+    }
+
+    async fn create_alias(&self, alias: &str, id: &str) -> Result<(), Fault> {
+        call!(self, kms.create_alias().alias_name(alias).target_key_id(id)).map(drop).map_err(explain)
+    }
+
+    async fn move_alias(&self, alias: &str, id: &str) -> Result<(), Fault> {
+        call!(self, kms.update_alias().alias_name(alias).target_key_id(id)).map(drop).map_err(explain)
+    }
+
+    async fn schedule_deletion(&self, id: &str, days: i32) -> Result<(), Fault> {
+        match call!(self, kms.schedule_key_deletion().key_id(id).pending_window_in_days(days)) {
+            Err(fault)
+                if fault.code == "KMSInvalidStateException"
+                    && fault.message.contains("is pending")
+                    && fault.message.contains("deletion") =>
+            {
+                Ok(())
+            }
+            result => result.map(drop).map_err(explain),
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! KmsKey: its identity, then one file for each setting.
+
+mod aliases;
+mod description;
+pub mod identity;
+mod kms;
+mod policy;
+mod resource;
+mod rotation;
+mod state;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+
+use self::identity::{Facts, Identity};
+use crate::{
+    api::{Kind, kms_key::KmsKeySpec},
+    aws::Session,
+    cluster::Object,
+    engine::{
+        Context, Halt, Pass, Policy, References, Settings,
+        controller::{self, Reconciler},
+        deletion, simple,
+    },
+};
+
+/// A key, as one pass sees it.
+pub struct Key {
+    spec: KmsKeySpec,
+    session: Arc<Session>,
+    references: References,
+    identity: Identity<Arc<Session>>,
+    /// What finding it has shown.
+    facts: Mutex<Facts>,
+}
+
+impl Key {
+    fn id(&self) -> String {
+        self.facts.lock().id.clone()
+    }
+}
+
+/// In the order in which they are written.
+async fn settings<'a>(at: &'a Key, pass: &mut Pass<'_>) -> Settings<'a> {
+    let contributions = policy::contributions(at, pass).await;
+    let mut settings = vec![
+        simple::<state::Restored>(at),
+        simple::<rotation::Rotation>(at),
+        simple::<description::Description>(at),
+        Box::new(Policy::new(at, contributions, state::RESTORED, pass)),
+        Box::new(aliases::Aliases(at)),
+    ];
+    // Rotation can be changed only while the key is enabled.
+    let is_new = pass.status.ledger.creation.is_recent(pass.now(), pass.window);
+    match at.spec.enabled {
+        Some(false) if is_new => settings.push(simple::<state::Enabled<true>>(at)),
+        Some(false) => settings.push(simple::<state::Enabled<false>>(at)),
+        _ => settings.insert(1, simple::<state::Enabled<false>>(at)),
+    }
+    settings
+}
+
+pub struct KmsKeys;
+
+#[async_trait]
+impl Reconciler for KmsKeys {
+    fn kind(&self) -> Kind {
+        Kind::KmsKey
+    }
+
+    fn take_note(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) {
+        let uses = context.store.users(&object.key).into_iter().flat_map(|user| user.status().ledger.encrypts);
+        pass.status
+            .ledger
+            .encrypted_buckets
+            .extend(uses.filter(|(key, _)| *key == object.key.name).map(|(_, bucket)| bucket));
+    }
+
+    async fn settle(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
+        run(context, object, controller::spec(object)?, pass).await
+    }
+
+    async fn delete(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
+        if deletion::has_nothing(pass) {
+            return Ok(());
+        }
+        let result = run(context, object, object.readable_spec(), pass).await;
+        deletion::unless_never_started(pass, result)
+    }
+}
+
+async fn run(context: &Context, object: &Arc<Object>, spec: KmsKeySpec, pass: &mut Pass<'_>) -> Result<(), Halt> {
+    let session = context.pinned_session(pass, object).await?;
+    let identity = Identity::new(session.clone(), &context.owner(object), &object.uid, spec.key_id.as_deref());
+    let name = pass
+        .status
+        .key_id
+        .as_deref()
+        .or(spec.key_id.as_deref().and_then(|id| id.rsplit('/').next()))
+        .unwrap_or(&identity.alias)
+        .to_owned();
+    let key = Key { spec, session, identity, references: context.references(object), facts: Mutex::default() };
+    context.run(pass, &key.references, &key, name).await
+}

@@ -1,0 +1,91 @@
+use async_trait::async_trait;
+
+use super::{Key, kms};
+use crate::{
+    api::{Kind, Reason, ledger::Offer},
+    aws::{Arn, Fault, call},
+    engine::{
+        OWN_POLICY, Pass, PolicyStore, Problem, References,
+        offers::{self, Contributions},
+    },
+    policy::{Document, compose::Contribution, placeholders::Placeholder},
+};
+
+/// The only name that KMS has for a policy.
+const POLICY_NAME: &str = "default";
+
+async fn declared(at: &Key) -> Result<Option<Document>, Problem> {
+    let Some(policy) = &at.spec.policy else { return Ok(None) };
+    let session = &at.session;
+    let place = Arn { partition: &session.partition, region: &session.region, account: &session.account, resource: "" };
+    let organization =
+        async { session.organization().await.cloned().map_err(|fault| Problem::from_fault("policy", &fault)) };
+    let document = at.references.policy(policy, place, organization).await?;
+    if document.statements.is_empty() {
+        return Err(Problem::invalid("policy", "it has no statements, which would lock everybody out of the key"));
+    }
+    Ok(Some(document))
+}
+
+/// The policy to create the key with. One that mentions a key with no ARN yet follows later, since
+/// that key may be this one, or be waiting for it.
+pub async fn at_creation(at: &Key) -> Result<Option<String>, Problem> {
+    let mentioned = at.spec.policy.as_ref().map(|policy| References::check_policy(policy, Kind::KmsKey)).transpose()?;
+    let mentions_key =
+        mentioned.iter().flat_map(|(_, mentioned)| mentioned).any(|name| matches!(name, Placeholder::KmsKeyArnOf(_)));
+    match declared(at).await {
+        Err(problem) if problem.reason == Reason::WaitingForReference && mentions_key => Ok(None),
+        result => Ok(result?.map(|document| document.to_json())),
+    }
+}
+
+/// The spec's policy, which is the whole policy, and then the grants.
+pub async fn contributions(at: &Key, pass: &mut Pass<'_>) -> Contributions {
+    let arn = at.facts.lock().arn.clone();
+    let mut contributions =
+        if at.spec.common.observe_only { Contributions::default() } else { offers::gather(&at.references, &arn) };
+    let offer = match declared(at).await {
+        Ok(None) => return contributions,
+        Ok(Some(document)) => {
+            Some(Offer { id: document.id, exclusive: true, ..Offer::new(Kind::KmsKey, "", &arn, document.statements) })
+        }
+        Err(problem) => {
+            pass.report(problem.on_recheck(pass.was_ready()));
+            None
+        }
+    };
+    contributions.list.insert(0, Contribution { source: OWN_POLICY.to_owned(), offer });
+    contributions
+}
+
+pub fn explain(fault: Fault) -> Fault {
+    if !fault.message.contains("will not allow you") {
+        return fault;
+    }
+    fault.explained("The policy would lock Settle out of the key. Add a statement that allows kms:* to the principal arn:$(partition):iam::$(accountId):root.")
+}
+
+#[async_trait]
+impl PolicyStore for &Key {
+    const REPORTS_UNDECLARED: bool = false;
+
+    async fn get(&self) -> Result<Option<String>, Fault> {
+        Ok(call!(self.session, kms.get_key_policy().key_id(self.id()).policy_name(POLICY_NAME))
+            .map_err(kms::explain)?
+            .policy)
+    }
+
+    async fn put(&self, policy: Option<String>) -> Result<(), Fault> {
+        let bypass = self.spec.bypass_policy_lockout_safety_check;
+        call!(
+            self.session,
+            kms.put_key_policy()
+                .key_id(self.id())
+                .policy_name(POLICY_NAME)
+                .set_policy(policy)
+                .bypass_policy_lockout_safety_check(bypass)
+        )
+        .map(drop)
+        .map_err(|fault| explain(kms::explain(fault)))
+    }
+}

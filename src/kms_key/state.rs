@@ -1,0 +1,92 @@
+//! A key's state: restored if it is pending deletion, and enabled or not.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Key,
+    identity::{Facts, Keys},
+    kms::explain,
+    rotation::Rotation,
+};
+use crate::{
+    aws::{Fault, call},
+    engine::{Problem, Simple},
+};
+
+/// KMS refuses nearly every change to a key that is pending deletion.
+pub const RESTORED: &[&str] = &[Restored::NAME];
+
+pub struct Restored;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Deletion {
+    pending_deletion: bool,
+}
+
+impl Deletion {
+    pub fn of(facts: &Facts) -> Self {
+        Self { pending_deletion: facts.is_pending_deletion }
+    }
+}
+
+impl Simple for Restored {
+    type Target = Key;
+    type Value = Deletion;
+
+    const NAME: &str = "state";
+
+    fn declared(_: &Key) -> Result<Option<Deletion>, Problem> {
+        Ok(Some(Deletion { pending_deletion: false }))
+    }
+
+    fn reset() -> Option<Deletion> {
+        None
+    }
+
+    async fn read(at: &Key) -> Result<Deletion, Fault> {
+        Ok(Deletion::of(&at.session.describe(&at.id()).await?))
+    }
+
+    /// This leaves the key disabled, which `enabled` then repairs.
+    async fn write(at: &Key, _: Deletion, _: &BTreeSet<String>) -> Result<(), Fault> {
+        match call!(at.session, kms.cancel_key_deletion().key_id(at.id())) {
+            Err(fault) if fault.message.contains("not pending deletion") => Ok(()),
+            result => result.map(drop).map_err(explain),
+        }
+    }
+}
+
+/// A new key that is to be disabled waits for its rotation, which could never be set afterwards.
+/// An older one waits for nothing: disabling it may be urgent.
+pub struct Enabled<const AFTER_ROTATION: bool>;
+
+impl<const AFTER_ROTATION: bool> Simple for Enabled<AFTER_ROTATION> {
+    type Target = Key;
+    type Value = bool;
+
+    const NAME: &'static str = "enabled";
+    const NEEDS: &'static [&'static str] = if AFTER_ROTATION { &[Restored::NAME, Rotation::NAME] } else { RESTORED };
+
+    fn declared(at: &Key) -> Result<Option<bool>, Problem> {
+        Ok(at.spec.common.or_default(at.spec.enabled, true))
+    }
+
+    fn reset() -> Option<bool> {
+        Some(true)
+    }
+
+    async fn read(at: &Key) -> Result<bool, Fault> {
+        Ok(at.session.describe(&at.id()).await?.is_enabled)
+    }
+
+    async fn write(at: &Key, enabled: bool, _: &BTreeSet<String>) -> Result<(), Fault> {
+        match enabled {
+            true => call!(at.session, kms.enable_key().key_id(at.id())).map(drop),
+            false => call!(at.session, kms.disable_key().key_id(at.id())).map(drop),
+        }
+        .map_err(explain)
+    }
+}

@@ -1,0 +1,116 @@
+//! Where a trail logs to, and the grants that let it.
+
+use super::{
+    Trail,
+    configuration::{Configuration, Configured},
+};
+use crate::{
+    api::{Kind, bucket::BucketSpec, ledger::Statements},
+    aws::{Arn, Class, Fault, call},
+    engine::{
+        Pass, Problem, Simple, Target,
+        access::{self, Need},
+    },
+    policy::grants,
+};
+
+pub const GRANTS: &str = "grants";
+
+/// Resolves the bucket and key, and returns the configuration once their policies let the trail in.
+pub async fn arrange(at: &Trail, pass: &mut Pass<'_>) -> Result<Configuration, Problem> {
+    let spec = &at.spec;
+    let actual = at.found.get().map(|trail| Configuration::read(at, trail)).unwrap_or_default();
+    let bucket =
+        spec.s3_bucket_ref.as_ref().map(|bucket| at.references.resolve(Kind::Bucket, &bucket.name)).transpose();
+    let bucket = bucket.map_err(|problem| problem.about("s3BucketRef"))?;
+    let key = spec.kms_key_ref.as_ref().map(|key| at.references.resolve(Kind::KmsKey, &key.name)).transpose();
+    let key = key.map_err(|problem| problem.about("kmsKeyRef"))?;
+
+    let bucket_name = bucket.as_ref().map_or(spec.s3_bucket_name.clone(), |bucket| bucket.status.bucket_name.clone());
+    let key_arn = match (&key, &spec.kms_key_id) {
+        (Some(key), _) => Some(key.arn.clone()),
+        (None, Some(id)) => Some(
+            key_arn(at, id)
+                .await
+                .map_err(|fault| Problem::from_fault("kmsKeyId", &fault).on_recheck(pass.was_ready()))?,
+        ),
+        (None, None) => None,
+    };
+    let declared = Configuration::declared(at, bucket_name, key_arn);
+
+    // Where the trail will log once the configuration is written.
+    let prefix_is_reset =
+        pass.status.ledger.settings.get(Configured::NAME).is_some_and(|record| record.contains_key("s3KeyPrefix"));
+    let prefix = declared
+        .s3_key_prefix
+        .as_deref()
+        .or(actual.s3_key_prefix.as_deref().filter(|_| !prefix_is_reset))
+        .unwrap_or_default();
+    let bucket_name = declared.s3_bucket_name.as_deref().or(actual.s3_bucket_name.as_deref()).unwrap_or_default();
+    let key_arn = declared.kms_key_id.as_deref().or(actual.kms_key_id.as_deref()).unwrap_or_default();
+
+    let on_bucket = |name: &str, prefix: &str| {
+        let arn = at.session.bucket_arn(name);
+        (grants::trail_on_bucket(&at.arn, &arn, prefix, at.organization.as_deref()), arn)
+    };
+    let on_key = grants::trail_on_key(&at.arn, may_use_bucket_key(at, bucket.as_ref(), pass));
+    let (statements, arn) = on_bucket(bucket_name, prefix);
+    let mut needs = vec![Need { arn, statements, target: bucket }];
+    needs.extend((!key_arn.is_empty()).then(|| Need { arn: key_arn.to_owned(), statements: on_key, target: key }));
+
+    // Where it logs until then.
+    let (statements, arn) = on_bucket(
+        actual.s3_bucket_name.as_deref().unwrap_or_default(),
+        actual.s3_key_prefix.as_deref().unwrap_or_default(),
+    );
+    let mut in_use: Vec<(String, Statements)> = vec![(arn, statements)];
+    in_use.extend(
+        actual.kms_key_id.clone().filter(|arn| arn != key_arn).map(|arn| (arn, grants::trail_on_key(&at.arn, true))),
+    );
+
+    let noted = spec.kms_key_ref.as_ref().map(|key| at.references.key_for_bucket(&key.name, bucket_name)).transpose();
+    let grants_access = spec.grant_access != Some(false) && !spec.common.observe_only;
+    access::arrange(pass, &at.references, needs, &in_use, grants_access).map_err(|problem| problem.about(GRANTS))?;
+    noted.map_err(|problem| problem.about("kmsKeyRef"))?;
+    Ok(declared)
+}
+
+/// Whether CloudTrail may need to decrypt. Where the bucket's encryption is not declared, it may,
+/// unless Settle made the bucket and has never had reason to think so.
+fn may_use_bucket_key(at: &Trail, bucket: Option<&Target>, pass: &Pass<'_>) -> bool {
+    let Some(bucket) = bucket else { return true };
+    let spec: BucketSpec = bucket.object.readable_spec();
+    spec.encryption.map(|encryption| encryption.bucket_key_enabled).unwrap_or_else(|| {
+        let all = grants::trail_on_key(&at.arn, true);
+        !spec.common.creates() || pass.status.ledger.offers.iter().any(|offer| offer.statements == all)
+    })
+}
+
+/// A key reads back as its ARN, in whatever form it was given.
+async fn key_arn(at: &Trail, id: &str) -> Result<String, Fault> {
+    if id.is_empty() || Arn::parse(id).is_some_and(|arn| arn.resource.starts_with("key/")) {
+        return Ok(id.to_owned());
+    }
+    let described = call!(at.session, kms.describe_key().key_id(id)).map_err(|fault| match fault.class {
+        Class::NotFound => Fault { class: Class::Rejected, ..fault },
+        _ => fault,
+    })?;
+    described.key_metadata.and_then(|key| key.arn).ok_or_else(|| Fault::incomplete("key ARN"))
+}
+
+/// Says where to look when CloudTrail finds a policy wanting.
+pub fn explain(at: &Trail, fault: Fault) -> Fault {
+    let spec = &at.spec;
+    let grants_all = spec.grant_access != Some(false)
+        && spec.s3_bucket_ref.is_some()
+        && spec.kms_key_id.as_deref().is_none_or(str::is_empty);
+    match fault.code.as_str() {
+        "InsufficientS3BucketPolicyException" | "InsufficientEncryptionPolicyException" if grants_all => {
+            fault.explained("A new grant can take minutes to reach CloudTrail; if this lasts, see status.requiredStatements, and look for a statement that denies it.")
+        }
+        "InsufficientS3BucketPolicyException" | "InsufficientEncryptionPolicyException" => {
+            fault.explained("status.requiredStatements has what to add to the policies that Settle does not write.")
+        }
+        _ => fault,
+    }
+}

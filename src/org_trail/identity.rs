@@ -1,0 +1,158 @@
+//! Finds, creates and deletes a trail.
+
+use async_trait::async_trait;
+use aws_sdk_cloudtrail::types::Tag;
+use serde_json::json;
+
+use super::{
+    Trail,
+    configuration::{Configuration, Configured},
+    destination,
+};
+use crate::{
+    api::{Reason, Tags},
+    aws::{Class, Fault, Optional, call},
+    engine::{
+        Halt, OWNER_TAG, Owner, Pass, Problem, Refusals, Settings, Simple, TagChange, command, creation, deletion,
+        resource::{Found, Resource},
+    },
+};
+
+const NOUN: &str = "trail";
+
+fn problem(fault: Fault) -> Halt {
+    Problem::from_fault(NOUN, &fault).into()
+}
+
+pub fn without_organization(fault: Fault) -> Problem {
+    let fault = match fault.code.as_str() {
+        "AWSOrganizationsNotInUseException" => {
+            fault.explained("For a trail of this account alone, create the object with isOrganizationTrail: false.")
+        }
+        _ => fault,
+    };
+    Problem::from_fault("isOrganizationTrail", &fault)
+}
+
+/// CloudTrail refuses an empty value, and takes a missing one to mean that.
+fn tag_list<'a>(tags: impl IntoIterator<Item = (&'a String, Option<&'a String>)>) -> Result<Vec<Tag>, Fault> {
+    tags.into_iter()
+        .map(|(key, value)| {
+            Ok(Tag::builder().key(key).set_value(value.filter(|value| !value.is_empty()).cloned()).build()?)
+        })
+        .collect()
+}
+
+fn with_values(tags: &Tags) -> Result<Vec<Tag>, Fault> {
+    tag_list(tags.iter().map(|(key, value)| (key, Some(value))))
+}
+
+#[async_trait]
+impl Resource for Trail {
+    fn noun(&self) -> &'static str {
+        NOUN
+    }
+
+    async fn find(&self, _: &mut Pass<'_>) -> Result<Option<Found>, Halt> {
+        let Some(trail) = self.get().await.unless(Class::NotFound).map_err(problem)? else { return Ok(None) };
+        let reads = [(Configured::NAME, Ok(Configured::items(&Configuration::read(self, &trail))))];
+        self.found.get_or_init(|| trail);
+        // Tags that cannot be read must not keep a trail from logging.
+        Ok(Some(Found {
+            id: self.arn.clone(),
+            arn: self.arn.clone(),
+            tags: self.read_tags(&self.arn).await,
+            reads: reads.into(),
+        }))
+    }
+
+    async fn create(&self, pass: &mut Pass<'_>, tags: &Tags) -> Result<(), Halt> {
+        let configuration = destination::arrange(self, pass).await?;
+        let mut result = creation::attempt(pass, NOUN, tags, self.create_trail(&configuration, tags)).await?;
+        if result.as_ref().is_err_and(|fault| {
+            matches!(fault.code.as_str(), "InvalidTagParameterException" | "TagsLimitExceededException")
+        }) {
+            let owner_only: Tags = tags.clone().into_iter().filter(|(key, _)| key == OWNER_TAG).collect();
+            result = creation::attempt(pass, NOUN, &owner_only, self.create_trail(&configuration, &owner_only)).await?;
+        }
+        creation::conclude(NOUN, result)
+    }
+
+    async fn settings<'a>(&'a self, pass: &mut Pass<'_>, _: &'a Found) -> Settings<'a> {
+        let is_organization_trail = self.found.get().and_then(|trail| trail.is_organization_trail) == Some(true);
+        if is_organization_trail != self.organization.is_some() {
+            let reason = if self.spec.common.observe_only { Reason::Drifted } else { Reason::InvalidSpec };
+            let message = format!(
+                "it is {is_organization_trail} in AWS, and Settle does not convert trails. Create the object again with that value."
+            );
+            pass.report(Problem::new("isOrganizationTrail", reason, message));
+        }
+        let configuration = destination::arrange(self, pass).await;
+        self.configuration.get_or_init(|| configuration);
+        super::settings(self)
+    }
+
+    async fn read_tags(&self, arn: &str) -> Result<Tags, Fault> {
+        let listed = call!(self.session, cloudtrail.list_tags().resource_id_list(arn))?.resource_tag_list;
+        let tags = listed.into_iter().flatten().flat_map(|resource| resource.tags_list.unwrap_or_default());
+        Ok(tags.map(|tag| (tag.key, tag.value.unwrap_or_default())).collect())
+    }
+
+    async fn write_tags(&self, arn: &str, change: &TagChange) -> Result<Refusals, Fault> {
+        let (removed, set) = (tag_list(change.remove.iter().map(|key| (key, None)))?, with_values(&change.set)?);
+        let remove = async {
+            call!(self.session, cloudtrail.remove_tags().resource_id(arn).set_tags_list(Some(removed))).map(drop)
+        };
+        let set =
+            async { call!(self.session, cloudtrail.add_tags().resource_id(arn).set_tags_list(Some(set))).map(drop) };
+        Ok(change.apply(remove, set).await)
+    }
+
+    fn handover(&self, found: &Found, owner: &Owner) -> String {
+        let tags = json!([{"Key": OWNER_TAG, "Value": owner.to_string()}]).to_string();
+        command([
+            "aws",
+            "cloudtrail",
+            "add-tags",
+            "--region",
+            &self.session.region,
+            "--resource-id",
+            &found.arn,
+            "--tags-list",
+            &tags,
+        ])
+    }
+
+    async fn delete(&self, pass: &mut Pass<'_>, _: &Found) -> Result<(), Halt> {
+        deletion::announce(pass, NOUN).await?;
+        call!(self.session, cloudtrail.delete_trail().name(&self.arn)).map(drop).map_err(problem)
+    }
+}
+
+impl Trail {
+    pub(super) async fn get(&self) -> Result<aws_sdk_cloudtrail::types::Trail, Fault> {
+        call!(self.session, cloudtrail.get_trail().name(&self.arn))?.trail.ok_or_else(|| Fault::incomplete("trail"))
+    }
+
+    async fn create_trail(&self, configuration: &Configuration, tags: &Tags) -> Result<(), Fault> {
+        let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
+        let created = call!(
+            self.session,
+            cloudtrail
+                .create_trail()
+                .name(&self.name)
+                .is_organization_trail(self.organization.is_some())
+                .set_s3_bucket_name(given(&configuration.s3_bucket_name))
+                .set_s3_key_prefix(given(&configuration.s3_key_prefix))
+                .set_kms_key_id(given(&configuration.kms_key_id))
+                .set_sns_topic_name(given(&configuration.sns_topic_name))
+                .set_cloud_watch_logs_log_group_arn(given(&configuration.cloud_watch_logs_log_group_arn))
+                .set_cloud_watch_logs_role_arn(given(&configuration.cloud_watch_logs_role_arn))
+                .set_is_multi_region_trail(configuration.is_multi_region_trail)
+                .set_include_global_service_events(configuration.include_global_service_events)
+                .set_enable_log_file_validation(configuration.enable_log_file_validation)
+                .set_tags_list(Some(with_values(tags)?))
+        );
+        created.map(drop).map_err(|fault| destination::explain(self, fault))
+    }
+}

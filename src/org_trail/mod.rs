@@ -1,0 +1,106 @@
+//! OrgTrail: its identity, then one file for each setting.
+
+mod configuration;
+mod destination;
+mod event_selectors;
+mod identity;
+mod insight_selectors;
+mod logging;
+
+use std::sync::{Arc, OnceLock};
+
+use async_trait::async_trait;
+
+use self::configuration::Configuration;
+use crate::{
+    api::{Kind, org_trail::OrgTrailSpec},
+    aws::Session,
+    cluster::Object,
+    engine::{
+        Context, Halt, Pass, Problem, References, Settings,
+        controller::{self, Reconciler},
+        deletion, offers, simple,
+    },
+};
+
+/// A trail, as one pass sees it.
+pub struct Trail {
+    spec: OrgTrailSpec,
+    name: String,
+    /// Used in every call after creation. A bare name would stand for a trail in the caller's
+    /// account, and a delegated administrator's trail is in the management account.
+    arn: String,
+    /// The organization's id, for an organization trail.
+    organization: Option<String>,
+    session: Arc<Session>,
+    references: References,
+    /// What finding it has shown.
+    found: OnceLock<aws_sdk_cloudtrail::types::Trail>,
+    /// The declared configuration, once its references are resolved and its grants in force.
+    configuration: OnceLock<Result<Configuration, Problem>>,
+}
+
+/// In the order in which they are written. Logging needs no other, so no failure keeps it off;
+/// it comes after the selectors so that it starts with the right ones.
+fn settings(at: &Trail) -> Settings<'_> {
+    vec![
+        simple::<configuration::Configured>(at),
+        simple::<event_selectors::EventSelectors>(at),
+        Box::new(logging::Logging(at)),
+        simple::<insight_selectors::Insights>(at),
+    ]
+}
+
+pub struct OrgTrails;
+
+#[async_trait]
+impl Reconciler for OrgTrails {
+    fn kind(&self) -> Kind {
+        Kind::OrgTrail
+    }
+
+    async fn settle(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
+        run(context, object, controller::spec(object)?, pass).await
+    }
+
+    /// The grants go last, so that the trail delivers for as long as it exists.
+    async fn delete(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
+        if !deletion::has_nothing(pass) {
+            let result = run(context, object, object.readable_spec(), pass).await;
+            deletion::unless_never_started(pass, result)?;
+        }
+        Ok(offers::withdraw_all(pass, &context.references(object), destination::GRANTS)?)
+    }
+}
+
+async fn run(context: &Context, object: &Arc<Object>, spec: OrgTrailSpec, pass: &mut Pass<'_>) -> Result<(), Halt> {
+    let session = context.pinned_session(pass, object).await?;
+    let name = pass
+        .status
+        .trail_name
+        .get_or_insert_with(|| spec.trail_name.clone().unwrap_or_else(|| object.key.name.clone()))
+        .clone();
+    let organization = match spec.is_organization_trail {
+        Some(false) => None,
+        _ => Some(
+            session
+                .organization()
+                .await
+                .map_err(|fault| identity::without_organization(fault).on_recheck(pass.was_ready()))?
+                .clone(),
+        ),
+    };
+    let account = organization.as_ref().map_or(&session.account, |organization| &organization.management_account);
+    let arn = format!("arn:{}:cloudtrail:{}:{account}:trail/{name}", session.partition, session.region);
+    let trail = Trail {
+        spec,
+        name,
+        arn,
+        organization: organization.map(|organization| organization.id),
+        session,
+        references: context.references(object),
+        found: OnceLock::new(),
+        configuration: OnceLock::new(),
+    };
+    context.run(pass, &trail.references, &trail, trail.arn.clone()).await
+}

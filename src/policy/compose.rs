@@ -1,0 +1,191 @@
+//! Joins the statements of several objects into one policy, such that a bad one falls on the
+//! object that brought it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::{grants, statement};
+use crate::api::{
+    Kind,
+    ledger::{Offer, Source, Statements},
+};
+
+/// The sources of one policy, by name.
+pub type Book = BTreeMap<String, Source>;
+
+/// An object's name as a source. A new object of the same name is another source.
+pub fn source_name(kind: Kind, name: &str, uid: &str) -> String {
+    format!("{kind} {name}@{uid}")
+}
+
+fn title(source: &str) -> &str {
+    source.split('@').next().unwrap_or(source)
+}
+
+pub struct Contribution {
+    pub source: String,
+    /// `None` while the source is suspended or cannot say what it wants: its statements stay as they are.
+    pub offer: Option<Offer>,
+}
+
+/// One source's share of the policy.
+pub struct Part {
+    pub source: String,
+    pub offer: Offer,
+    /// What it should have in the policy: its offer, or after a clash its last good statements.
+    pub next: Statements,
+    pub exclusive: bool,
+    /// Why its offer cannot be used.
+    pub clash: Option<String>,
+    pub known: Source,
+}
+
+impl Part {
+    fn is_untried(&self) -> bool {
+        self.known.good.as_ref() != Some(&self.next) || self.known.exclusive != self.exclusive
+    }
+}
+
+#[derive(Default)]
+pub struct Composition {
+    pub parts: Vec<Part>,
+    /// Statements that are neither checked nor removed, with their content where it is known.
+    pub left_alone: BTreeMap<String, Option<Value>>,
+    /// Those of them whose object still exists.
+    paused: BTreeSet<String>,
+}
+
+impl Composition {
+    /// Enters the contributions, oldest object first, in the book.
+    pub fn new(contributions: Vec<Contribution>, book: &mut Book, now: Timestamp) -> Self {
+        let mut composition = Self::default();
+        for (name, source) in book.iter_mut() {
+            let contribution = contributions.iter().find(|contribution| contribution.source == *name);
+            source.orphaned = contribution.is_none().then(|| source.orphaned.unwrap_or(now));
+            if contribution.is_some_and(|contribution| contribution.offer.is_some()) {
+                continue;
+            }
+            source.verdict = None;
+            for key in &source.claimed {
+                composition
+                    .left_alone
+                    .insert(key.clone(), source.good.as_ref().and_then(|good| good.get(key)).cloned());
+                composition.paused.extend(contribution.map(|_| key.clone()));
+            }
+        }
+        for Contribution { source, offer } in contributions {
+            composition.parts.extend(offer.map(|offer| enter(source, offer, book)));
+        }
+        composition
+    }
+
+    /// Every statement that must be there, and with `None` every one that must not.
+    pub fn wanted(&self) -> BTreeMap<String, Option<Value>> {
+        let claimed = self.parts.iter().flat_map(|part| &part.known.claimed);
+        let revoked = claimed.filter(|key| !self.paused.contains(*key)).map(|key| (key.clone(), None));
+        let offered =
+            self.parts.iter().flat_map(|part| &part.next).map(|(key, tidy)| (key.clone(), Some(tidy.clone())));
+        revoked.chain(offered).collect()
+    }
+
+    pub fn is_exclusive(&self) -> bool {
+        self.parts.iter().any(|part| part.exclusive)
+    }
+
+    /// Whether a statement that was read belongs to no object, and is no grant.
+    pub fn is_undeclared(&self, key: &str, tidy: &Value) -> bool {
+        !self.paused.contains(key)
+            && !self.parts.iter().any(|part| part.known.claimed.contains(key))
+            && !grants::is_grant(tidy)
+    }
+
+    /// Whether a statement that was read repeats the Sid of a wanted one, which would hide that one for good.
+    pub fn shadows(&self, tidy: &Value) -> bool {
+        statement::sid(tidy).is_some_and(|sid| self.parts.iter().any(|part| part.next.contains_key(sid)))
+    }
+
+    /// The sets of parts to leave out, in the order in which to try them after AWS refused the
+    /// whole. Trying the largest policies first means that only one write succeeds.
+    pub fn fallbacks(&self, seen: &Statements) -> Vec<Vec<&Part>> {
+        let suspects: Vec<&Part> = self
+            .parts
+            .iter()
+            .filter(|part| {
+                part.is_untried()
+                    || part.next.keys().filter_map(|key| seen.get(key)).any(statement::names_deleted_principal)
+            })
+            .collect();
+        let all_but = |kept: &Part| suspects.iter().copied().filter(|part| part.source != kept.source).collect();
+        let mut fallbacks: Vec<Vec<&Part>> = suspects.iter().map(|part| vec![*part]).collect();
+        if suspects.len() > 2 {
+            fallbacks.extend(suspects.iter().map(|part| all_but(part)));
+        }
+        if suspects.len() > 1 {
+            fallbacks.push(suspects);
+        }
+        fallbacks
+    }
+
+    /// The goal, with the given parts as they were when AWS last accepted them.
+    pub fn without(&self, left_out: &[&Part], goal: &Statements, seen: &Statements) -> Statements {
+        let mut policy = goal.clone();
+        for part in left_out {
+            for key in &part.known.claimed {
+                let is_shared = self.parts.iter().any(|other| {
+                    other.next.contains_key(key) && left_out.iter().all(|part| part.source != other.source)
+                });
+                let earlier = match (&part.known.good, seen.get(key)) {
+                    // AWS refuses the ARN of a deleted role, but takes back its id.
+                    (Some(good), Some(read)) if good.contains_key(key) && statement::names_deleted_principal(read) => {
+                        Some(read)
+                    }
+                    (Some(good), _) => good.get(key),
+                    (None, read) => read,
+                };
+                match earlier {
+                    _ if is_shared => None,
+                    Some(tidy) => policy.insert(key.clone(), tidy.clone()),
+                    None => policy.remove(key),
+                };
+            }
+            if part.exclusive && !part.known.exclusive {
+                policy.extend(
+                    seen.iter()
+                        .filter(|(key, tidy)| self.is_undeclared(key, tidy))
+                        .map(|(key, tidy)| (key.clone(), tidy.clone())),
+                );
+            }
+        }
+        policy
+    }
+}
+
+fn enter(name: String, offer: Offer, book: &mut Book) -> Part {
+    let holder = |key: &String| {
+        let holds = |(other, source): &(&String, &Source)| {
+            **other != name && source.orphaned.is_none() && source.claimed.contains(key)
+        };
+        book.iter().find(holds).map(|(other, _)| title(other).to_owned())
+    };
+    let named = offer.statements.iter().filter_map(|(key, tidy)| Some((key, statement::sid(tidy)?)));
+    let clash = named.filter(|_| !offer.withdrawn).find_map(|(key, sid)| {
+        Some(format!("the Sid {sid:?} belongs to {}, which had it first. Choose another Sid.", holder(key)?))
+    });
+    // A book that was lost does not know what a withdrawing source had written.
+    let assumed: Vec<String> =
+        offer.statements.keys().filter(|key| !book.contains_key(&name) && holder(key).is_none()).cloned().collect();
+
+    let source = book.entry(name.clone()).or_default();
+    let (next, exclusive) = if offer.withdrawn {
+        source.claimed.extend(assumed);
+        (Statements::new(), false)
+    } else if clash.is_some() {
+        (source.good.clone().unwrap_or_default(), source.exclusive)
+    } else {
+        (offer.statements.clone(), offer.exclusive)
+    };
+    source.claimed.extend(next.keys().cloned());
+    Part { source: name, offer, next, exclusive, clash, known: source.clone() }
+}

@@ -1,0 +1,122 @@
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::{Invalid, grants, statement};
+use crate::api::ledger::Statements;
+
+const CURRENT: &str = "2012-10-17";
+const LEGACY: &str = "2008-10-17";
+
+/// Eight times the largest policy that AWS stores (KMS, 32 KiB), which leaves room for any indentation.
+const MAX_TEXT_BYTES: usize = 256 * 1024;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Document {
+    pub id: Option<String>,
+    pub statements: Statements,
+}
+
+impl Document {
+    /// Turns a spec's `policy`, an object or a string of JSON, into an object.
+    pub fn decode(policy: &Value) -> Result<Value, Invalid> {
+        let size = policy.as_str().map_or_else(|| policy.to_string().len(), str::len);
+        if size > MAX_TEXT_BYTES {
+            return Err(Invalid(format!(
+                "it has {size} bytes; AWS takes at most 20,480 for a bucket and 32,768 for a key"
+            )));
+        }
+        let decoded = match policy {
+            Value::String(text) => serde_json::from_str(text.trim_start_matches('\u{feff}'))
+                .map_err(|error| Invalid(format!("it is not valid JSON: {error}")))?,
+            other => other.clone(),
+        };
+        match decoded {
+            Value::Object(_) => Ok(decoded),
+            Value::Array(_) => Err(Invalid("it is a list; put the statements under the key Statement".into())),
+            other => Err(Invalid(format!(
+                "it is {}; give an object with a Statement, or a string of JSON",
+                statement::type_of(&other)
+            ))),
+        }
+    }
+
+    /// Reads a user's decoded policy.
+    pub fn declared(policy: &Value) -> Result<Self, Invalid> {
+        let known = ["Version", "Id", "Statement"];
+        if let Some(name) =
+            policy.as_object().and_then(|members| members.keys().find(|name| !known.contains(&name.as_str())))
+        {
+            return Err(Invalid(format!("{name:?} is not part of a policy, which has Version, Id and Statement")));
+        }
+        // Some YAML tools turn the unquoted version into a timestamp.
+        match policy.get("Version").map(|version| version.as_str().map(|text| text.trim_end_matches("T00:00:00Z"))) {
+            None | Some(Some(CURRENT)) => {}
+            Some(Some(LEGACY)) if !policy.to_string().contains("${") => {}
+            Some(Some(LEGACY)) => {
+                return Err(Invalid(format!(
+                    "Settle writes Version {CURRENT}, in which \"${{\" starts a variable; set that Version, and write \"${{$}}{{\" for the plain characters"
+                )));
+            }
+            Some(_) => return Err(Invalid(format!("Version must be \"{CURRENT}\""))),
+        }
+        if policy.get("Statement").is_none() {
+            return Err(Invalid("it has no Statement".into()));
+        }
+        Self::read(policy, |raw| {
+            let tidy = statement::tidy(raw)?;
+            statement::check(raw)?;
+            match statement::sid(&tidy) {
+                Some(sid) if sid.starts_with(grants::SID_PREFIX) => {
+                    Err(Invalid(format!("Sids that start with {} are reserved; choose another", grants::SID_PREFIX)))
+                }
+                _ => Ok(tidy),
+            }
+        })
+    }
+
+    /// Reads a policy as AWS returned it.
+    pub fn stored(text: &str) -> Result<Self, Invalid> {
+        let policy = Self::decode(&json!(text))?;
+        let has_variables = policy["Version"] == CURRENT;
+        Self::read(&policy, |raw| {
+            let mut tidy = statement::tidy(raw)?;
+            if !has_variables {
+                statement::escape_variables(&mut tidy);
+            }
+            Ok(tidy)
+        })
+    }
+
+    fn read(policy: &Value, parse: impl Fn(&Value) -> Result<Value, Invalid>) -> Result<Self, Invalid> {
+        let parsed = statement::each(&policy["Statement"]).iter().enumerate().map(|(index, raw)| {
+            parse(raw).map_err(|Invalid(cause)| match statement::sid(raw) {
+                Some(sid) => Invalid(format!("statement {sid:?}: {cause}")),
+                None => Invalid(format!("statement {}: {cause}", index + 1)),
+            })
+        });
+        Ok(Self { id: policy["Id"].as_str().map(str::to_owned), statements: by_key(parsed.collect::<Result<_, _>>()?) })
+    }
+
+    pub fn to_json(&self) -> String {
+        let mut policy = json!({"Version": CURRENT, "Statement": self.statements.values().collect::<Vec<_>>()});
+        if let Some(id) = &self.id {
+            policy["Id"] = json!(id);
+        }
+        policy.to_string()
+    }
+}
+
+/// A statement is known by its Sid, or by its content where the Sid is missing or repeated.
+pub(super) fn by_key(statements: Vec<Value>) -> Statements {
+    let by_content: Statements = statements.into_iter().map(|tidy| (statement::content_key(&tidy), tidy)).collect();
+    let mut uses: BTreeMap<String, usize> = BTreeMap::new();
+    for sid in by_content.values().filter_map(statement::sid) {
+        *uses.entry(sid.to_owned()).or_default() += 1;
+    }
+    let rekey = |(content_key, tidy): (String, Value)| match statement::sid(&tidy) {
+        Some(sid) if uses.get(sid) == Some(&1) => (sid.to_owned(), tidy),
+        _ => (content_key, tidy),
+    };
+    by_content.into_iter().map(rekey).collect()
+}

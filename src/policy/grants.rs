@@ -1,0 +1,116 @@
+//! The statements that AWS's services need in order to deliver logs.
+//!
+//! Their Sids live on in users' policies, so the way they are computed must never change.
+
+use serde_json::{Value, json};
+
+use super::{document::by_key, statement};
+use crate::api::{Fingerprint, ledger::Statements};
+
+pub const SID_PREFIX: &str = "SettleGrant";
+
+/// What lets `trail` (an ARN) write to a bucket. An organization trail also writes under the organization's id.
+pub fn trail_on_bucket(trail: &str, bucket: &str, prefix: &str, organization: Option<&str>) -> Statements {
+    let base = under(bucket, prefix);
+    let paths =
+        [Some(arn_part(trail, 4)), organization].into_iter().flatten().map(|id| format!("{base}AWSLogs/{id}/*"));
+    by_key(vec![acl_check(trail, json!(bucket)), write_logs(trail, paths.collect())])
+}
+
+/// What lets `trail` encrypt with a key. With an S3 Bucket Key, CloudTrail must also decrypt.
+pub fn trail_on_key(trail: &str, uses_bucket_key: bool) -> Statements {
+    let mut statements = vec![encrypt(trail), describe(trail)];
+    statements.extend(uses_bucket_key.then(|| grant("TrailDecrypt", trail, decrypt())));
+    by_key(statements)
+}
+
+/// Whether a statement has exactly the shape of a grant, whoever wrote it.
+pub fn is_grant(tidy: &Value) -> bool {
+    if !statement::sid(tidy).is_some_and(|sid| sid.starts_with(SID_PREFIX)) {
+        return false;
+    }
+    let mut shapes = vec![decrypt()];
+    if let Some(trail) = trail_of(tidy) {
+        let resources = statement::each(&tidy["Resource"]);
+        shapes.extend([acl_check(&trail, tidy["Resource"].clone()), encrypt(&trail), describe(&trail)]);
+        if resources.iter().all(|path| path.as_str().is_some_and(|path| path.contains("/AWSLogs/"))) {
+            shapes.push(write_logs(&trail, tidy["Resource"].clone()));
+        }
+    }
+    let unnamed = |statement: &Value| {
+        let mut meaning = statement::meaning(statement);
+        meaning["Sid"] = Value::Null;
+        meaning
+    };
+    shapes.iter().any(|shape| unnamed(shape) == unnamed(tidy))
+}
+
+/// The trail that a statement is limited to.
+pub fn trail_of(tidy: &Value) -> Option<String> {
+    let meaning = statement::meaning(tidy);
+    let source = meaning["Condition"]["StringEquals"]["aws:sourcearn"].as_str()?;
+    (arn_part(source, 2) == "cloudtrail").then(|| source.to_owned())
+}
+
+/// The ARN under which keys with this prefix lie. Wildcards in the prefix must match only themselves.
+fn under(bucket: &str, prefix: &str) -> String {
+    let literal = |c: char| if matches!(c, '*' | '?' | '$') { format!("${{{c}}}") } else { c.to_string() };
+    let separator = if prefix.is_empty() { "" } else { "/" };
+    format!("{bucket}/{}{separator}", prefix.chars().map(literal).collect::<String>())
+}
+
+fn arn_part(arn: &str, index: usize) -> &str {
+    arn.split(':').nth(index).unwrap_or_default()
+}
+
+fn acl_check(trail: &str, bucket: Value) -> Value {
+    grant(
+        "TrailAclCheck",
+        trail,
+        for_cloudtrail("s3:GetBucketAcl", bucket, json!({"StringEquals": {"aws:SourceArn": trail}})),
+    )
+}
+
+fn write_logs(trail: &str, paths: Value) -> Value {
+    let condition = json!({"StringEquals": {"aws:SourceArn": trail, "s3:x-amz-acl": "bucket-owner-full-control"}});
+    grant("TrailWrite", trail, for_cloudtrail("s3:PutObject", paths, condition))
+}
+
+fn encrypt(trail: &str) -> Value {
+    // The encryption context names the region of each log file, which need not be the trail's home.
+    let context = format!("arn:{}:cloudtrail:*:{}:trail/*", arn_part(trail, 1), arn_part(trail, 4));
+    let condition = json!({"StringEquals": {"aws:SourceArn": trail}, "StringLike": {"kms:EncryptionContext:aws:cloudtrail:arn": context}});
+    grant("TrailEncrypt", trail, for_cloudtrail("kms:GenerateDataKey*", json!("*"), condition))
+}
+
+fn describe(trail: &str) -> Value {
+    grant(
+        "TrailDescribe",
+        trail,
+        for_cloudtrail("kms:DescribeKey", json!("*"), json!({"StringEquals": {"aws:SourceArn": trail}})),
+    )
+}
+
+/// AWS documents this one without a condition.
+fn decrypt() -> Value {
+    for_cloudtrail("kms:Decrypt", json!("*"), json!({}))
+}
+
+fn for_cloudtrail(action: &str, resource: Value, condition: Value) -> Value {
+    let raw = json!({
+        "Effect": "Allow",
+        "Principal": {"Service": "cloudtrail.amazonaws.com"},
+        "Action": action,
+        "Resource": resource,
+        "Condition": condition,
+    });
+    statement::tidy(&raw).unwrap_or(raw)
+}
+
+/// Names a statement after its user and its resources, so that the grants for an old and a new
+/// prefix can stand side by side.
+fn grant(purpose: &str, user: &str, mut statement: Value) -> Value {
+    statement["Sid"] =
+        json!(format!("{SID_PREFIX}{purpose}{}", Fingerprint::of(&json!([user, statement["Resource"]]))));
+    statement
+}

@@ -1,0 +1,22 @@
+use axum::{Router, http::StatusCode, routing::get};
+use tokio::net::TcpListener;
+
+use super::metrics;
+
+/// Serves `/metrics`, `/healthz` and `/readyz`. Neither probe depends on AWS: restarting the
+/// controller cures no outage.
+pub async fn serve(
+    listener: TcpListener,
+    is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static,
+) -> std::io::Result<()> {
+    let readiness = move || {
+        let answer =
+            if is_ready() { (StatusCode::OK, "ok\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "listing objects\n") };
+        async move { answer }
+    };
+    let routes = Router::new()
+        .route("/metrics", get(async || ([("content-type", prometheus::TEXT_FORMAT)], metrics::render())))
+        .route("/healthz", get(async || "ok\n"))
+        .route("/readyz", get(readiness));
+    axum::serve(listener, routes).await
+}
