@@ -174,7 +174,9 @@ impl<'a> Pass<'a> {
     pub async fn finish(mut self, result: Result<(), Halt>) -> (Memory, NextLook) {
         let is_saved = match result {
             Ok(()) => self.conclude().await,
-            Err(Halt::Problem(problem)) if problem.is_flicker && self.status.arn.is_some() && self.is_recent_and_pending() => {
+            Err(Halt::Problem(problem))
+                if problem.is_flicker && self.status.arn.is_some() && self.is_recent_and_pending() =>
+            {
                 self.problems = self.reported();
                 self.retry_for(problem.reason);
                 self.conclude().await
@@ -197,7 +199,8 @@ impl<'a> Pass<'a> {
     }
 
     fn is_recent_and_pending(&self) -> bool {
-        self.status.ledger.creation.is_recent(self.now(), self.window) && self.reported().iter().any(|problem| problem.reason != Reason::Applying)
+        self.status.ledger.creation.is_recent(self.now(), self.window)
+            && self.reported().iter().any(|problem| problem.reason != Reason::Applying)
     }
 
     async fn conclude(&mut self) -> Result<(), Halt> {
@@ -212,7 +215,10 @@ impl<'a> Pass<'a> {
             let reported = self.reported();
             for problem in problems.iter_mut().filter(|problem| problem.is_flicker) {
                 self.carried.push(problem.reason);
-                let is_kept = |earlier: &&Problem| earlier.setting == problem.setting && matches!(earlier.reason, Reason::Propagating | Reason::Conflict);
+                let is_kept = |earlier: &&Problem| {
+                    earlier.setting == problem.setting
+                        && matches!(earlier.reason, Reason::Propagating | Reason::Conflict)
+                };
                 if let Some(earlier) = reported.iter().find(is_kept) {
                     *problem = earlier.clone();
                 }
@@ -275,9 +281,7 @@ impl<'a> Pass<'a> {
         let backoff = |&(reason, is_stalled): &(Reason, bool)| match reason.severity() {
             _ if is_stalled => None,
             // Lag ends at a moment that only reading can find, and reads are cheap.
-            _ if matches!(reason, Reason::Propagating | Reason::Deleting) => {
-                Some(window.backoff(waited / 8))
-            }
+            _ if matches!(reason, Reason::Propagating | Reason::Deleting) => Some(window.backoff(waited / 8)),
             Severity::Passing | Severity::Suspect => Some(window.backoff(waited / 2)),
             _ => None,
         };

@@ -172,10 +172,16 @@ impl<S: PolicyStore> Setting for Policy<S> {
             let problem = self.problem_of(part, outcome);
             pass.retry_for(problem.as_ref().map_or(Reason::Settled, |problem| problem.reason));
             let source = pass.status.ledger.sources.entry(part.source.clone()).or_default();
-            let earlier = source.verdict.as_ref().filter(|verdict| verdict.offer == part.offer.published).map(|verdict| verdict.reason);
+            let earlier = source
+                .verdict
+                .as_ref()
+                .filter(|verdict| verdict.offer == part.offer.published)
+                .map(|verdict| verdict.reason);
             match &outcome.failure {
                 Some(failure) if failure.is_recheck && earlier == Some(Reason::Settled) => continue,
-                Some(failure) if failure.is_flicker && earlier.is_some_and(|reason| reason != Reason::Settled) => continue,
+                Some(failure) if failure.is_flicker && earlier.is_some_and(|reason| reason != Reason::Settled) => {
+                    continue;
+                }
                 Some(_) => {}
                 None => {
                     if part.known.claimed.iter().all(|key| outcome.is_accepted(key)) {

@@ -21,7 +21,14 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(setting: &str, reason: Reason, message: impl Into<String>) -> Self {
-        Self { setting: setting.to_owned(), reason, message: message.into(), since: None, is_recheck: false, is_flicker: false }
+        Self {
+            setting: setting.to_owned(),
+            reason,
+            message: message.into(),
+            since: None,
+            is_recheck: false,
+            is_flicker: false,
+        }
     }
 
     pub fn invalid(setting: &str, cause: impl std::fmt::Display) -> Self {
@@ -42,7 +49,10 @@ impl Problem {
             Class::NotEmpty => (Reason::NotEmpty, "Empty it, or set forceDestroy."),
             Class::Invalid => (Reason::InvalidSpec, "Correct the spec."),
         };
-        Self { is_flicker: fault.class == Class::NotFound, ..Self::new(setting, reason, format!("{} {advice}", fault.message)) }
+        Self {
+            is_flicker: fault.class == Class::NotFound,
+            ..Self::new(setting, reason, format!("{} {advice}", fault.message))
+        }
     }
 
     /// Marks a failure to look again at what was confirmed. If it may pass, the object stays Ready for a while.

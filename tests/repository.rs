@@ -1,0 +1,67 @@
+//! Checks on the repository itself: generated files are current, and imports point down.
+#![allow(clippy::unwrap_used)]
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let mut files: Vec<_> =
+        entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect();
+    files.sort();
+    files
+}
+
+#[test]
+fn the_crds_are_those_of_the_rust_types() {
+    let fresh = tempfile::tempdir().unwrap();
+    assert!(
+        Command::new(env!("CARGO_BIN_EXE_settle"))
+            .args(["crds", "--output-dir"])
+            .arg(fresh.path())
+            .status()
+            .unwrap()
+            .success()
+    );
+    let contents =
+        |folder: &Path| files_under(folder).iter().map(|file| fs::read_to_string(file).unwrap()).collect::<Vec<_>>();
+    let committed = contents(Path::new("crds"));
+    assert!(committed == contents(fresh.path()), "crds/ is stale; run: cargo run -- crds --output-dir crds");
+    // Client-side apply keeps the whole object in an annotation.
+    assert!(committed.iter().all(|crd| crd.len() < 262_144));
+}
+
+#[test]
+fn imports_point_down_and_no_kind_imports_another() {
+    let layers: [&[&str]; 8] = [
+        &["cli"],
+        &["account", "bucket", "bucket_policy", "kms_key", "org_trail"],
+        &["engine"],
+        &["cluster"],
+        &["aws"],
+        &["policy"],
+        &["api"],
+        &["telemetry"],
+    ];
+    for (depth, layer) in layers.iter().enumerate() {
+        for module in *layer {
+            for file in files_under(&Path::new("src").join(module)) {
+                let source = fs::read_to_string(&file).unwrap();
+                for above in layers[..=depth].concat().into_iter().filter(|above| above != module) {
+                    let mut groups = source.split("use crate::{").skip(1).map(|rest| rest.split(';').next().unwrap());
+                    let is_grouped = groups.any(|group| {
+                        group.starts_with(&format!("{above}::")) || group.contains(&format!("\n    {above}::"))
+                    });
+                    assert!(
+                        !is_grouped && !source.contains(&format!("crate::{above}::")),
+                        "{} imports {above}",
+                        file.display()
+                    );
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,10 @@
+//! Scenarios: the real binary against a real API server and the sandbox's AWS. Run them with `./dev test`.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod support;
+
+mod audit_trail;
+mod conflicts;
+mod delegated_trail;
+mod key_propagation;
+mod startup;

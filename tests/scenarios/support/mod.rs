@@ -1,0 +1,254 @@
+//! Each scenario has a namespace, an AWS organization and a controller of its own, so all run side by side.
+
+mod cluster;
+mod controller;
+mod invariants;
+mod world;
+
+use std::{
+    collections::BTreeMap,
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+pub use cluster::Cluster;
+pub use controller::Controller;
+pub use serde_json::{Value, json};
+pub use settle::api::Kind::{self, *};
+pub use world::{REGION, World};
+
+/// The propagation window that controllers run with, unless a scenario sets another.
+pub const WINDOW: Duration = Duration::from_secs(6);
+pub const CLUSTER_NAME: &str = "test";
+/// Only a failing test waits this long.
+const PATIENCE: Duration = Duration::from_secs(90);
+
+pub const AUDIT_TRAIL: &str = include_str!("../../../examples/audit-trail.yaml");
+
+/// Polls until `check` gives a value. Its last error says what was missing.
+#[track_caller]
+pub fn eventually<T>(mut check: impl FnMut() -> Result<T, String>) -> T {
+    let start = Instant::now();
+    loop {
+        match check() {
+            Ok(value) => return value,
+            Err(missing) if start.elapsed() > PATIENCE => panic!("gave up waiting: {missing}"),
+            Err(_) => std::thread::sleep(Duration::from_millis(100)),
+        }
+    }
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    eventually(|| holds().then_some(()).ok_or_else(|| what.to_owned()));
+}
+
+pub fn manifest(kind: Kind, name: &str, spec: Value) -> Value {
+    json!({"apiVersion": "aws.settle.dev/v1alpha1", "kind": kind.name(), "metadata": {"name": name}, "spec": spec})
+}
+
+pub fn manifests(yaml: &str) -> Vec<Value> {
+    serde_saphyr::from_multiple(yaml).unwrap()
+}
+
+pub fn kind_of(object: &Value) -> Kind {
+    serde_json::from_value(object["kind"].clone()).unwrap()
+}
+
+#[track_caller]
+pub fn text(value: &Value) -> String {
+    value.as_str().unwrap_or_else(|| panic!("{value} is not a string")).to_owned()
+}
+
+pub fn list(value: &Value) -> Vec<Value> {
+    value.as_array().cloned().unwrap_or_default()
+}
+
+/// A condition of an object, if its status is about its current spec.
+pub fn condition(object: &Value, name: &str) -> Option<Value> {
+    let is_current = object["status"]["observedGeneration"] == object["metadata"]["generation"];
+    list(&object["status"]["conditions"]).into_iter().find(|condition| is_current && condition["type"] == name)
+}
+
+pub struct Scenario {
+    pub aws: World,
+    pub kube: Cluster,
+    controller: Mutex<Option<Controller>>,
+}
+
+impl Scenario {
+    /// With no controller yet.
+    pub fn new() -> Self {
+        Self::with(World::new(), Cluster::shared())
+    }
+
+    pub fn with(aws: World, kube: Cluster) -> Self {
+        Self { aws, kube, controller: Mutex::default() }
+    }
+
+    pub fn started() -> Self {
+        let scenario = Self::new();
+        scenario.start(&[]);
+        scenario
+    }
+
+    /// Starts the controller as the delegated administrator, killing any that runs.
+    pub fn start(&self, flags: &[&str]) {
+        self.start_as("delegate", flags);
+    }
+
+    pub fn start_as(&self, account: &str, flags: &[&str]) {
+        self.kill();
+        *self.controller.lock().unwrap() =
+            Some(Controller::start(Controller::command(&self.aws, &self.kube, account, flags)));
+    }
+
+    /// With SIGKILL.
+    pub fn kill(&self) {
+        drop(self.controller.lock().unwrap().take());
+    }
+
+    pub fn log(&self) -> String {
+        self.controller.lock().unwrap().as_ref().unwrap().log()
+    }
+
+    pub fn apply(&self, kind: Kind, name: &str, spec: Value) {
+        self.kube.apply(&manifest(kind, name, spec)).unwrap();
+    }
+
+    pub fn apply_all(&self, objects: &[Value]) {
+        objects.iter().for_each(|object| self.kube.apply(object).unwrap());
+    }
+
+    /// Waits until the object is Ready with its current spec, and returns its status.
+    #[track_caller]
+    pub fn ready(&self, kind: Kind, name: &str) -> Value {
+        self.wait_for(kind, name, "Ready", "Settled");
+        self.kube.get(kind, name).unwrap()["status"].clone()
+    }
+
+    #[track_caller]
+    pub fn all_ready(&self, objects: &[Value]) {
+        for object in objects {
+            self.ready(kind_of(object), &text(&object["metadata"]["name"]));
+        }
+    }
+
+    /// Waits until the object is Reconciling for this reason, and returns the message.
+    #[track_caller]
+    pub fn reconciling(&self, kind: Kind, name: &str, reason: &str) -> String {
+        self.wait_for(kind, name, "Reconciling", reason)
+    }
+
+    #[track_caller]
+    pub fn stalled(&self, kind: Kind, name: &str, reason: &str) -> String {
+        self.wait_for(kind, name, "Stalled", reason)
+    }
+
+    #[track_caller]
+    fn wait_for(&self, kind: Kind, name: &str, state: &str, reason: &str) -> String {
+        eventually(|| {
+            let object = self.kube.get(kind, name).ok_or(format!("{kind} {name} does not exist"))?;
+            let found =
+                condition(&object, state).filter(|found| found["status"] == "True" && found["reason"] == reason);
+            found
+                .map(|found| text(&found["message"]))
+                .ok_or(format!("{kind} {name} is not {state} with {reason}: {:#}", object["status"]))
+        })
+    }
+
+    #[track_caller]
+    pub fn gone(&self, kind: Kind, name: &str) {
+        eventually(|| {
+            self.kube
+                .get(kind, name)
+                .map_or(Ok(()), |object| Err(format!("{kind} {name} is still there: {:#}", object["status"])))
+        });
+    }
+
+    pub fn owner(&self, name: &str) -> String {
+        format!("{CLUSTER_NAME}/{}/{name}", self.kube.namespace)
+    }
+
+    /// Waits until every resource in this organization has been looked at so many more times.
+    #[track_caller]
+    pub fn wait_for_checks(&self, checks: usize) {
+        let (after, state) = (self.aws.mark(), self.aws.state());
+        let named = |kind: &str, member: &str| {
+            list(&state[kind]).iter().map(|resource| text(&resource[member])).collect::<Vec<_>>()
+        };
+        let expected = [
+            ("GetBucketTagging", named("buckets", "name")),
+            ("DescribeKey", named("keys", "id")),
+            ("GetTrail", named("trails", "arn")),
+        ];
+        let managed = self.kube.objects().iter().map(|object| object["status"].to_string()).collect::<String>();
+        wait_until("drift checks", || {
+            let calls = self.aws.calls_after(after);
+            let count = |operation: &str, resource: &str| {
+                calls.iter().filter(|call| call.operation == operation && call.resource == resource).count()
+            };
+            let is_checked = |(operation, resources): &(&str, Vec<String>)| {
+                resources
+                    .iter()
+                    .filter(|resource| managed.contains(*resource))
+                    .all(|resource| count(operation, resource) >= checks)
+            };
+            !calls.is_empty() && expected.iter().all(is_checked)
+        });
+    }
+
+    /// Several drift checks write nothing to AWS or Kubernetes, and log nothing.
+    #[track_caller]
+    pub fn assert_silent(&self, checks: usize) {
+        // The event that announces Ready is created in the background.
+        self.wait_for_checks(1);
+        let snapshot = || {
+            let versions = self.kube.objects().into_iter().map(|object| {
+                (
+                    format!("{}/{}", object["kind"], object["metadata"]["name"]),
+                    object["status"].clone(),
+                    object["metadata"]["resourceVersion"].clone(),
+                )
+            });
+            (versions.collect::<Vec<_>>(), self.kube.events().len(), self.aws.writes_after(0).len(), self.log())
+        };
+        let before = snapshot();
+        self.wait_for_checks(checks);
+        assert_eq!(snapshot(), before);
+    }
+
+    /// The statements of a policy by Sid.
+    pub fn statements(policy: &Value) -> BTreeMap<String, Value> {
+        let policy: Value = policy.as_str().map_or(Value::Null, |text| serde_json::from_str(text).unwrap());
+        list(&policy["Statement"])
+            .into_iter()
+            .map(|statement| (statement["Sid"].as_str().unwrap_or_default().to_owned(), statement))
+            .collect()
+    }
+
+    pub fn bucket_policy(&self, bucket: &str) -> BTreeMap<String, Value> {
+        Self::statements(
+            &self
+                .aws
+                .try_call("delegate", REGION, "s3", "GetBucketPolicy", json!({"Bucket": bucket}))
+                .unwrap_or_default()["Policy"],
+        )
+    }
+
+    pub fn key_policy(&self, key: &str) -> BTreeMap<String, Value> {
+        Self::statements(&self.aws.kms("GetKeyPolicy", json!({"KeyId": key, "PolicyName": "default"}))["Policy"])
+    }
+}
+
+impl Drop for Scenario {
+    /// What must hold in every scenario.
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            self.kube.history().iter().for_each(invariants::check);
+            let collisions: Vec<_> =
+                self.aws.calls_after(0).into_iter().filter(|call| call.cause.as_deref() == Some("overlap")).collect();
+            assert!(collisions.is_empty(), "Settle collided with itself: {collisions:#?}");
+        }
+    }
+}
