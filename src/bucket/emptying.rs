@@ -1,6 +1,7 @@
 //! `forceDestroy`: removes a bucket's contents, one bounded batch a pass.
 
-use aws_sdk_s3::types::{Delete, ObjectIdentifier};
+use aws_sdk_s3::types::{Delete, EncodingType, ObjectIdentifier};
+use percent_encoding::percent_decode_str;
 
 use super::Bucket;
 use crate::{
@@ -45,24 +46,41 @@ pub fn unfinished() -> Halt {
     Problem::new("bucket", Reason::Deleting, "removing its objects, versions and uploads.").into()
 }
 
+/// XML cannot carry every character of a key, or not unchanged, and a URL can.
+fn needs_a_url(key: &str) -> bool {
+    key.contains(|character: char| character.is_control() || matches!(character, '\u{fffe}' | '\u{ffff}'))
+}
+
+/// A key as a listing gives it. S3 encodes a space as `+`.
+fn decode(key: Option<&str>, encoding: Option<&EncodingType>) -> Option<String> {
+    key.map(|key| match encoding {
+        Some(EncodingType::Url) => percent_decode_str(&key.replace('+', " ")).decode_utf8_lossy().into_owned(),
+        _ => key.to_owned(),
+    })
+}
+
 async fn remove_batch(at: &Bucket) -> Result<Batch, Fault> {
-    let uploads = s3!(at, list_multipart_uploads())?.uploads.unwrap_or_default();
+    let listed = s3!(at, list_multipart_uploads().encoding_type(EncodingType::Url))?;
+    let uploads = listed.uploads();
     for upload in uploads.iter().take(SINGLE_CALLS_A_PASS) {
-        s3!(at, abort_multipart_upload().set_key(upload.key.clone()).set_upload_id(upload.upload_id.clone()))
+        let key = decode(upload.key(), listed.encoding_type());
+        s3!(at, abort_multipart_upload().set_key(key).set_upload_id(upload.upload_id.clone()))
             .absent_on("NoSuchUpload")?;
     }
 
     // One page, of at most the 1,000 that DeleteObjects takes. What is deleted leaves the list, so no marker is needed.
-    let page = s3!(at, list_object_versions())?;
+    let page = s3!(at, list_object_versions().encoding_type(EncodingType::Url))?;
     let versions = page.versions.into_iter().flatten().map(|version| (version.key, version.version_id));
     let markers = page.delete_markers.into_iter().flatten().map(|marker| (marker.key, marker.version_id));
-    let all: Vec<Version> = versions.chain(markers).filter_map(|(key, id)| Some(Version { key: key?, id })).collect();
+    let decoded = |(key, id): (Option<String>, _)| {
+        Some(Version { key: decode(key.as_deref(), page.encoding_type.as_ref())?, id })
+    };
+    let all: Vec<Version> = versions.chain(markers).filter_map(decoded).collect();
     if all.is_empty() {
         return Ok(if uploads.is_empty() { Batch::WasEmpty } else { Batch::Removed });
     }
 
-    // XML cannot carry most control characters, and a URL can.
-    let (awkward, plain): (Vec<_>, Vec<_>) = all.iter().partition(|version| version.key.contains(char::is_control));
+    let (awkward, plain): (Vec<_>, Vec<_>) = all.iter().partition(|version| needs_a_url(&version.key));
     let (mut removed, mut refusal) = (0, None);
     for version in awkward.into_iter().take(SINGLE_CALLS_A_PASS) {
         match s3!(at, delete_object().key(&version.key).set_version_id(version.id.clone())) {

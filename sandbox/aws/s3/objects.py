@@ -3,6 +3,7 @@
 import hashlib
 from datetime import UTC, datetime, timedelta
 from typing import Any
+from urllib.parse import quote_plus
 
 from moto.s3.exceptions import AccessDeniedByLock, S3ClientError
 from moto.s3.models import FakeKey, FakeMultipart
@@ -133,9 +134,17 @@ def _limit(cx: Context, member: str) -> int:
     return min(1000, int(cx.call.request.query.get(member, 1000)))
 
 
-def _summary(stored: Any) -> str:
+def _encoding(cx: Context) -> str:
+    return leaves(EncodingType=cx.call.request.query.get("encoding-type"))
+
+
+def _listed(cx: Context, key: str) -> str:
+    return quote_plus(key, safe="/") if "encoding-type" in cx.call.request.query else key
+
+
+def _summary(cx: Context, stored: Any) -> str:
     content = leaves(ETag=stored.etag, Size=stored.size) if isinstance(stored, FakeKey) else ""
-    return leaves(Key=stored.name, LastModified=stored.last_modified) + content
+    return leaves(Key=_listed(cx, stored.name), LastModified=stored.last_modified) + content
 
 
 def list_objects(cx: Context) -> Response:
@@ -144,9 +153,9 @@ def list_objects(cx: Context) -> Response:
     after = query.get("continuation-token") or query.get("start-after") or query.get("marker", "")
     latest = [bucket.contents.keys[key] for key in _keys(cx, bucket) if key > after]
     page, more = cx.page([v for v in latest if isinstance(v, FakeKey)], _limit(cx, "max-keys"))
-    head = leaves(Name=bucket.name, KeyCount=len(page), IsTruncated=more)
+    head = leaves(Name=bucket.name, KeyCount=len(page), IsTruncated=more) + _encoding(cx)
     tail = leaves(NextContinuationToken=page[-1].name) if more else ""
-    members = (element("Contents", _summary(stored)) for stored in page)
+    members = (element("Contents", _summary(cx, stored)) for stored in page)
     return xml_response(xml.wrap("ListBucketResult", head, tail, *members))
 
 
@@ -172,14 +181,16 @@ def list_object_versions(cx: Context) -> Response:
     members = [
         element(
             "Version" if isinstance(version, FakeKey) else "DeleteMarker",
-            _summary(version),
+            _summary(cx, version),
             leaves(VersionId=version.version_id, IsLatest=store[version.name] is version),
         )
         for version in page
     ]
-    head = leaves(Name=bucket.name, IsTruncated=more)
+    head = leaves(Name=bucket.name, IsTruncated=more) + _encoding(cx)
     if more:
-        head += leaves(NextKeyMarker=page[-1].name, NextVersionIdMarker=page[-1].version_id)
+        head += leaves(
+            NextKeyMarker=_listed(cx, page[-1].name), NextVersionIdMarker=page[-1].version_id
+        )
     return xml_response(xml.wrap("ListVersionsResult", head, *members))
 
 
@@ -243,8 +254,8 @@ def list_multipart_uploads(cx: Context) -> Response:
         of_key = [upload for upload in every if upload.key_name == key]
         uploads += _after(key, of_key, [upload.id for upload in of_key], markers)
     page, more = cx.page(uploads, _limit(cx, "max-uploads"))
-    head = leaves(Bucket=bucket.name, IsTruncated=more)
+    head = leaves(Bucket=bucket.name, IsTruncated=more) + _encoding(cx)
     if more:
-        head += leaves(NextKeyMarker=page[-1].key_name, NextUploadIdMarker=page[-1].id)
-    members = (element("Upload", leaves(Key=u.key_name, UploadId=u.id)) for u in page)
+        head += leaves(NextKeyMarker=_listed(cx, page[-1].key_name), NextUploadIdMarker=page[-1].id)
+    members = (element("Upload", leaves(Key=_listed(cx, u.key_name), UploadId=u.id)) for u in page)
     return xml_response(xml.wrap("ListMultipartUploadsResult", head, *members))
