@@ -5,6 +5,9 @@ mod support;
 
 mod audit_trail;
 mod conflicts;
+mod crash_sweep;
 mod delegated_trail;
+mod deletion;
 mod key_propagation;
+mod rebuild;
 mod startup;

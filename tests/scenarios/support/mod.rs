@@ -3,6 +3,7 @@
 mod cluster;
 mod controller;
 mod invariants;
+pub mod lifetime;
 mod world;
 
 use std::{

@@ -1,0 +1,153 @@
+//! Kills the controller just after AWS applied a write and before the reply, for each write in the
+//! life of the audit trail. `CRASH_SWEEP=all` tries every write, `CRASH_SWEEP=N` one, and otherwise it takes a sample.
+
+use std::{collections::BTreeMap, io::Write, sync::Mutex, thread};
+
+use crate::support::{lifetime::*, *};
+
+const SAMPLE: usize = 4;
+const SIDE_BY_SIDE: usize = 6;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Point {
+    operation: String,
+    /// How many calls of this operation come before it.
+    skip: usize,
+}
+
+/// What AWS holds once everything is Ready, and once everything is deleted.
+type Outcome = [Value; 2];
+
+struct Life {
+    s: Scenario,
+    has_crashed: bool,
+}
+
+impl Life {
+    fn run(point: Option<&Point>) -> (Outcome, Vec<Point>) {
+        let mut life = Self { s: Scenario::started(), has_crashed: false };
+        if let Some(Point { operation, skip }) = point {
+            let fault = json!({"effect": "holdReply", "write": true, "operation": operation, "skip": skip, "times": 1});
+            life.s.aws.fault(fault);
+        }
+        // Objects that arrive or go together can share a write, so a repeated write needs them apart.
+        let objects = audit_trail_deleting(&Kind::ALL);
+        if point.is_none_or(|point| point.skip > 0) {
+            life.create(&of_kinds(&objects, &[BucketPolicy, Bucket, KmsKey]));
+        }
+        life.create(&objects);
+        let created = comparable(&life.s);
+        for kinds in [&[OrgTrail][..], &[BucketPolicy], &[Bucket, KmsKey]] {
+            life.delete(&of_kinds(&objects, kinds));
+        }
+
+        assert_eq!(life.has_crashed, point.is_some(), "the write was never made");
+        for operation in ["CreateBucket", "CreateKey", "CreateTrail"] {
+            assert_eq!(life.s.aws.applied(operation), 1, "{operation}");
+        }
+        ([created, comparable(&life.s)], life.writes())
+    }
+
+    fn create(&mut self, objects: &[Value]) {
+        self.s.apply_all(objects);
+        let is_ready = |object: Value| condition(&object, "Ready").is_some_and(|ready| ready["status"] == "True");
+        self.wait_for_each(objects, |object| object.is_some_and(is_ready));
+    }
+
+    fn delete(&mut self, objects: &[Value]) {
+        objects.iter().for_each(|object| self.s.kube.delete(kind_of(object), &name_of(object)));
+        self.wait_for_each(objects, |object| object.is_none());
+    }
+
+    /// Crashes and restarts the controller on the way, if a reply is being held.
+    fn wait_for_each(&mut self, objects: &[Value], is_done: impl Fn(Option<Value>) -> bool) {
+        for object in objects {
+            eventually(|| {
+                if !self.has_crashed && self.s.aws.calls_after(0).iter().any(|call| call.held && call.applied) {
+                    self.s.kill();
+                    self.s.aws.clear_faults();
+                    self.s.start(&[]);
+                    self.has_crashed = true;
+                }
+                let current = self.s.kube.get(kind_of(object), &name_of(object));
+                is_done(current.clone()).then_some(()).ok_or_else(|| format!("{:#}", json!(current)))
+            });
+        }
+    }
+
+    /// Sorted, so that a number means the same write in every run.
+    fn writes(&self) -> Vec<Point> {
+        let mut counts = BTreeMap::<String, usize>::new();
+        for call in self.s.aws.calls_after(0).into_iter().filter(|call| call.applied) {
+            *counts.entry(call.operation).or_default() += 1;
+        }
+        let points = |(operation, count): (String, usize)| {
+            (0..count).map(move |skip| Point { operation: operation.clone(), skip })
+        };
+        counts.into_iter().flat_map(points).collect()
+    }
+}
+
+/// The inventory, without the names and ids that differ from one organization to the next.
+fn comparable(s: &Scenario) -> Value {
+    let inventory = inventory(&s.aws);
+    let (bucket, key) = (&inventory["buckets"][0], &inventory["keys"][0]);
+    let generated =
+        [&bucket["name"], &key["id"], &key["tags"]["settle.dev/created-by"], &key["tags"]["settle.dev/creation"]];
+    let given =
+        [s.kube.namespace.clone(), s.aws.organization.clone(), s.aws.account("management"), s.aws.account("delegate")];
+    let names = given.iter().map(String::as_str).chain(generated.into_iter().filter_map(Value::as_str));
+    let json = names.enumerate().fold(inventory.to_string(), |json, (n, name)| json.replace(name, &format!("<{n}>")));
+    in_order(serde_json::from_str(&json).unwrap())
+}
+
+/// A grant's Sid is made from those names, and with it the order of statements.
+fn in_order(value: Value) -> Value {
+    match value {
+        Value::String(sid) if sid.starts_with("SettleGrant") => json!("SettleGrant"),
+        Value::Object(members) => members.into_iter().map(|(name, value)| (name, in_order(value))).collect(),
+        Value::Array(items) => {
+            let mut items: Vec<_> = items.into_iter().map(in_order).collect();
+            items.sort_by_key(Value::to_string);
+            items.into()
+        }
+        other => other,
+    }
+}
+
+fn chosen(count: usize) -> Vec<usize> {
+    match std::env::var("CRASH_SWEEP").as_deref() {
+        Ok("all") => (0..count).collect(),
+        Ok(number) => match number.parse() {
+            Ok(number) if number < count => vec![number],
+            _ => panic!("CRASH_SWEEP is `all` or a number below {count}"),
+        },
+        Err(_) => fastrand::choose_multiple(0..count, SAMPLE),
+    }
+}
+
+#[test]
+fn a_crash_after_any_write_ends_with_the_same_resources_and_no_duplicate() {
+    let (undisturbed, points) = Life::run(None);
+    let [created, deleted] = &undisturbed;
+    assert_eq!((&created["trails"][0]["isLogging"], &created["keys"][0]["state"]), (&json!(true), &json!("Enabled")));
+    assert_eq!((&deleted["buckets"], &deleted["trails"]), (&json!([]), &json!([])));
+    assert_eq!(deleted["keys"][0]["state"], "PendingDeletion");
+
+    let queue = Mutex::new(chosen(points.len()));
+    let next = || queue.lock().unwrap().pop();
+    let failed = Mutex::new(Vec::new());
+    let sweep = || {
+        while let Some(number) = next() {
+            let point = &points[number];
+            let check = || assert_eq!(Life::run(Some(point)).0, undisturbed, "{point:?}");
+            let has_passed = thread::scope(|scope| scope.spawn(check).join().is_ok());
+            let verdict = if has_passed { "ok" } else { "FAILED" };
+            // Not `eprintln!`, which the test runner hides when the test passes.
+            writeln!(std::io::stderr(), "CRASH_SWEEP={number} (of {}) {point:?}: {verdict}", points.len()).unwrap();
+            failed.lock().unwrap().extend((!has_passed).then_some(number));
+        }
+    };
+    thread::scope(|scope| (0..SIDE_BY_SIDE).for_each(|_| drop(scope.spawn(sweep))));
+    assert_eq!(*failed.lock().unwrap(), [0; 0], "replay each with CRASH_SWEEP=N");
+}

@@ -1,0 +1,101 @@
+//! For scenarios about the whole life of resources: removing objects, and reading all that AWS holds.
+
+use super::*;
+
+pub fn name_of(object: &Value) -> String {
+    text(&object["metadata"]["name"])
+}
+
+/// The audit trail's objects, with `deletionPolicy: Delete` on these kinds and `Retain` on the others.
+pub fn audit_trail_deleting(kinds: &[Kind]) -> Vec<Value> {
+    let mut objects = manifests(AUDIT_TRAIL);
+    for object in &mut objects {
+        object["spec"]["deletionPolicy"] = json!(if kinds.contains(&kind_of(object)) { "Delete" } else { "Retain" });
+    }
+    objects
+}
+
+pub fn of_kinds(objects: &[Value], kinds: &[Kind]) -> Vec<Value> {
+    kinds.iter().flat_map(|kind| objects.iter().filter(move |object| kind_of(object) == *kind)).cloned().collect()
+}
+
+pub fn settled(objects: &[Value]) -> Scenario {
+    let s = Scenario::started();
+    s.apply_all(objects);
+    s.all_ready(objects);
+    s
+}
+
+/// Deletes the objects together, and waits until they are gone.
+#[track_caller]
+pub fn remove(s: &Scenario, objects: &[Value]) {
+    objects.iter().for_each(|object| s.kube.delete(kind_of(object), &name_of(object)));
+    for object in objects {
+        s.gone(kind_of(object), &name_of(object));
+    }
+}
+
+pub fn patch_spec(s: &Scenario, kind: Kind, name: &str, spec: Value) {
+    let (resource, patch) = (format!("{}.aws.settle.dev", kind.plural()), json!({"spec": spec}).to_string());
+    s.kube.kubectl(&["patch", &resource, name, "--type=merge", "-p", &patch]);
+}
+
+/// The only bucket's name, the only key's id or the only trail's ARN.
+#[track_caller]
+pub fn only(aws: &World, kind: Kind) -> String {
+    let (plural, member) = match kind {
+        KmsKey => ("keys", "id"),
+        OrgTrail => ("trails", "arn"),
+        _ => ("buckets", "name"),
+    };
+    let all = list(&aws.state()[plural]);
+    assert_eq!(all.len(), 1, "{all:#?}");
+    text(&all[0][member])
+}
+
+/// Every bucket, key and trail with its settings. A policy is a sorted list of its statements.
+pub fn inventory(aws: &World) -> Value {
+    let mut state = aws.state();
+    let mut read = |plural: &str, service: &str, operations: &[&str], params: &dyn Fn(&str, &Value) -> Value| {
+        for resource in state[plural].as_array_mut().unwrap() {
+            for operation in operations {
+                let answer = aws.try_call("delegate", REGION, service, operation, params(operation, resource));
+                resource[operation] = answer.map_or_else(Value::String, without_incidentals);
+            }
+        }
+    };
+    let of_buckets = [
+        "GetBucketTagging",
+        "GetBucketVersioning",
+        "GetBucketEncryption",
+        "GetPublicAccessBlock",
+        "GetBucketLifecycleConfiguration",
+        "GetBucketPolicy",
+    ];
+    read("buckets", "s3", &of_buckets, &|_, bucket| json!({"Bucket": bucket["name"]}));
+    read(
+        "keys",
+        "kms",
+        &["DescribeKey", "GetKeyPolicy", "GetKeyRotationStatus"],
+        &|_, key| json!({"KeyId": key["id"]}),
+    );
+    read("trails", "cloudtrail", &["GetTrail", "GetEventSelectors", "ListTags"], &|operation, trail| match operation {
+        "GetTrail" => json!({"Name": trail["arn"]}),
+        "ListTags" => json!({"ResourceIdList": [trail["arn"]]}),
+        _ => json!({"TrailName": trail["arn"]}),
+    });
+    state
+}
+
+fn without_incidentals(mut answer: Value) -> Value {
+    if let Some(members) = answer.as_object_mut() {
+        members.retain(|name, _| name != "ResponseMetadata" && !name.ends_with("Date"));
+        for (name, value) in members {
+            *value = match name.as_str() {
+                "Policy" => Scenario::statements(value).into_values().collect(),
+                _ => without_incidentals(value.take()),
+            };
+        }
+    }
+    answer
+}
