@@ -79,7 +79,7 @@ pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static
     pacer.observe(service, operation, class == Some(Class::Throttled));
     let outcome = class.map_or_else(|| "Success".to_owned(), |class| format!("{class:?}"));
     METRICS.aws_requests.with_label_values(&[service.name(), operation, &outcome]).inc();
-    if is_read(operation) || result.is_err() {
+    if is_read(operation) || service == Service::Sts || result.is_err() {
         tracing::debug!(operation, outcome, request_id, "called AWS");
     } else {
         tracing::info!(operation, request_id, "wrote to AWS");
@@ -111,9 +111,6 @@ fn name_error<E: ProvideErrorMetadata + Error + 'static>(operation: &str, error:
         std::iter::successors(error.source(), |cause| (*cause).source()).collect();
     let root = causes.last().map_or_else(|| error.to_string(), ToString::to_string);
     let root = root.trim_end_matches('.');
-    if causes.iter().any(|cause| cause.is::<CredentialsError>()) {
-        return without_credentials(&causes, root);
-    }
     let never_connected = causes.iter().any(|cause| cause.to_string().contains("(Connect)"));
     match error {
         SdkError::ConstructionFailure(_) => Fault::new(Class::Invalid, format!("{operation} cannot be sent: {root}.")),
@@ -122,12 +119,25 @@ fn name_error<E: ProvideErrorMetadata + Error + 'static>(operation: &str, error:
     }
 }
 
-/// Nothing was sent. Whether that will pass depends on what STS said, if it was asked.
-fn without_credentials(causes: &[&(dyn Error + 'static)], root: &str) -> Fault {
-    use aws_sdk_sts::operation::assume_role::AssumeRoleError;
-    let assumed = causes.iter().find_map(|cause| cause.downcast_ref::<SdkError<AssumeRoleError, HttpResponse>>());
-    match assumed {
-        Some(error) => Fault { unclear: false, code: String::new(), ..name_error("AssumeRole", error) },
-        None => Fault::new(Class::Denied, format!("there are no usable AWS credentials: {root}.")),
+/// Why the controller has no credentials. Whether that will pass depends on what STS said, if it was asked.
+pub(super) fn without_credentials(error: &CredentialsError) -> Fault {
+    use aws_sdk_sts::operation::{
+        assume_role::AssumeRoleError, assume_role_with_web_identity::AssumeRoleWithWebIdentityError,
+    };
+    let causes = || std::iter::successors(Some::<&(dyn Error + 'static)>(error), |cause| (*cause).source());
+    let from_sts = causes().find_map(|cause| {
+        let by_role = cause.downcast_ref::<SdkError<AssumeRoleError, HttpResponse>>();
+        let by_token = cause.downcast_ref::<SdkError<AssumeRoleWithWebIdentityError, HttpResponse>>();
+        by_role
+            .map(|error| name_error("AssumeRole", error))
+            .or_else(|| by_token.map(|error| name_error("AssumeRoleWithWebIdentity", error)))
+    });
+    match from_sts {
+        Some(fault) if matches!(fault.class, Class::Unavailable | Class::Throttled) => fault,
+        Some(fault) => Fault::new(Class::Denied, fault.message),
+        None => {
+            let root = causes().last().map(ToString::to_string).unwrap_or_default();
+            Fault::new(Class::Denied, format!("there are no usable AWS credentials: {}.", root.trim_end_matches('.')))
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 mod arn;
 mod call;
+mod credentials;
 mod fault;
 mod pacing;
 mod session;

@@ -7,17 +7,21 @@ use std::{
     time::Duration,
 };
 
-use aws_config::{BehaviorVersion, Region, SdkConfig, retry::RetryConfig, sts::AssumeRoleProvider};
-use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider};
+use aws_config::{BehaviorVersion, Region, SdkConfig, identity::IdentityCache, retry::RetryConfig};
+use aws_credential_types::{
+    Credentials,
+    provider::{ProvideCredentials, SharedCredentialsProvider, error::CredentialsError},
+};
 use aws_sdk_s3::{
     config::http::HttpResponse,
     error::{ProvideErrorMetadata, SdkError},
     operation::RequestId,
 };
+use futures::future::BoxFuture;
 use parking_lot::Mutex;
-use tokio::sync::OnceCell;
+use tokio::{sync::OnceCell, time::timeout};
 
-use super::{Arn, Fault, Service, call, pacing::Pacer};
+use super::{Arn, Class, Fault, Service, call, credentials::Keyring, pacing::Pacer};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Role {
@@ -31,21 +35,91 @@ pub struct Organization {
     pub management_account: String,
 }
 
-/// One set of credentials. The SDK caches them, and renews them before they expire.
+enum Source {
+    /// AWS's standard configuration.
+    Environment(Option<SharedCredentialsProvider>),
+    /// A role, and the controller's own session, which assumes it.
+    Role(Role, Arc<Session>),
+}
+
+/// One set of credentials, shared by every region.
 struct Identity {
-    config: SdkConfig,
-    caller_arn: String,
+    source: Source,
+    keyring: Keyring,
+    /// Its partition and account.
+    home: OnceCell<(String, String)>,
     organization: OnceCell<Organization>,
+}
+
+impl Identity {
+    async fn prepare(&self, deadline: Duration) -> Result<(), Fault> {
+        self.keyring.prepare(|| self.obtain(deadline)).await
+    }
+
+    /// Boxed, since assuming a role is itself a call that needs credentials.
+    fn obtain(&self, deadline: Duration) -> BoxFuture<'_, Result<Credentials, Fault>> {
+        match &self.source {
+            Source::Environment(provider) => Box::pin(load(provider.as_ref(), deadline)),
+            Source::Role(role, controller) => Box::pin(assume(role, controller)),
+        }
+    }
+}
+
+async fn load(provider: Option<&SharedCredentialsProvider>, deadline: Duration) -> Result<Credentials, Fault> {
+    let provider = provider.ok_or_else(|| Fault::new(Class::Denied, "no AWS credentials are configured."))?;
+    match timeout(deadline, provider.provide_credentials()).await {
+        Ok(Ok(credentials)) => Ok(credentials),
+        Err(_) | Ok(Err(CredentialsError::ProviderTimedOut(_))) => Err(Fault::new(
+            Class::Unavailable,
+            "the source of the controller's AWS credentials gave no answer in time.",
+        )),
+        Ok(Err(error)) => Err(call::without_credentials(&error)),
+    }
+}
+
+async fn assume(role: &Role, controller: &Session) -> Result<Credentials, Fault> {
+    let assumed = call!(
+        controller,
+        sts.assume_role().role_arn(&role.arn).role_session_name("settle").set_external_id(role.external_id.clone())
+    );
+    let assumed = assumed.map_err(|fault| match fault.code.as_str() {
+        "AccessDenied" => fault.explained("The role must exist and trust the controller, with the same externalId."),
+        _ => fault,
+    })?;
+    let given = assumed.credentials.ok_or_else(|| Fault::incomplete("credentials"))?;
+    let expiry = given.expiration.try_into().map_err(|_| Fault::incomplete("valid expiry"))?;
+    Ok(Credentials::new(
+        given.access_key_id,
+        given.secret_access_key,
+        Some(given.session_token),
+        Some(expiry),
+        "AssumeRole",
+    ))
+}
+
+/// Asks AWS for something that never changes. Those who queue behind a call that hangs must not
+/// each wait out a deadline of their own in turn.
+async fn ask_once<'a, T>(
+    cell: &'a OnceCell<T>,
+    session: &Session,
+    operation: &str,
+    ask: impl Future<Output = Result<T, Fault>>,
+) -> Result<&'a T, Fault> {
+    if let Some(known) = cell.get() {
+        return Ok(known);
+    }
+    session.identity.prepare(session.deadline).await?;
+    let answer = timeout(session.deadline * 2, cell.get_or_try_init(|| ask)).await;
+    answer.map_err(|_| Fault::unanswered(format!("{operation} got no answer in time.")))?
 }
 
 /// A role, or the controller itself.
 type Caller = Option<Role>;
-type LazyIdentity = OnceCell<Arc<Identity>>;
 
 pub struct Sessions {
     base: SdkConfig,
     deadline: Duration,
-    identities: Mutex<HashMap<Caller, Arc<LazyIdentity>>>,
+    identities: Mutex<HashMap<Caller, Arc<Identity>>>,
     sessions: Mutex<HashMap<(Caller, String), Arc<Session>>>,
     pacers: Mutex<HashMap<(String, String), Arc<Pacer>>>,
 }
@@ -63,9 +137,10 @@ impl Sessions {
 
     /// Whether any source of credentials is configured, working or not.
     pub async fn has_credentials(&self) -> bool {
-        use aws_credential_types::provider::error::CredentialsError::CredentialsNotLoaded;
         match self.base.credentials_provider() {
-            Some(provider) => !matches!(provider.provide_credentials().await, Err(CredentialsNotLoaded(_))),
+            Some(provider) => {
+                !matches!(provider.provide_credentials().await, Err(CredentialsError::CredentialsNotLoaded(_)))
+            }
             None => false,
         }
     }
@@ -76,45 +151,36 @@ impl Sessions {
         if let Some(session) = self.sessions.lock().get(&key) {
             return Ok(session.clone());
         }
-        let cell = self.identities.lock().entry(role.clone()).or_default().clone();
-        // Those who queue behind a call that hangs must not each wait out a deadline of their own in turn.
-        let identity =
-            tokio::time::timeout(self.deadline * 2, cell.get_or_try_init(|| self.identify(role.as_ref(), region)))
-                .await
-                .map_err(|_| Fault::unanswered("GetCallerIdentity got no answer in time."))??;
-        let session = Arc::new(self.open(identity.clone(), region));
+        // The controller's own region is known to exist; an object's may be a typing mistake.
+        let sts_region = self.default_region().unwrap_or(region);
+        let identity = self.identity(role, sts_region);
+        let asker = self.open(identity.clone(), sts_region);
+        ask_once(&identity.home, &asker, "GetCallerIdentity", asker.identify()).await?;
+        let session = Arc::new(self.open(identity, region));
         Ok(self.sessions.lock().entry(key).or_insert(session).clone())
     }
 
-    async fn identify(&self, role: Option<&Role>, region: &str) -> Result<Arc<Identity>, Fault> {
-        let mut config = self.base.clone();
-        if let Some(role) = role {
-            let mut provider = AssumeRoleProvider::builder(&role.arn).session_name("settle").configure(&self.base);
-            if let Some(external_id) = &role.external_id {
-                provider = provider.external_id(external_id);
-            }
-            config = config
-                .into_builder()
-                .credentials_provider(SharedCredentialsProvider::new(provider.build().await))
-                .build();
-        }
-        // The controller's own region is known to exist; an object's may be a typing mistake.
-        let unknown = Identity { config: config.clone(), caller_arn: String::new(), organization: OnceCell::new() };
-        let caller =
-            call!(self.open(Arc::new(unknown), self.default_region().unwrap_or(region)), sts.get_caller_identity())?;
-        let caller_arn =
-            caller.arn.filter(|arn| Arn::parse(arn).is_some()).ok_or_else(|| Fault::incomplete("caller ARN"))?;
-        tracing::info!(caller = caller_arn, "using an AWS identity");
-        Ok(Arc::new(Identity { config, caller_arn, organization: OnceCell::new() }))
+    fn identity(&self, caller: Caller, sts_region: &str) -> Arc<Identity> {
+        let source = match &caller {
+            Some(role) => Source::Role(role.clone(), Arc::new(self.open(self.identity(None, sts_region), sts_region))),
+            None => Source::Environment(self.base.credentials_provider()),
+        };
+        let new =
+            Identity { source, keyring: Keyring::default(), home: OnceCell::new(), organization: OnceCell::new() };
+        self.identities.lock().entry(caller).or_insert_with(|| Arc::new(new)).clone()
     }
 
     fn open(&self, identity: Arc<Identity>, region: &str) -> Session {
-        let (partition, account) = Arn::parse(&identity.caller_arn)
-            .map(|arn| (arn.partition.to_owned(), arn.account.to_owned()))
-            .unwrap_or_default();
+        let (partition, account) = identity.home.get().cloned().unwrap_or_default();
+        let config = self
+            .base
+            .to_builder()
+            .region(Region::new(region.to_owned()))
+            .credentials_provider(SharedCredentialsProvider::new(identity.keyring.clone()))
+            .identity_cache(IdentityCache::no_cache());
         Session {
             pacer: self.pacers.lock().entry((account.clone(), region.to_owned())).or_default().clone(),
-            config: identity.config.to_builder().region(Region::new(region.to_owned())).build(),
+            config: config.build(),
             deadline: self.deadline,
             region: region.to_owned(),
             s3: OnceLock::new(),
@@ -174,17 +240,25 @@ impl Session {
         method: &str,
         request: impl Future<Output = Result<T, SdkError<E, HttpResponse>>>,
     ) -> Result<T, Fault> {
+        self.identity.prepare(self.deadline).await?;
         super::call::send(&self.pacer, self.deadline, service, method, request).await
     }
 
+    async fn identify(&self) -> Result<(String, String), Fault> {
+        let caller = call!(self, sts.get_caller_identity())?.arn.unwrap_or_default();
+        let arn = Arn::parse(&caller).ok_or_else(|| Fault::incomplete("caller ARN"))?;
+        tracing::info!(caller, "using an AWS identity");
+        Ok((arn.partition.to_owned(), arn.account.to_owned()))
+    }
+
     pub async fn organization(&self) -> Result<&Organization, Fault> {
-        let describe = async || {
+        let describe = async {
             let organization = call!(self, organizations.describe_organization())?.organization;
             let found = organization
                 .and_then(|found| Some(Organization { id: found.id?, management_account: found.master_account_id? }));
             found.ok_or_else(|| Fault::incomplete("organization"))
         };
-        self.identity.organization.get_or_try_init(describe).await
+        ask_once(&self.identity.organization, self, "DescribeOrganization", describe).await
     }
 
     pub fn bucket_arn(&self, name: &str) -> String {
