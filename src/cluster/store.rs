@@ -8,7 +8,7 @@ use std::{
 use parking_lot::RwLock;
 
 use super::{Key, Object};
-use crate::api::Tags;
+use crate::api::{Kind, Tags, account::AwsAccountSpec};
 
 #[derive(Default)]
 struct State {
@@ -84,16 +84,26 @@ impl Store {
         if before == labels {
             return Vec::new();
         }
-        let members = crate::api::Kind::ALL.into_iter().flat_map(|kind| {
-            let first = Key { kind, namespace: namespace.to_owned(), name: String::new() };
-            state.objects.range(first..).take_while(move |(key, _)| key.kind == kind && key.namespace == namespace)
-        });
+        let members = Kind::ALL.into_iter().flat_map(|kind| state.within(kind, namespace));
+        let changes_its_answer = |account: &&Arc<Object>| {
+            account.readable_spec::<AwsAccountSpec>().namespace_selector.is_some_and(|selector| {
+                let admits = |labels: &Option<Tags>| labels.as_ref().is_some_and(|labels| selector.matches(labels));
+                admits(&before) != admits(&labels)
+            })
+        };
+        let accounts = state.within(Kind::AwsAccount, "").filter(changes_its_answer);
         let uses_account = |object: &Object| object.references.iter().any(|target| !target.kind.is_namespaced());
-        members.filter(|(_, object)| uses_account(object)).map(|(key, _)| key.clone()).collect()
+        members.filter(|object| uses_account(object)).chain(accounts).map(|object| object.key.clone()).collect()
     }
 }
 
 impl State {
+    fn within(&self, kind: Kind, namespace: &str) -> impl Iterator<Item = &Arc<Object>> {
+        let first = Key { kind, namespace: namespace.to_owned(), name: String::new() };
+        let is_within = move |object: &&Arc<Object>| object.key.kind == kind && object.key.namespace == namespace;
+        self.objects.range(first..).map(|(_, object)| object).take_while(is_within)
+    }
+
     fn replace(&mut self, key: &Key, new: Option<Arc<Object>>) -> Vec<Key> {
         let old = match &new {
             Some(object) => self.objects.insert(key.clone(), object.clone()),

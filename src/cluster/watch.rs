@@ -90,9 +90,11 @@ impl Cluster {
                 }
                 Ok(Event::InitApply(namespace)) => {
                     let is_known = self.store.namespace_labels(&namespace.name_any()).is_some();
-                    let concerned =
+                    let mut concerned =
                         self.store.set_namespace_labels(&namespace.name_any(), Some(namespace.labels().clone()));
-                    self.wake(if is_known { concerned } else { Vec::new() });
+                    // Objects that met unknown labels retry unasked. An account that was passed over does not.
+                    concerned.retain(|key| is_known || key.kind == Kind::AwsAccount);
+                    self.wake(concerned);
                 }
                 Ok(Event::Delete(namespace)) => drop(self.store.set_namespace_labels(&namespace.name_any(), None)),
                 Ok(Event::Init | Event::InitDone) => {}
