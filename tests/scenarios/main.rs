@@ -3,11 +3,14 @@
 
 mod support;
 
+mod accounts;
 mod audit_trail;
 mod conflicts;
 mod crash_sweep;
 mod delegated_trail;
 mod deletion;
 mod key_propagation;
+mod outages;
+mod ownership;
 mod rebuild;
 mod startup;

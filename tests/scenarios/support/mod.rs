@@ -16,7 +16,7 @@ pub use cluster::Cluster;
 pub use controller::Controller;
 pub use serde_json::{Value, json};
 pub use settle::api::Kind::{self, *};
-pub use world::{REGION, World};
+pub use world::{REGION, World, control};
 
 /// The propagation window that controllers run with, unless a scenario sets another.
 pub const WINDOW: Duration = Duration::from_secs(6);
@@ -115,6 +115,13 @@ impl Scenario {
 
     pub fn apply(&self, kind: Kind, name: &str, spec: Value) {
         self.kube.apply(&manifest(kind, name, spec)).unwrap();
+    }
+
+    /// Applies an AwsAccount and returns its name, which has the namespace in it because the cluster is shared.
+    pub fn apply_account(&self, name: &str, spec: Value) -> String {
+        let name = format!("{name}-{}", self.kube.namespace);
+        self.apply(AwsAccount, &name, spec);
+        name
     }
 
     pub fn apply_all(&self, objects: &[Value]) {

@@ -32,6 +32,11 @@ pub fn control(method: &str, path: &str, body: Value) -> Value {
 pub struct Call {
     pub seq: u64,
     pub at: f64,
+    pub account: String,
+    pub role: Option<String>,
+    pub region: String,
+    pub service: String,
+    pub params: Value,
     pub operation: String,
     pub resource: String,
     pub write: bool,
@@ -84,6 +89,11 @@ impl World {
     #[track_caller]
     pub fn fault(&self, fault: Value) {
         self.control("POST", "/faults", fault);
+    }
+
+    /// Makes a role that the controller can assume, and returns its ARN.
+    pub fn role(&self, account: &str) -> String {
+        text(&self.control("POST", "/roles", json!({"account": account, "name": "settle"}))["arn"])
     }
 
     pub fn clear_faults(&self) {
