@@ -113,7 +113,7 @@ pub enum Phase {
 
 /// What changes with every retry. It stays in memory, so that waiting does not rewrite the status;
 /// a restart assumes the worst instead.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct Notes {
     /// The latest moment at which the open write may have been, or may yet be, applied.
     pub lands_by: Option<Timestamp>,
@@ -123,6 +123,13 @@ pub struct Notes {
     pub silence: Option<String>,
     /// Since when reads have returned a previous value without a break.
     pub relapsed: Option<Timestamp>,
+}
+
+/// Two statuses are equal when they would be stored alike.
+impl PartialEq for Notes {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// Statements by Sid, or by content where they have none.

@@ -6,7 +6,7 @@ use super::{Reason, is_default, ledger::Ledger};
 
 /// What Settle last read from AWS, and what it is waiting for.
 // One type serves every kind; each CRD lists only the fields that its kind sets.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Status {
     /// The generation that this status describes; -1 until the controller has seen the object.

@@ -35,6 +35,12 @@ pub async fn attempt<T>(
     let began = before.began.or(Some(now));
     pass.status.ledger.creation =
         Creation { began, unclear: Some(now), unclear_calls: before.unclear_calls + 1, exists: None };
+    // These tags are ours from now on, even if the reply is lost and the spec drops them meanwhile.
+    let sent: Vec<_> = tags::items(tags).into_iter().map(|(key, value)| (key, Fingerprint::of(&value))).collect();
+    let window = pass.window;
+    for (key, value) in &sent {
+        pass.record(tags::TAGS).entry(key.clone()).or_default().announce(*value, Fingerprint::ABSENT, now, window);
+    }
     if let Err(halt) = pass.checkpoint(vec![Problem::new(noun, Reason::Applying, "creating it.")]).await {
         pass.status.ledger.creation = before;
         return Err(halt);
@@ -47,20 +53,22 @@ pub async fn attempt<T>(
         }
         _ => fault,
     });
-    let (now, window) = (pass.now(), pass.window);
+    let now = pass.now();
     let ledger = &mut pass.status.ledger;
     match &result {
         Ok(_) => {
             ledger.creation = Creation { began, exists: Some(now), ..before };
             ledger.claim = Claim::Ours;
             ledger.sources.values_mut().for_each(|source| source.verdict = None);
-            let sent = tags::items(tags)
-                .into_iter()
-                .map(|(key, value)| (key, Item::sent_at_creation(Fingerprint::of(&value), now, window)));
+            let sent = sent.into_iter().map(|(key, value)| (key, Item::sent_at_creation(value, now, window)));
             ledger.settings = [(tags::TAGS.to_owned(), sent.collect())].into();
         }
         Err(fault) if fault.class == Class::Exists => ledger.creation = Creation { exists: Some(now), ..before },
-        Err(fault) if fault.unclear => ledger.creation.unclear = Some(now),
+        Err(fault) if fault.unclear => {
+            ledger.creation.unclear = Some(now);
+            let items = ledger.settings.get_mut(tags::TAGS).into_iter().flat_map(|record| record.values_mut());
+            items.for_each(|item| item.note_call(Err(fault), now, window));
+        }
         Err(_) => ledger.creation = before,
     }
     Ok(result)

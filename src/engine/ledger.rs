@@ -115,7 +115,7 @@ impl Ledger {
         self.settings
             .values()
             .flat_map(|record| record.values())
-            .any(|item| item.phase == Phase::Open || item.notes != Notes::default())
+            .any(|item| item.phase == Phase::Open || item.notes.relapsed.is_some())
     }
 
     /// Forgets what the window has passed over. This alone is never worth a status write.

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use serde_json::json;
 
 use super::{Halt, Problem, Window, report};
 use crate::{
-    api::{Fingerprint, Reason, Severity, Status, ledger::Record},
+    api::{
+        Reason, Severity, Status,
+        ledger::{Phase, Record},
+    },
     cluster::Notice,
 };
 
@@ -29,13 +31,16 @@ pub struct Pace {
     pub resync: Duration,
 }
 
+/// The generation, the latest milestone, and the number of confirmed items.
+type Progress = (i64, Option<Timestamp>, usize);
+
 /// What one pass leaves for the next. Losing it costs time, never safety.
 #[derive(Default)]
 pub struct Memory {
-    /// The working status where it says more than the stored one, with the fingerprint of that.
-    working: Option<Box<(Fingerprint, Status)>>,
-    /// Since when the same things have been awaited, and their fingerprint.
-    waiting: Option<(Timestamp, Fingerprint)>,
+    /// The working status where it says more than the stored one, with that.
+    working: Option<Box<(Status, Status)>>,
+    /// Since when it has been retrying with no progress.
+    waiting: Option<(Timestamp, Progress)>,
     /// Since when drift checks have failed.
     failing: Option<Timestamp>,
     once_more: Option<Timestamp>,
@@ -56,8 +61,8 @@ pub struct Pass<'a> {
     pace: Pace,
     memory: Memory,
     /// The stored status as it is, and as it is once pruned.
-    stored: Fingerprint,
-    baseline: Fingerprint,
+    stored: Status,
+    baseline: Status,
     /// The reason that was stored when the pass began, and whether it was Stalled.
     state_before: (Option<Reason>, bool),
     was_ready: bool,
@@ -68,17 +73,17 @@ pub struct Pass<'a> {
 }
 
 impl<'a> Pass<'a> {
-    pub fn begin(host: &'a dyn Host, generation: i64, mut stored: Status, mut memory: Memory, pace: Pace) -> Self {
+    pub fn begin(host: &'a dyn Host, generation: i64, stored: Status, mut memory: Memory, pace: Pace) -> Self {
         let (now, window) = (host.now(), pace.window);
-        let stored_fingerprint = fingerprint(&stored);
-        stored.ledger.prune(now, window);
-        let (baseline, state_before, was_ready) =
-            (fingerprint(&stored), state(&stored), stored.is_ready_at(generation));
-        let mut status = match memory.working.take().filter(|working| working.0 == stored_fingerprint) {
+        let (state_before, was_ready) = (state(&stored), stored.is_ready_at(generation));
+        let mut baseline = stored.clone();
+        baseline.ledger.prune(now, window);
+        let mut status = match memory.working.take().filter(|working| working.0 == stored) {
             Some(working) => working.1,
             None => {
-                stored.ledger.assume_the_worst(now, window);
-                stored
+                let mut status = stored.clone();
+                status.ledger.assume_the_worst(now, window);
+                status
             }
         };
         status.ledger.prune(now, window);
@@ -90,7 +95,7 @@ impl<'a> Pass<'a> {
             generation,
             pace,
             memory,
-            stored: stored_fingerprint,
+            stored,
             baseline,
             state_before,
             was_ready,
@@ -226,7 +231,7 @@ impl<'a> Pass<'a> {
         }
         self.set_pending(&problems);
         self.status.ledger.settings.retain(|_, record| !record.is_empty());
-        if fingerprint(&self.status) != self.baseline {
+        if self.status != self.baseline {
             self.save().await?;
         }
         self.announce_state();
@@ -241,8 +246,8 @@ impl<'a> Pass<'a> {
     async fn save(&mut self) -> Result<(), Halt> {
         self.status.ledger.settings.retain(|_, record| !record.is_empty());
         self.host.save(&self.status).await?;
-        self.stored = fingerprint(&self.status);
-        self.baseline = self.stored;
+        self.stored = self.status.clone();
+        self.baseline = self.status.clone();
         Ok(())
     }
 
@@ -256,6 +261,23 @@ impl<'a> Pass<'a> {
         }
     }
 
+    /// Changes with each step forward, which starts the backoff afresh. What is pending would not do:
+    /// it comes and goes with every flapping read.
+    fn progress(&self) -> Progress {
+        let ledger = &self.status.ledger;
+        let items = || ledger.settings.values().flat_map(|record| record.values());
+        let offers = ledger.sources.values().filter_map(|source| Some(source.verdict.as_ref()?.offer));
+        let milestones = items()
+            .filter_map(|item| item.accepted)
+            .chain(offers)
+            .chain(ledger.offers.iter().map(|offer| offer.published));
+        (
+            self.generation,
+            milestones.chain(ledger.creation.exists).max(),
+            items().filter(|item| item.phase == Phase::Confirmed).count(),
+        )
+    }
+
     fn next_look(&mut self) -> NextLook {
         let (now, window, pace) = (self.now(), self.window, self.pace);
         let pending =
@@ -264,18 +286,11 @@ impl<'a> Pass<'a> {
             .chain(self.carried.iter().map(|reason| (*reason, reason.severity() == Severity::Stalled)))
             .collect();
 
-        // Progress starts the backoff afresh; reasons that come and go under flapping reads do not.
-        let settings: Vec<_> = self.status.pending.iter().map(|pending| &pending.setting).collect();
-        let offers: Vec<_> = self
-            .status
-            .ledger
-            .sources
-            .values()
-            .map(|source| source.verdict.as_ref().map(|verdict| verdict.offer))
-            .collect();
-        let progress = Fingerprint::of(&json!([self.generation, settings, offers]));
+        let progress = self.progress();
         let since = self.memory.waiting.filter(|(_, earlier)| *earlier == progress).map_or(now, |(since, _)| since);
-        self.memory.waiting = (!awaited.is_empty()).then_some((since, progress));
+        let is_retrying =
+            awaited.iter().any(|(reason, _)| matches!(reason.severity(), Severity::Passing | Severity::Suspect));
+        self.memory.waiting = is_retrying.then_some((since, progress));
         let waited = until(since, now);
 
         let backoff = |&(reason, is_stalled): &(Reason, bool)| match reason.severity() {
@@ -304,10 +319,6 @@ impl<'a> Pass<'a> {
 
 fn state(status: &Status) -> (Option<Reason>, bool) {
     (status.reason(), status.condition("Stalled").is_some())
-}
-
-fn fingerprint(status: &Status) -> Fingerprint {
-    Fingerprint::of(&json!(status))
 }
 
 fn until(from: Timestamp, to: Timestamp) -> Duration {

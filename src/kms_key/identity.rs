@@ -186,6 +186,9 @@ impl<K: Keys> Identity<K> {
     pub async fn commit(&self, pass: &mut Pass<'_>, id: &str, tags: &Tags) -> Result<(), Halt> {
         if pass.status.arn.is_none() && pass.status.ledger.published_key.as_deref() != Some(id) {
             self.take_alias(pass, id, tags).await?;
+            // Also when it was there already: the call that made it may have been ours, moments ago.
+            let sent = Item::sent_at_creation(Fingerprint::of(&json!(true)), pass.now(), pass.window);
+            pass.record(ALIASES).insert(self.alias.clone(), sent);
         }
         pass.status.ledger.published_key = Some(id.to_owned());
         match self.discard_strays(pass, id).await {
@@ -227,8 +230,6 @@ impl<K: Keys> Identity<K> {
                 .into());
             }
         }
-        let sent = Item::sent_at_creation(Fingerprint::of(&json!(true)), pass.now(), pass.window);
-        pass.record(ALIASES).insert(self.alias.clone(), sent);
         Ok(())
     }
 
