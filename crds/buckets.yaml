@@ -48,6 +48,21 @@ spec:
             default: {}
             description: An S3 bucket. A setting that was never declared is left alone.
             properties:
+              accelerate:
+                description: Transfer Acceleration.
+                properties:
+                  status:
+                    description: >-
+                      Enabled or Suspended. A bucket on which it was never enabled counts as
+                      Suspended.
+                    enum:
+                    - Enabled
+                    - Suspended
+                    type: string
+                required:
+                - status
+                type: object
+                x-kubernetes-map-type: atomic
               accountRef:
                 description: "The AwsAccount to act in. Default: the controller's own identity. Fixed at creation."
                 properties:
@@ -63,6 +78,93 @@ spec:
               adopt:
                 description: Take over a resource that exists. Never creates one, and applies no defaults.
                 type: boolean
+              analytics:
+                description: Storage class analyses. Entries with other ids are left alone.
+                items:
+                  properties:
+                    filter:
+                      description: "The objects to analyse. Default: all."
+                      properties:
+                        prefix:
+                          description: The start of the objects' keys.
+                          maxLength: 1024
+                          type: string
+                        tags:
+                          additionalProperties:
+                            type: string
+                          description: Tags that the objects must all have.
+                          type: object
+                      type: object
+                    id:
+                      description: Its name, unique in the bucket.
+                      maxLength: 64
+                      pattern: ^[a-zA-Z0-9._-]+$
+                      type: string
+                    storageClassAnalysis:
+                      description: What is done with the analysis.
+                      properties:
+                        dataExport:
+                          description: Export it daily.
+                          properties:
+                            destination:
+                              description: Where it goes.
+                              properties:
+                                s3BucketDestination:
+                                  description: A bucket in the same region, whose policy must let S3 write to it.
+                                  properties:
+                                    bucket:
+                                      description: The name or ARN of a bucket.
+                                      maxLength: 2048
+                                      minLength: 3
+                                      type: string
+                                    bucketAccountId:
+                                      description: The id of the account that must own that bucket.
+                                      pattern: ^[0-9]{12}$
+                                      type: string
+                                    bucketRef:
+                                      description: The Bucket, in this namespace.
+                                      properties:
+                                        name:
+                                          description: The object's name.
+                                          maxLength: 253
+                                          minLength: 1
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                    format:
+                                      description: "Default: CSV."
+                                      enum:
+                                      - CSV
+                                      type: string
+                                    prefix:
+                                      description: The start of the exports' keys.
+                                      maxLength: 1024
+                                      type: string
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: give exactly one of bucketRef and bucket
+                                    rule: has(self.bucketRef) != has(self.bucket)
+                              required:
+                              - s3BucketDestination
+                              type: object
+                            outputSchemaVersion:
+                              description: "Default: V_1."
+                              enum:
+                              - V_1
+                              type: string
+                          required:
+                          - destination
+                          type: object
+                      type: object
+                  required:
+                  - id
+                  type: object
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-map-keys:
+                - id
+                x-kubernetes-list-type: map
               bucketName:
                 description: The bucket's whole name. Fixed at creation.
                 maxLength: 63
@@ -91,6 +193,60 @@ spec:
                   rule: self.matches('^[a-z0-9][a-z0-9.-]*$') && !self.contains('..')
                 - message: "S3 reserves names that start with xn--, sthree- or amzn-s3-demo-: choose another bucketNamePrefix"
                   rule: "!self.matches('^(xn--|sthree-|amzn-s3-demo-)')"
+              cors:
+                description: All of the bucket's CORS rules.
+                properties:
+                  rules:
+                    description: >-
+                      The rules, of which the first that matches applies. An empty list declares that
+                      there are none.
+                    items:
+                      properties:
+                        allowedHeaders:
+                          description: The headers that a preflight request may ask for.
+                          items:
+                            type: string
+                          type: array
+                        allowedMethods:
+                          description: The methods that the origins may use.
+                          items:
+                            enum:
+                            - GET
+                            - PUT
+                            - POST
+                            - DELETE
+                            - HEAD
+                            type: string
+                          minItems: 1
+                          type: array
+                        allowedOrigins:
+                          description: The origins, each with at most one *.
+                          items:
+                            pattern: ^[^*]*\*?[^*]*$
+                            type: string
+                          minItems: 1
+                          type: array
+                        exposeHeaders:
+                          description: The response headers that scripts may read.
+                          items:
+                            type: string
+                          type: array
+                        id:
+                          description: A label for people.
+                          maxLength: 255
+                          type: string
+                        maxAgeSeconds:
+                          description: How long a browser may cache the preflight response.
+                          format: int32
+                          type: integer
+                      required:
+                      - allowedMethods
+                      - allowedOrigins
+                      type: object
+                    maxItems: 100
+                    type: array
+                type: object
+                x-kubernetes-map-type: atomic
               deletionPolicy:
                 default: Retain
                 description: "What deleting this object does in AWS: Retain (the default) or Delete."
@@ -144,11 +300,95 @@ spec:
                   rule: "!(has(self.kmsKeyRef) && has(self.kmsKeyId))"
                 - message: "sseAlgorithm AES256 takes no key: remove the key, or use aws:kms"
                   rule: "!(has(self.sseAlgorithm) && self.sseAlgorithm == 'AES256' && (has(self.kmsKeyRef) || (has(self.kmsKeyId) && self.kmsKeyId != '')))"
+              exportTo:
+                description: >-
+                  From the first Ready on, keep the resource's name and ARN in a ConfigMap that
+                  this object owns.
+                properties:
+                  configMapName:
+                    description: >-
+                      The ConfigMap's name, in this namespace. One that Settle did not make is never
+                      overwritten.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                required:
+                - configMapName
+                type: object
+                x-kubernetes-map-type: atomic
               forceDestroy:
                 description: >-
                   With deletionPolicy Delete, first remove every object, version and upload.
                   Never bypasses object lock.
                 type: boolean
+              intelligentTiering:
+                description: >-
+                  Archive tiers for objects in the Intelligent-Tiering class. Entries with other
+                  ids are left alone.
+                items:
+                  properties:
+                    filter:
+                      description: "The objects that it applies to. Default: all."
+                      properties:
+                        prefix:
+                          description: The start of the objects' keys.
+                          maxLength: 1024
+                          type: string
+                        tags:
+                          additionalProperties:
+                            type: string
+                          description: Tags that the objects must all have.
+                          type: object
+                      type: object
+                    id:
+                      description: Its name, unique in the bucket.
+                      maxLength: 64
+                      pattern: ^[a-zA-Z0-9._-]+$
+                      type: string
+                    status:
+                      description: "Default: Enabled."
+                      enum:
+                      - Enabled
+                      - Disabled
+                      type: string
+                    tierings:
+                      description: The archive tiers to use.
+                      items:
+                        properties:
+                          accessTier:
+                            description: The tier.
+                            enum:
+                            - ARCHIVE_ACCESS
+                            - DEEP_ARCHIVE_ACCESS
+                            type: string
+                          days:
+                            description: Days without access after which an object moves there.
+                            format: int32
+                            maximum: 730
+                            minimum: 90
+                            type: integer
+                        required:
+                        - accessTier
+                        - days
+                        type: object
+                        x-kubernetes-validations:
+                        - message: DEEP_ARCHIVE_ACCESS needs days of at least 180
+                          rule: self.accessTier == 'ARCHIVE_ACCESS' || self.days >= 180
+                      maxItems: 2
+                      minItems: 1
+                      type: array
+                      x-kubernetes-list-map-keys:
+                      - accessTier
+                      x-kubernetes-list-type: map
+                  required:
+                  - id
+                  - tierings
+                  type: object
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-map-keys:
+                - id
+                x-kubernetes-list-type: map
               interval:
                 description: "Time between drift checks, such as 90s or 1h. Default: the controller's --resync."
                 maxLength: 32
@@ -156,6 +396,139 @@ spec:
                 x-kubernetes-validations:
                 - message: interval must be at least a second, written like 90s, 10m or 1h30m
                   rule: self.matches('^([0-9]{1,6}[hms])+$') && duration(self) >= duration('1s')
+              inventory:
+                description: Inventory reports. Entries with other ids are left alone.
+                items:
+                  properties:
+                    destination:
+                      description: Where the report goes.
+                      properties:
+                        s3BucketDestination:
+                          description: A bucket in the same region, whose policy must let S3 write to it.
+                          properties:
+                            accountId:
+                              description: The id of the account that must own that bucket.
+                              pattern: ^[0-9]{12}$
+                              type: string
+                            bucket:
+                              description: The name or ARN of a bucket.
+                              maxLength: 2048
+                              minLength: 3
+                              type: string
+                            bucketRef:
+                              description: The Bucket, in this namespace.
+                              properties:
+                                name:
+                                  description: The object's name.
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            encryption:
+                              description: How the reports are encrypted.
+                              properties:
+                                ssekms:
+                                  description: With a KMS key.
+                                  properties:
+                                    keyId:
+                                      description: A key's ARN.
+                                      maxLength: 2048
+                                      type: string
+                                    kmsKeyRef:
+                                      description: The KmsKey, in this namespace.
+                                      properties:
+                                        name:
+                                          description: The object's name.
+                                          maxLength: 253
+                                          minLength: 1
+                                          type: string
+                                      required:
+                                      - name
+                                      type: object
+                                  type: object
+                                  x-kubernetes-validations:
+                                  - message: give exactly one of kmsKeyRef and keyId
+                                    rule: has(self.kmsKeyRef) != has(self.keyId)
+                                sses3:
+                                  description: With S3's own keys. Write {}.
+                                  type: object
+                                  x-kubernetes-preserve-unknown-fields: true
+                              type: object
+                              x-kubernetes-validations:
+                              - message: give exactly one of sses3 and ssekms
+                                rule: has(self.sses3) != has(self.ssekms)
+                            format:
+                              description: The report's format.
+                              enum:
+                              - CSV
+                              - ORC
+                              - Parquet
+                              type: string
+                            prefix:
+                              description: The start of the reports' keys.
+                              maxLength: 1024
+                              type: string
+                          required:
+                          - format
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give exactly one of bucketRef and bucket
+                            rule: has(self.bucketRef) != has(self.bucket)
+                      required:
+                      - s3BucketDestination
+                      type: object
+                    filter:
+                      description: "The objects to list. Default: all."
+                      properties:
+                        prefix:
+                          description: The start of the objects' keys.
+                          maxLength: 1024
+                          type: string
+                      type: object
+                    id:
+                      description: Its name, unique in the bucket.
+                      maxLength: 64
+                      pattern: ^[a-zA-Z0-9._-]+$
+                      type: string
+                    includedObjectVersions:
+                      description: Which versions to list.
+                      enum:
+                      - All
+                      - Current
+                      type: string
+                    isEnabled:
+                      description: "Default: true."
+                      type: boolean
+                    optionalFields:
+                      description: More columns, such as Size, StorageClass or EncryptionStatus.
+                      items:
+                        type: string
+                      type: array
+                    schedule:
+                      description: How often the report is made.
+                      properties:
+                        frequency:
+                          description: Daily or Weekly.
+                          enum:
+                          - Daily
+                          - Weekly
+                          type: string
+                      required:
+                      - frequency
+                      type: object
+                  required:
+                  - id
+                  - includedObjectVersions
+                  - schedule
+                  - destination
+                  type: object
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-map-keys:
+                - id
+                x-kubernetes-list-type: map
               lifecycle:
                 description: All of the bucket's lifecycle rules. Removing this field removes them.
                 properties:
@@ -339,6 +712,258 @@ spec:
                     type: string
                 type: object
                 x-kubernetes-map-type: atomic
+              logging:
+                description: Server access logging; {} declares that it is off.
+                properties:
+                  grantAccess:
+                    description: "Put the statement that S3 needs in the policy of the referenced Bucket. Default: true."
+                    type: boolean
+                  targetBucket:
+                    description: >-
+                      The name of a bucket that receives the logs. Settle does not write its policy;
+                      see status.requiredStatements.
+                    maxLength: 255
+                    minLength: 3
+                    type: string
+                  targetBucketRef:
+                    description: >-
+                      The Bucket, in this namespace, that receives the logs. It must be in the same
+                      account and region.
+                    properties:
+                      name:
+                        description: The object's name.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  targetObjectKeyFormat:
+                    description: "How the rest of their keys is laid out. Default: simplePrefix."
+                    properties:
+                      partitionedPrefix:
+                        description: Keys are partitioned by account, region, bucket and date.
+                        properties:
+                          partitionDateSource:
+                            description: "Which time gives the date. Default: EventTime."
+                            enum:
+                            - EventTime
+                            - DeliveryTime
+                            type: string
+                        type: object
+                      simplePrefix:
+                        description: Keys are the prefix and a time. Write {}.
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                    type: object
+                    x-kubernetes-validations:
+                    - message: give exactly one of simplePrefix and partitionedPrefix
+                      rule: has(self.simplePrefix) != has(self.partitionedPrefix)
+                  targetPrefix:
+                    description: The start of the log files' keys.
+                    maxLength: 1024
+                    type: string
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: give targetBucketRef or targetBucket, not both
+                  rule: "!(has(self.targetBucketRef) && has(self.targetBucket))"
+                - message: "give targetBucketRef or targetBucket; to turn logging off, write logging: {}"
+                  rule: >-
+                    has(self.targetBucketRef) || has(self.targetBucket) || !(has(self.targetPrefix)
+                    || has(self.targetObjectKeyFormat))
+              metrics:
+                description: CloudWatch request metrics. Entries with other ids are left alone.
+                items:
+                  properties:
+                    filter:
+                      description: "The requests to count, which must meet every part. Default: all."
+                      properties:
+                        accessPointArn:
+                          description: The access point that the requests came through.
+                          maxLength: 2048
+                          type: string
+                        prefix:
+                          description: The start of the objects' keys.
+                          maxLength: 1024
+                          type: string
+                        tags:
+                          additionalProperties:
+                            type: string
+                          description: Tags that the objects must all have.
+                          type: object
+                      type: object
+                    id:
+                      description: Its name, unique in the bucket.
+                      maxLength: 64
+                      pattern: ^[a-zA-Z0-9._-]+$
+                      type: string
+                  required:
+                  - id
+                  type: object
+                maxItems: 1000
+                type: array
+                x-kubernetes-list-map-keys:
+                - id
+                x-kubernetes-list-type: map
+              notification:
+                description: All of the bucket's event notifications; {} declares that there are none.
+                properties:
+                  eventBridge:
+                    description: Send every event to EventBridge.
+                    type: boolean
+                  lambdaFunctions:
+                    description: Lambda functions to invoke. Each must let S3 do so.
+                    items:
+                      properties:
+                        arn:
+                          description: The ARN of the queue, topic or function.
+                          maxLength: 2048
+                          pattern: "^arn:"
+                          type: string
+                        events:
+                          description: The events, such as s3:ObjectCreated:*.
+                          items:
+                            pattern: "^s3:"
+                            type: string
+                          minItems: 1
+                          type: array
+                        id:
+                          description: "A name that is unique in the bucket, and that each event carries. Default: a hash of the other fields."
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                        prefix:
+                          description: Only for keys that start with this.
+                          maxLength: 1024
+                          type: string
+                        suffix:
+                          description: Only for keys that end with this.
+                          maxLength: 1024
+                          type: string
+                      required:
+                      - arn
+                      - events
+                      type: object
+                    maxItems: 100
+                    type: array
+                  queues:
+                    description: SQS queues to notify. Each must let S3 send to it.
+                    items:
+                      properties:
+                        arn:
+                          description: The ARN of the queue, topic or function.
+                          maxLength: 2048
+                          pattern: "^arn:"
+                          type: string
+                        events:
+                          description: The events, such as s3:ObjectCreated:*.
+                          items:
+                            pattern: "^s3:"
+                            type: string
+                          minItems: 1
+                          type: array
+                        id:
+                          description: "A name that is unique in the bucket, and that each event carries. Default: a hash of the other fields."
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                        prefix:
+                          description: Only for keys that start with this.
+                          maxLength: 1024
+                          type: string
+                        suffix:
+                          description: Only for keys that end with this.
+                          maxLength: 1024
+                          type: string
+                      required:
+                      - arn
+                      - events
+                      type: object
+                    maxItems: 100
+                    type: array
+                  topics:
+                    description: SNS topics to notify. Each must let S3 publish to it.
+                    items:
+                      properties:
+                        arn:
+                          description: The ARN of the queue, topic or function.
+                          maxLength: 2048
+                          pattern: "^arn:"
+                          type: string
+                        events:
+                          description: The events, such as s3:ObjectCreated:*.
+                          items:
+                            pattern: "^s3:"
+                            type: string
+                          minItems: 1
+                          type: array
+                        id:
+                          description: "A name that is unique in the bucket, and that each event carries. Default: a hash of the other fields."
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                        prefix:
+                          description: Only for keys that start with this.
+                          maxLength: 1024
+                          type: string
+                        suffix:
+                          description: Only for keys that end with this.
+                          maxLength: 1024
+                          type: string
+                      required:
+                      - arn
+                      - events
+                      type: object
+                    maxItems: 100
+                    type: array
+                type: object
+                x-kubernetes-map-type: atomic
+              objectLock:
+                description: >-
+                  Object lock; {} turns it on with no default retention. It can never be turned
+                  off, and removing this field leaves it as it is.
+                properties:
+                  defaultRetention:
+                    description: The retention of new versions that ask for none.
+                    properties:
+                      days:
+                        description: How many days versions are kept.
+                        format: int32
+                        maximum: 36500
+                        minimum: 1
+                        type: integer
+                      mode:
+                        description: >-
+                          Under COMPLIANCE nobody can delete a version early, not even the account's root
+                          user.
+                        enum:
+                        - GOVERNANCE
+                        - COMPLIANCE
+                        type: string
+                      years:
+                        description: How many years versions are kept.
+                        format: int32
+                        maximum: 100
+                        minimum: 1
+                        type: integer
+                    required:
+                    - mode
+                    type: object
+                    x-kubernetes-validations:
+                    - message: give exactly one of days and years
+                      rule: has(self.days) != has(self.years)
+                type: object
+                x-kubernetes-map-type: atomic
+              objectOwnership:
+                description: >-
+                  Who owns uploaded objects, and whether ACLs apply. Removing this field sets
+                  BucketOwnerEnforced.
+                enum:
+                - BucketOwnerEnforced
+                - BucketOwnerPreferred
+                - ObjectWriter
+                type: string
               observeOnly:
                 description: Read and report differences, but never write or delete.
                 type: boolean
@@ -364,6 +989,238 @@ spec:
                 maxLength: 32
                 pattern: ^[a-z]{2,4}(-[a-z]+)+-[0-9]+$
                 type: string
+              replication:
+                description: All of the bucket's replication rules. Removing this field removes them.
+                properties:
+                  roleArn:
+                    description: The role that S3 assumes to replicate. Settle needs iam:PassRole on it.
+                    maxLength: 2048
+                    pattern: "^arn:"
+                    type: string
+                  rules:
+                    description: The rules; an empty list declares that there are none.
+                    items:
+                      properties:
+                        deleteMarkerReplication:
+                          description: "Whether delete markers are replicated. Default: Disabled."
+                          properties:
+                            status:
+                              description: Enabled or Disabled.
+                              enum:
+                              - Enabled
+                              - Disabled
+                              type: string
+                          required:
+                          - status
+                          type: object
+                        destination:
+                          description: Where the replicas go.
+                          properties:
+                            accessControlTranslation:
+                              description: Make the destination's account the owner of the replicas.
+                              properties:
+                                owner:
+                                  description: Always Destination.
+                                  enum:
+                                  - Destination
+                                  type: string
+                              required:
+                              - owner
+                              type: object
+                            account:
+                              description: "The id of the account that owns that bucket. Default, with accessControlTranslation: the referenced Bucket's."
+                              pattern: ^[0-9]{12}$
+                              type: string
+                            bucket:
+                              description: The name or ARN of a bucket.
+                              maxLength: 2048
+                              minLength: 3
+                              type: string
+                            bucketRef:
+                              description: >-
+                                The Bucket, in this namespace and in any account or region. It must have
+                                versioning enabled.
+                              properties:
+                                name:
+                                  description: The object's name.
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            kmsKeyId:
+                              description: The ARN of a key that encrypts the replicas.
+                              maxLength: 2048
+                              type: string
+                            kmsKeyRef:
+                              description: >-
+                                The KmsKey, in this namespace and in the destination's region, that encrypts
+                                the replicas.
+                              properties:
+                                name:
+                                  description: The object's name.
+                                  maxLength: 253
+                                  minLength: 1
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            metrics:
+                              description: "Replication metrics and events. Default: Enabled with replicationTime."
+                              properties:
+                                eventThreshold:
+                                  description: "The delay after which S3 sends an event. Default, with replicationTime: 15 minutes."
+                                  properties:
+                                    minutes:
+                                      description: S3 takes only 15.
+                                      enum:
+                                      - 15
+                                      format: int32
+                                      type: integer
+                                  required:
+                                  - minutes
+                                  type: object
+                                status:
+                                  description: Enabled or Disabled.
+                                  enum:
+                                  - Enabled
+                                  - Disabled
+                                  type: string
+                              required:
+                              - status
+                              type: object
+                            replicationTime:
+                              description: S3 Replication Time Control.
+                              properties:
+                                status:
+                                  description: Enabled or Disabled.
+                                  enum:
+                                  - Enabled
+                                  - Disabled
+                                  type: string
+                                time:
+                                  description: "The time within which objects are replicated. Default: 15 minutes."
+                                  properties:
+                                    minutes:
+                                      description: S3 takes only 15.
+                                      enum:
+                                      - 15
+                                      format: int32
+                                      type: integer
+                                  required:
+                                  - minutes
+                                  type: object
+                              required:
+                              - status
+                              type: object
+                            storageClass:
+                              description: "The replicas' storage class. Default: that of the source."
+                              enum:
+                              - STANDARD
+                              - REDUCED_REDUNDANCY
+                              - STANDARD_IA
+                              - ONEZONE_IA
+                              - INTELLIGENT_TIERING
+                              - GLACIER_IR
+                              - GLACIER
+                              - DEEP_ARCHIVE
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give exactly one of bucketRef and bucket
+                            rule: has(self.bucketRef) != has(self.bucket)
+                          - message: give kmsKeyRef or kmsKeyId, not both
+                            rule: "!(has(self.kmsKeyRef) && has(self.kmsKeyId))"
+                          - message: accessControlTranslation needs the destination's account
+                            rule: "!has(self.accessControlTranslation) || has(self.account) || has(self.bucketRef)"
+                          - message: "replicationTime needs metrics: enable or remove metrics"
+                            rule: "!(has(self.replicationTime) && self.replicationTime.status == 'Enabled' && has(self.metrics) && self.metrics.status == 'Disabled')"
+                        filter:
+                          description: "The objects that the rule applies to. Default: all."
+                          properties:
+                            prefix:
+                              description: The start of the objects' keys.
+                              maxLength: 1024
+                              type: string
+                            tags:
+                              additionalProperties:
+                                type: string
+                              description: Tags that the objects must all have.
+                              type: object
+                          type: object
+                        id:
+                          description: "The rule's name, unique in the bucket. Default: rule- and its priority."
+                          maxLength: 255
+                          minLength: 1
+                          type: string
+                        priority:
+                          description: "Of rules that overlap, the highest wins. Default: its position in the list, from 0."
+                          format: int32
+                          minimum: 0
+                          type: integer
+                        sourceSelectionCriteria:
+                          description: Objects that are replicated only on request.
+                          properties:
+                            replicaModifications:
+                              description: "Whether changes to replicas' metadata are replicated. Default: Disabled."
+                              properties:
+                                status:
+                                  description: Enabled or Disabled.
+                                  enum:
+                                  - Enabled
+                                  - Disabled
+                                  type: string
+                              required:
+                              - status
+                              type: object
+                            sseKmsEncryptedObjects:
+                              description: "Whether objects under a KMS key are replicated. Default: Enabled if the destination has a key."
+                              properties:
+                                status:
+                                  description: Enabled or Disabled.
+                                  enum:
+                                  - Enabled
+                                  - Disabled
+                                  type: string
+                              required:
+                              - status
+                              type: object
+                          type: object
+                        status:
+                          description: "Default: Enabled."
+                          enum:
+                          - Enabled
+                          - Disabled
+                          type: string
+                      required:
+                      - destination
+                      type: object
+                      x-kubernetes-validations:
+                      - message: "a rule that filters by tags cannot replicate delete markers: disable deleteMarkerReplication"
+                        rule: "!(has(self.deleteMarkerReplication) && self.deleteMarkerReplication.status == 'Enabled' && has(self.filter) && has(self.filter.tags) && size(self.filter.tags) > 0)"
+                    maxItems: 1000
+                    type: array
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: replication rules need a roleArn
+                  rule: has(self.roleArn) || !has(self.rules) || size(self.rules) == 0
+              requestPayment:
+                description: Requester Pays.
+                properties:
+                  payer:
+                    description: >-
+                      Who pays for requests and downloads. A trail cannot log to a bucket where that
+                      is the Requester.
+                    enum:
+                    - BucketOwner
+                    - Requester
+                    type: string
+                required:
+                - payer
+                type: object
+                x-kubernetes-map-type: atomic
               suspend:
                 description: Do nothing until this is unset.
                 type: boolean
@@ -397,6 +1254,102 @@ spec:
                 - status
                 type: object
                 x-kubernetes-map-type: atomic
+              website:
+                description: Static website hosting; {} declares that it is off.
+                properties:
+                  errorDocument:
+                    description: What a request that fails gets.
+                    properties:
+                      key:
+                        description: The object's key.
+                        maxLength: 1024
+                        minLength: 1
+                        type: string
+                    required:
+                    - key
+                    type: object
+                  indexDocument:
+                    description: What a request for a folder gets.
+                    properties:
+                      suffix:
+                        description: What is added to the folder's path, such as index.html. It has no slash.
+                        maxLength: 1024
+                        pattern: ^[^/]+$
+                        type: string
+                    required:
+                    - suffix
+                    type: object
+                  redirectAllRequestsTo:
+                    description: Send every request to another host, instead of serving any.
+                    properties:
+                      hostName:
+                        description: The host to redirect to.
+                        minLength: 1
+                        type: string
+                      protocol:
+                        description: "Default: that of the request."
+                        enum:
+                        - http
+                        - https
+                        type: string
+                    required:
+                    - hostName
+                    type: object
+                  routingRules:
+                    description: Redirects, of which the first that matches applies.
+                    items:
+                      properties:
+                        condition:
+                          description: "The requests that it applies to. Default: all."
+                          properties:
+                            httpErrorCodeReturnedEquals:
+                              description: The status that the request would get, as a string such as "404".
+                              type: string
+                            keyPrefixEquals:
+                              description: The start of the key that was asked for.
+                              type: string
+                          type: object
+                        redirect:
+                          description: Where they go.
+                          properties:
+                            hostName:
+                              description: "Default: the same host."
+                              type: string
+                            httpRedirectCode:
+                              description: "The status of the redirect, as a string such as \"302\". Default: \"301\"."
+                              type: string
+                            protocol:
+                              description: "Default: that of the request."
+                              enum:
+                              - http
+                              - https
+                              type: string
+                            replaceKeyPrefixWith:
+                              description: What takes the place of the condition's prefix.
+                              type: string
+                            replaceKeyWith:
+                              description: What takes the place of the whole key.
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give replaceKeyPrefixWith or replaceKeyWith, not both
+                            rule: "!(has(self.replaceKeyPrefixWith) && has(self.replaceKeyWith))"
+                      required:
+                      - redirect
+                      type: object
+                    maxItems: 50
+                    type: array
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: give redirectAllRequestsTo or indexDocument, not both
+                  rule: "!(has(self.redirectAllRequestsTo) && has(self.indexDocument))"
+                - message: >-
+                    errorDocument and routingRules need an indexDocument, and do not go with
+                    redirectAllRequestsTo
+                  rule: >-
+                    has(self.indexDocument) || !(has(self.errorDocument) || (has(self.routingRules)
+                    && size(self.routingRules) > 0))
             type: object
             x-kubernetes-validations:
             - message: "region is fixed at creation: restore it, or create a new object"
@@ -419,6 +1372,10 @@ spec:
                 (!has(self.bucketNamePrefix) || self.bucketNamePrefix == oldSelf.bucketNamePrefix)
             - message: give bucketName or bucketNamePrefix, not both
               rule: "!(has(self.bucketName) && has(self.bucketNamePrefix))"
+            - message: "objectLock and replication need versioning: set versioning.status to Enabled"
+              rule: "!(has(self.versioning) && self.versioning.status == 'Suspended' && (has(self.objectLock) || (has(self.replication) && has(self.replication.rules) && size(self.replication.rules) > 0)))"
+            - message: "accelerate needs a bucket name without dots: remove accelerate, or choose another name"
+              rule: "!(has(self.accelerate) && self.accelerate.status == 'Enabled' && ((has(self.bucketName) && self.bucketName.contains('.')) || (has(self.bucketNamePrefix) && self.bucketNamePrefix.contains('.'))))"
           status:
             default:
               observedGeneration: -1

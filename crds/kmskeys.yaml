@@ -97,6 +97,22 @@ spec:
               enabled:
                 description: "Whether the key can be used. Default: true, except under adopt or observeOnly."
                 type: boolean
+              exportTo:
+                description: >-
+                  From the first Ready on, keep the resource's name and ARN in a ConfigMap that
+                  this object owns.
+                properties:
+                  configMapName:
+                    description: >-
+                      The ConfigMap's name, in this namespace. One that Settle did not make is never
+                      overwritten.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                required:
+                - configMapName
+                type: object
+                x-kubernetes-map-type: atomic
               forceDestroy:
                 description: >-
                   With deletionPolicy Delete, delete the key although a bucket or trail in AWS

@@ -180,6 +180,22 @@ spec:
                   type: object
                 maxItems: 5
                 type: array
+              exportTo:
+                description: >-
+                  From the first Ready on, keep the resource's name and ARN in a ConfigMap that
+                  this object owns.
+                properties:
+                  configMapName:
+                    description: >-
+                      The ConfigMap's name, in this namespace. One that Settle did not make is never
+                      overwritten.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                required:
+                - configMapName
+                type: object
+                x-kubernetes-map-type: atomic
               grantAccess:
                 description: "Put the statements that CloudTrail needs in the policies of the referenced Bucket and KmsKey. Default: true."
                 type: boolean

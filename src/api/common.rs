@@ -41,6 +41,16 @@ pub struct Common {
         ],
     ))]
     pub tags: Tags,
+    /// From the first Ready on, keep the resource's name and ARN in a ConfigMap that this object owns.
+    pub export_to: Option<ExportTo>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ExportTo {
+    /// The ConfigMap's name, in this namespace. One that Settle did not make is never overwritten.
+    #[schemars(length(max = 253), pattern(r"^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$"))]
+    pub config_map_name: String,
 }
 
 impl Common {

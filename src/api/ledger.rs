@@ -35,6 +35,9 @@ pub struct Ledger {
     /// Every bucket that may hold data under this key.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub encrypted_buckets: BTreeSet<String>,
+    /// The name of the ConfigMap that `exportTo` has made.
+    #[serde(skip_serializing_if = "is_default")]
+    pub exported: Option<String>,
     /// The id of the key that was published, which must never be discarded.
     #[serde(skip_serializing_if = "is_default")]
     pub published_key: Option<String>,

@@ -5,6 +5,7 @@ mod call;
 mod credentials;
 mod fault;
 mod pacing;
+mod paging;
 mod session;
 pub mod trails;
 
@@ -12,4 +13,5 @@ pub use arn::Arn;
 pub use call::Service;
 pub(crate) use call::call;
 pub use fault::{Class, Fault, Optional};
+pub use paging::{Page, all_pages};
 pub use session::{Organization, Role, Session, Sessions};

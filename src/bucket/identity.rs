@@ -1,11 +1,14 @@
 //! Names, finds, creates and deletes a bucket.
 
 use async_trait::async_trait;
-use aws_sdk_s3::types::{CreateBucketConfiguration, Tag, Tagging};
+use aws_sdk_s3::types::{CreateBucketConfiguration, Tagging};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
-use super::{Bucket, emptying};
+use super::{
+    Bucket, emptying,
+    filter::{tag_map, tag_set},
+};
 use crate::{
     api::{Tags, bucket::BucketSpec, ledger::Claim},
     aws::{Class, Fault, Optional, call, trails},
@@ -26,14 +29,6 @@ pub fn name(spec: &BucketSpec, owner: &Owner, account: &str, region: &str) -> St
         let digest = Sha256::digest(format!("{}/{account}/{region}/{}/{}", owner.cluster, owner.namespace, owner.name));
         prefix.chars().take(MAX_PREFIX_CHARS).collect::<String>() + &hex::encode(&digest[..SUFFIX_BYTES])
     })
-}
-
-pub fn tag_set(tags: &Tags) -> Result<Vec<Tag>, Fault> {
-    tags.iter().map(|(key, value)| Ok(Tag::builder().key(key).value(value).build()?)).collect()
-}
-
-pub fn tag_map(tags: impl IntoIterator<Item = Tag>) -> Tags {
-    tags.into_iter().map(|tag| (tag.key, tag.value)).collect()
 }
 
 fn problem(fault: Fault) -> Halt {
@@ -90,7 +85,7 @@ impl Resource for Bucket {
     }
 
     async fn settings<'a>(&'a self, pass: &mut Pass<'_>, found: &'a Found) -> Settings<'a> {
-        super::settings(self, pass, &found.arn)
+        super::settings(self, pass, &found.arn).await
     }
 
     async fn read_tags(&self, _: &str) -> Result<Tags, Fault> {

@@ -7,7 +7,7 @@ use aws_sdk_s3::{
 
 use super::{
     Bucket,
-    identity::{tag_map, tag_set},
+    filter::{tag_map, tag_set},
     versioning::Versioning,
 };
 use crate::{

@@ -7,26 +7,40 @@ macro_rules! s3 {
     };
 }
 
+mod accelerate;
+mod analytics;
+mod cors;
 mod emptying;
 mod encryption;
+mod filter;
 mod identity;
+mod intelligent_tiering;
+mod inventory;
 mod lifecycle;
+mod logging;
+mod metrics;
+mod notification;
+mod object_lock;
+mod object_ownership;
 mod policy;
 mod public_access_block;
+mod replication;
+mod request_payment;
 mod versioning;
+mod website;
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 
 use crate::{
-    api::{Kind, bucket::BucketSpec},
-    aws::Session,
+    api::{Kind, Reference, Status, bucket::BucketSpec},
+    aws::{Arn, Session},
     cluster::Object,
     engine::{
-        Context, Halt, Pass, Policy, References, Settings,
+        Context, Exports, Halt, Pass, Policy, Problem, References, Settings,
         controller::{self, Reconciler},
-        deletion, offers, simple,
+        deletion, exports, listed, offers, simple,
     },
 };
 
@@ -38,16 +52,40 @@ pub struct Bucket {
     references: References,
 }
 
+impl Bucket {
+    /// The name of the bucket that a setting gives by reference, by name or by ARN.
+    fn bucket_named(&self, reference: Option<&Reference>, literal: Option<&str>) -> Result<Option<String>, Problem> {
+        match reference {
+            Some(bucket) => Ok(self.references.resolve(Kind::Bucket, &bucket.name)?.status.bucket_name),
+            None => Ok(literal.map(|text| Arn::parse(text).map_or(text, |arn| arn.resource).to_owned())),
+        }
+    }
+}
+
 /// In the order in which they are written: a setting comes after those that it needs.
-fn settings<'a>(at: &'a Bucket, pass: &mut Pass<'_>, arn: &str) -> Settings<'a> {
+async fn settings<'a>(at: &'a Bucket, pass: &mut Pass<'_>, arn: &str) -> Settings<'a> {
     let contributions =
         if at.spec.common.observe_only { Default::default() } else { offers::gather(&at.references, arn) };
+    let logging = logging::with_grant(at, pass).await;
     vec![
+        simple::<object_ownership::ObjectOwnership>(at),
         simple::<public_access_block::Block>(at),
         simple::<versioning::Versioning>(at),
+        simple::<object_lock::Lock>(at),
         simple::<encryption::DefaultEncryption>(at),
         Box::new(Policy::new(at, contributions, policy::needs(at), pass)),
         simple::<lifecycle::Rules>(at),
+        logging,
+        simple::<notification::Notifications>(at),
+        simple::<cors::CrossOrigin>(at),
+        simple::<website::Hosting>(at),
+        simple::<accelerate::Accelerate>(at),
+        simple::<request_payment::Payer>(at),
+        simple::<replication::Replicas>(at),
+        listed::<intelligent_tiering::Tierings>(at),
+        listed::<inventory::Inventories>(at),
+        listed::<analytics::Analyses>(at),
+        listed::<metrics::RequestMetrics>(at),
     ]
 }
 
@@ -59,16 +97,20 @@ impl Reconciler for Buckets {
         Kind::Bucket
     }
 
+    fn exports(&self, status: &Status) -> Exports {
+        exports([("BUCKET_NAME", &status.bucket_name), ("BUCKET_ARN", &status.arn), ("BUCKET_REGION", &status.region)])
+    }
+
     async fn settle(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
         run(context, object, controller::spec(object)?, pass).await
     }
 
     async fn delete(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
-        if deletion::has_nothing(pass) {
-            return Ok(());
+        if !deletion::has_nothing(pass) {
+            let result = run(context, object, object.readable_spec(), pass).await;
+            deletion::unless_never_started(pass, result)?;
         }
-        let result = run(context, object, object.readable_spec(), pass).await;
-        deletion::unless_never_started(pass, result)
+        Ok(offers::withdraw_all(pass, &context.references(object), "logging")?)
     }
 }
 

@@ -26,8 +26,7 @@ impl Simple for Versioning {
     }
 
     async fn read(at: &Bucket) -> Result<Switch, Fault> {
-        let status = s3!(at, get_bucket_versioning())?.status;
-        Ok(Switch { status: status.map_or("Suspended".into(), |status| status.to_string()) })
+        Ok(Switch::of(s3!(at, get_bucket_versioning())?.status))
     }
 
     async fn write(at: &Bucket, goal: Switch, _: &BTreeSet<String>) -> Result<(), Fault> {

@@ -15,7 +15,7 @@ use tokio::sync::mpsc::UnboundedSender;
 use super::{Key, Object, Store};
 use crate::api::{GROUP, Kind, Status, VERSION};
 
-const MANAGER: &str = "settle";
+pub(super) const MANAGER: &str = "settle";
 /// The client has no deadline of its own.
 const DEADLINE: Duration = Duration::from_secs(15);
 /// The API server refuses an event with a longer note.
@@ -141,6 +141,6 @@ fn patch_params() -> PatchParams {
     PatchParams { field_manager: Some(MANAGER.into()), ..PatchParams::default() }
 }
 
-async fn within_deadline<T>(request: impl Future<Output = kube::Result<T>>) -> kube::Result<T> {
+pub(super) async fn within_deadline<T>(request: impl Future<Output = kube::Result<T>>) -> kube::Result<T> {
     tokio::time::timeout(DEADLINE, request).await.unwrap_or_else(|elapsed| Err(kube::Error::Service(elapsed.into())))
 }

@@ -1,10 +1,12 @@
 //! The boundary to Kubernetes: caches, who uses whom, and our own writes.
 
 mod client;
+mod config_map;
 mod object;
 mod store;
 mod watch;
 
 pub use client::{Cluster, Notice};
+pub use config_map::Exported;
 pub use object::{Key, Object};
 pub use store::Store;

@@ -15,6 +15,7 @@ use tracing::Instrument;
 
 use super::{
     Context, Halt, Host, Memory, NextLook, Pace, Pass, Problem,
+    export::{Exports, export},
     queue::{Priority, Queue},
 };
 use crate::{
@@ -37,6 +38,11 @@ pub trait Reconciler: Send + Sync {
 
     /// Keeps the records that other objects wait for, even while this one is suspended.
     fn take_note(&self, _context: &Context, _object: &Arc<Object>, _pass: &mut Pass<'_>) {}
+
+    /// What `exportTo` puts in the ConfigMap.
+    fn exports(&self, _status: &Status) -> Exports {
+        Exports::new()
+    }
 
     async fn settle(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt>;
 
@@ -175,7 +181,8 @@ impl Controller {
     async fn settle(&self, host: &ObjectHost<'_>, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
         host.set_finalizer(object.key.kind.is_namespaced()).await?;
         check_not_suspended(object)?;
-        self.reconciler.settle(&self.context, object, pass).await
+        self.reconciler.settle(&self.context, object, pass).await?;
+        export(&self.cluster, object, pass, self.reconciler.exports(&pass.status)).await
     }
 
     async fn delete(&self, host: &ObjectHost<'_>, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
@@ -184,8 +191,7 @@ impl Controller {
             Err(problem) => Err(problem.into()),
         };
         let way_out = |problem: Problem| {
-            let message =
-                format!("{} To let the object go and leave AWS as it is, set deletionPolicy: Retain.", problem.message);
+            let message = format!("{} {}", problem.message, super::deletion::WAY_OUT);
             Problem { message, ..problem }.on_recheck(false)
         };
         result.map_err(|halt| halt.map(way_out))?;

@@ -10,6 +10,9 @@ use crate::api::{
     ledger::{Claim, Creation},
 };
 
+/// Ends every message about a deletion that is not done.
+pub const WAY_OUT: &str = "To let the object go and leave AWS as it is, set deletionPolicy: Retain.";
+
 /// Whether the object is known to have nothing in AWS, so that it can go without a call.
 pub fn has_nothing(pass: &Pass<'_>) -> bool {
     let ledger = &pass.status.ledger;
@@ -81,7 +84,7 @@ pub async fn delete(
 
 /// Stores the status ahead of a call that deletes, which proves that the spec still says `Delete`.
 pub async fn announce(pass: &mut Pass<'_>, noun: &str) -> Result<(), Halt> {
-    pass.checkpoint(vec![Problem::new(noun, Reason::Deleting, "deleting it.")]).await
+    pass.checkpoint(vec![Problem::new(noun, Reason::Deleting, format!("deleting it. {WAY_OUT}"))]).await
 }
 
 /// A use that only AWS knows of. No object's change will end it, so it is looked at again with backoff.

@@ -228,9 +228,9 @@ fn may_adopt(resource: &dyn Resource, terms: &Terms<'_>, found: &Found) -> Resul
 
 /// Forgets a resource that is not ours, so that no other object relies on it and deletion leaves it alone.
 pub(super) fn disown(pass: &mut Pass<'_>) {
-    let Ledger { creation, published_key, encrypted_buckets, .. } = std::mem::take(&mut pass.status.ledger);
+    let Ledger { creation, published_key, encrypted_buckets, exported, .. } = std::mem::take(&mut pass.status.ledger);
     pass.status.ledger =
-        Ledger { claim: Claim::Nothing, creation, published_key, encrypted_buckets, ..Ledger::default() };
+        Ledger { claim: Claim::Nothing, creation, published_key, encrypted_buckets, exported, ..Ledger::default() };
     pass.status.arn = None;
     pass.status.undeclared_statements.clear();
 }

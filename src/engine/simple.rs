@@ -44,7 +44,7 @@ pub trait Simple: Send + Sync + 'static {
     ) -> impl Future<Output = Result<(), Fault>> + Send;
 
     fn items(value: &Self::Value) -> Items {
-        match (Self::SHAPE, without_nulls(json!(value))) {
+        match (Self::SHAPE, to_json(value)) {
             (Shape::Members, Value::Object(members)) => members.into_iter().collect(),
             (_, whole) => Items::from([(String::new(), whole)]),
         }
@@ -52,10 +52,21 @@ pub trait Simple: Send + Sync + 'static {
 }
 
 pub fn simple<S: Simple>(at: &S::Target) -> Box<dyn Setting + '_> {
-    Box::new(Adapter::<S>(at, PhantomData))
+    simple_if::<S>(at, Ok(()))
 }
 
-struct Adapter<'a, S: Simple>(&'a S::Target, PhantomData<S>);
+/// The setting, held while something that must come first has a problem.
+pub fn simple_if<S: Simple>(at: &S::Target, precondition: Result<(), Problem>) -> Box<dyn Setting + '_> {
+    Box::new(Adapter::<S>(at, precondition, PhantomData))
+}
+
+/// For a list whose order means nothing.
+pub fn as_set<T: Ord>(list: &mut Vec<T>) {
+    list.sort();
+    list.dedup();
+}
+
+struct Adapter<'a, S: Simple>(&'a S::Target, Result<(), Problem>, PhantomData<S>);
 
 #[async_trait]
 impl<S: Simple> Setting for Adapter<'_, S> {
@@ -64,7 +75,7 @@ impl<S: Simple> Setting for Adapter<'_, S> {
     }
 
     fn intent(&self) -> Intent {
-        match S::declared(self.0) {
+        match self.1.clone().and_then(|()| S::declared(self.0)) {
             Ok(Some(value)) => Intent::of(S::items(&value)),
             Ok(None) => Intent::Undeclared,
             Err(problem) => Intent::Held(problem),
@@ -77,9 +88,7 @@ impl<S: Simple> Setting for Adapter<'_, S> {
 
     async fn write(&self, change: &Change) -> Result<Refusals, Fault> {
         let goal = if S::SHAPE == Shape::Whole { json!(change.goal.get("")) } else { json!(change.goal) };
-        let goal = serde_json::from_value(goal)
-            .map_err(|error| Fault::new(Class::Invalid, format!("the value cannot be written: {error}.")))?;
-        S::write(self.0, goal, &change.due).await.map(|()| Refusals::new())
+        S::write(self.0, from_json(goal)?, &change.due).await.map(|()| Refusals::new())
     }
 
     fn reset(&self, key: &str) -> Want {
@@ -89,6 +98,15 @@ impl<S: Simple> Setting for Adapter<'_, S> {
     fn needs(&self) -> &[&'static str] {
         S::NEEDS
     }
+}
+
+pub(super) fn from_json<T: DeserializeOwned>(value: Value) -> Result<T, Fault> {
+    serde_json::from_value(value)
+        .map_err(|error| Fault::new(Class::Invalid, format!("the value cannot be written: {error}.")))
+}
+
+pub(super) fn to_json<T: Serialize>(value: &T) -> Value {
+    without_nulls(json!(value))
 }
 
 /// A field that a later release adds must not change the fingerprint of values that do not use it.

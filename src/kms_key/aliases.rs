@@ -6,11 +6,11 @@ use serde_json::{Value, json};
 use super::{
     Key,
     identity::{ALIAS_PREFIX, ALIASES, Keys},
-    kms::{all_pages, explain},
+    kms::explain,
     state::RESTORED,
 };
 use crate::{
-    aws::{Class, Fault, Optional, call},
+    aws::{Class, Fault, Optional, all_pages, call},
     engine::{Change, Intent, Items, Pass, Refusals, Setting},
 };
 

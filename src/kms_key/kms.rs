@@ -8,7 +8,7 @@ use aws_sdk_kms::types::{KeySpec, KeyState, OriginType, Tag};
 use super::identity::{Facts, Keys};
 use crate::{
     api::Tags,
-    aws::{Class, Fault, Session, call},
+    aws::{Class, Fault, Session, all_pages, call},
 };
 
 const LOCKOUT: &str = "Unlike other policies, a key's own policy must allow the caller, or its account, or IAM permissions have no effect. \
@@ -21,21 +21,6 @@ pub fn explain(fault: Fault) -> Fault {
 
 pub fn tag_list(tags: &Tags) -> Result<Vec<Tag>, Fault> {
     tags.iter().map(|(key, value)| Ok(Tag::builder().tag_key(key).tag_value(value).build()?)).collect()
-}
-
-/// Gathers every page. `page` takes a marker, and returns its items with the next one.
-pub async fn all_pages<T, F: Future<Output = Result<(Option<Vec<T>>, Option<String>), Fault>>>(
-    page: impl Fn(Option<String>) -> F,
-) -> Result<Vec<T>, Fault> {
-    let (mut all, mut marker) = (Vec::new(), None);
-    loop {
-        let (items, next) = page(marker.clone()).await?;
-        all.extend(items.into_iter().flatten());
-        if next.as_deref().is_none_or(str::is_empty) || next == marker {
-            return Ok(all);
-        }
-        marker = next;
-    }
 }
 
 #[async_trait]

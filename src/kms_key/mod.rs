@@ -16,13 +16,13 @@ use parking_lot::Mutex;
 
 use self::identity::{Facts, Identity};
 use crate::{
-    api::{Kind, kms_key::KmsKeySpec},
+    api::{Kind, Status, kms_key::KmsKeySpec},
     aws::Session,
     cluster::Object,
     engine::{
-        Context, Halt, Pass, Policy, References, Settings,
+        Context, Exports, Halt, Pass, Policy, References, Settings,
         controller::{self, Reconciler},
-        deletion, simple,
+        deletion, exports, simple,
     },
 };
 
@@ -76,6 +76,10 @@ impl Reconciler for KmsKeys {
             .ledger
             .encrypted_buckets
             .extend(uses.filter(|(key, _)| *key == object.key.name).map(|(_, bucket)| bucket));
+    }
+
+    fn exports(&self, status: &Status) -> Exports {
+        exports([("KEY_ID", &status.key_id), ("KEY_ARN", &status.arn)])
     }
 
     async fn settle(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {

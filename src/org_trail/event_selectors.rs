@@ -7,7 +7,7 @@ use super::Trail;
 use crate::{
     api::org_trail::{AdvancedEventSelector, DataResource, EventSelector, FieldSelector},
     aws::{Fault, call},
-    engine::{Problem, Simple},
+    engine::{Problem, Simple, as_set},
 };
 
 pub struct EventSelectors;
@@ -18,12 +18,6 @@ pub struct EventSelectors;
 pub struct Selectors {
     event_selectors: Vec<EventSelector>,
     advanced_event_selectors: Vec<AdvancedEventSelector>,
-}
-
-/// The order of these lists means nothing.
-pub fn as_set<T: Ord>(list: &mut Vec<T>) {
-    list.sort();
-    list.dedup();
 }
 
 impl Selectors {

@@ -2,14 +2,11 @@ use std::collections::BTreeSet;
 
 use aws_sdk_cloudtrail::types as aws;
 
-use super::{
-    Trail,
-    event_selectors::{EventSelectors, as_set},
-};
+use super::{Trail, event_selectors::EventSelectors};
 use crate::{
     api::org_trail::InsightSelector,
     aws::{Fault, Optional, call},
-    engine::{Problem, Simple},
+    engine::{Problem, Simple, as_set},
 };
 
 const MANAGEMENT: &str = "Management";

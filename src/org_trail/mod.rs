@@ -13,13 +13,13 @@ use async_trait::async_trait;
 
 use self::configuration::Configuration;
 use crate::{
-    api::{Kind, org_trail::OrgTrailSpec},
+    api::{Kind, Status, org_trail::OrgTrailSpec},
     aws::Session,
     cluster::Object,
     engine::{
-        Context, Halt, Pass, Problem, References, Settings,
+        Context, Exports, Halt, Pass, Problem, References, Settings,
         controller::{self, Reconciler},
-        deletion, offers, simple,
+        deletion, exports, offers, simple,
     },
 };
 
@@ -57,6 +57,10 @@ pub struct OrgTrails;
 impl Reconciler for OrgTrails {
     fn kind(&self) -> Kind {
         Kind::OrgTrail
+    }
+
+    fn exports(&self, status: &Status) -> Exports {
+        exports([("TRAIL_ARN", &status.arn)])
     }
 
     async fn settle(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {

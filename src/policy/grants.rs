@@ -11,7 +11,7 @@ pub const SID_PREFIX: &str = "SettleGrant";
 
 /// What lets `trail` (an ARN) write to a bucket. An organization trail also writes under the organization's id.
 pub fn trail_on_bucket(trail: &str, bucket: &str, prefix: &str, organization: Option<&str>) -> Statements {
-    let base = under(bucket, prefix);
+    let base = if prefix.is_empty() { format!("{bucket}/") } else { format!("{bucket}/{}/", literal(prefix)) };
     let paths =
         [Some(arn_part(trail, 4)), organization].into_iter().flatten().map(|id| format!("{base}AWSLogs/{id}/*"));
     by_key(vec![acl_check(trail, json!(bucket)), write_logs(trail, paths.collect())])
@@ -24,12 +24,21 @@ pub fn trail_on_key(trail: &str, uses_bucket_key: bool) -> Statements {
     by_key(statements)
 }
 
+/// What lets S3 deliver the access logs of `source` (an ARN) in `account` to a bucket.
+pub fn logging_on_bucket(source: &str, account: &str, bucket: &str, prefix: &str) -> Statements {
+    by_key(vec![write_access_logs(&json!(source), &json!(account), json!(format!("{bucket}/{}*", literal(prefix))))])
+}
+
 /// Whether a statement has exactly the shape of a grant, whoever wrote it.
 pub fn is_grant(tidy: &Value) -> bool {
     if !statement::sid(tidy).is_some_and(|sid| sid.starts_with(SID_PREFIX)) {
         return false;
     }
-    let mut shapes = vec![decrypt()];
+    let condition = &statement::meaning(tidy)["Condition"]["StringEquals"];
+    let mut shapes = vec![
+        decrypt(),
+        write_access_logs(&condition["aws:sourcearn"], &condition["aws:sourceaccount"], tidy["Resource"].clone()),
+    ];
     if let Some(trail) = trail_of(tidy) {
         let resources = statement::each(&tidy["Resource"]);
         shapes.extend([acl_check(&trail, tidy["Resource"].clone()), encrypt(&trail), describe(&trail)]);
@@ -52,11 +61,9 @@ pub fn trail_of(tidy: &Value) -> Option<String> {
     (arn_part(source, 2) == "cloudtrail").then(|| source.to_owned())
 }
 
-/// The ARN under which keys with this prefix lie. Wildcards in the prefix must match only themselves.
-fn under(bucket: &str, prefix: &str) -> String {
-    let literal = |c: char| if matches!(c, '*' | '?' | '$') { format!("${{{c}}}") } else { c.to_string() };
-    let separator = if prefix.is_empty() { "" } else { "/" };
-    format!("{bucket}/{}{separator}", prefix.chars().map(literal).collect::<String>())
+/// Wildcards in a user's prefix must match only themselves.
+fn literal(text: &str) -> String {
+    text.chars().map(|c| if matches!(c, '*' | '?' | '$') { format!("${{{c}}}") } else { c.to_string() }).collect()
 }
 
 fn arn_part(arn: &str, index: usize) -> &str {
@@ -96,10 +103,23 @@ fn decrypt() -> Value {
     for_cloudtrail("kms:Decrypt", json!("*"), json!({}))
 }
 
+fn write_access_logs(source: &Value, account: &Value, path: Value) -> Value {
+    let condition = json!({"StringEquals": {"aws:SourceArn": source, "aws:SourceAccount": account}});
+    grant(
+        "AccessLogs",
+        source.as_str().unwrap_or_default(),
+        allow("logging.s3.amazonaws.com", "s3:PutObject", path, condition),
+    )
+}
+
 fn for_cloudtrail(action: &str, resource: Value, condition: Value) -> Value {
+    allow("cloudtrail.amazonaws.com", action, resource, condition)
+}
+
+fn allow(service: &str, action: &str, resource: Value, condition: Value) -> Value {
     let raw = json!({
         "Effect": "Allow",
-        "Principal": {"Service": "cloudtrail.amazonaws.com"},
+        "Principal": {"Service": service},
         "Action": action,
         "Resource": resource,
         "Condition": condition,

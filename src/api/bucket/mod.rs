@@ -1,15 +1,23 @@
+mod delivery;
 mod lifecycle;
 mod protection;
+mod replication;
+mod reports;
+mod web;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use delivery::*;
 pub use lifecycle::*;
 pub use protection::*;
+pub use replication::*;
+pub use reports::*;
+pub use web::*;
 
 use super::{
-    Common,
+    Common, Tags,
     rules::{fixed, not_both, rule, with_common},
 };
 
@@ -44,10 +52,53 @@ pub struct BucketSpec {
     pub public_access_block: Option<PublicAccessBlock>,
     /// All of the bucket's lifecycle rules. Removing this field removes them.
     pub lifecycle: Option<Lifecycle>,
+    /// Who owns uploaded objects, and whether ACLs apply. Removing this field sets BucketOwnerEnforced.
+    #[schemars(extend("enum" = ["BucketOwnerEnforced", "BucketOwnerPreferred", "ObjectWriter"]))]
+    pub object_ownership: Option<String>,
+    /// Object lock; {} turns it on with no default retention. It can never be turned off, and removing this field leaves it as it is.
+    pub object_lock: Option<ObjectLock>,
+    /// All of the bucket's replication rules. Removing this field removes them.
+    pub replication: Option<Replication>,
+    /// Server access logging; {} declares that it is off.
+    pub logging: Option<Logging>,
+    /// All of the bucket's event notifications; {} declares that there are none.
+    pub notification: Option<Notification>,
+    /// All of the bucket's CORS rules.
+    pub cors: Option<Cors>,
+    /// Static website hosting; {} declares that it is off.
+    pub website: Option<Website>,
+    /// Transfer Acceleration.
+    pub accelerate: Option<Switch>,
+    /// Requester Pays.
+    pub request_payment: Option<RequestPayment>,
+    /// Archive tiers for objects in the Intelligent-Tiering class. Entries with other ids are left alone.
+    #[schemars(length(max = 1000), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["id"]))]
+    pub intelligent_tiering: Vec<IntelligentTiering>,
+    /// Inventory reports. Entries with other ids are left alone.
+    #[schemars(length(max = 1000), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["id"]))]
+    pub inventory: Vec<Inventory>,
+    /// Storage class analyses. Entries with other ids are left alone.
+    #[schemars(length(max = 1000), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["id"]))]
+    pub analytics: Vec<Analytics>,
+    /// CloudWatch request metrics. Entries with other ids are left alone.
+    #[schemars(length(max = 1000), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["id"]))]
+    pub metrics: Vec<Metrics>,
 }
 
 fn rules() -> Vec<Value> {
-    with_common([fixed("bucketName"), fixed("bucketNamePrefix"), not_both("bucketName", "bucketNamePrefix")])
+    with_common([
+        fixed("bucketName"),
+        fixed("bucketNamePrefix"),
+        not_both("bucketName", "bucketNamePrefix"),
+        rule(
+            "!(has(self.versioning) && self.versioning.status == 'Suspended' && (has(self.objectLock) || (has(self.replication) && has(self.replication.rules) && size(self.replication.rules) > 0)))",
+            "objectLock and replication need versioning: set versioning.status to Enabled",
+        ),
+        rule(
+            "!(has(self.accelerate) && self.accelerate.status == 'Enabled' && ((has(self.bucketName) && self.bucketName.contains('.')) || (has(self.bucketNamePrefix) && self.bucketNamePrefix.contains('.'))))",
+            "accelerate needs a bucket name without dots: remove accelerate, or choose another name",
+        ),
+    ])
 }
 
 fn unreserved_start(field: &str) -> Value {
@@ -63,3 +114,31 @@ pub struct Switch {
     #[schemars(extend("enum" = ["Enabled", "Suspended"]))]
     pub status: String,
 }
+
+impl Switch {
+    /// AWS gives no status for what was never enabled.
+    pub fn of(status: Option<impl ToString>) -> Self {
+        Self { status: status.map_or("Suspended".into(), |status| status.to_string()) }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct RequestPayment {
+    /// Who pays for requests and downloads. A trail cannot log to a bucket where that is the Requester.
+    #[schemars(extend("enum" = ["BucketOwner", "Requester"]))]
+    pub payer: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Filter {
+    /// The start of the objects' keys.
+    #[schemars(length(max = 1024))]
+    pub prefix: Option<String>,
+    /// Tags that the objects must all have.
+    pub tags: Tags,
+}
+
+// An element of AWS's that says everything by being there.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub struct Flag {}

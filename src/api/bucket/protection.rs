@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::{
     Reference,
-    rules::{not_both, rule},
+    rules::{exactly_one, not_both, rule},
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -53,4 +53,28 @@ impl Default for PublicAccessBlock {
             restrict_public_buckets: true,
         }
     }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ObjectLock {
+    /// The retention of new versions that ask for none.
+    pub default_retention: Option<Retention>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(extend("x-kubernetes-validations" = [exactly_one("days", "years")]))]
+pub struct Retention {
+    /// Under COMPLIANCE nobody can delete a version early, not even the account's root user.
+    #[schemars(extend("enum" = ["GOVERNANCE", "COMPLIANCE"]))]
+    pub mode: String,
+    /// How many days versions are kept.
+    #[schemars(range(min = 1, max = 36500))]
+    pub days: Option<i32>,
+    /// How many years versions are kept.
+    #[schemars(range(min = 1, max = 100))]
+    pub years: Option<i32>,
+    /// What the retention in AWS has that no field here can say. It keeps that from comparing equal.
+    #[schemars(skip)]
+    pub unsupported: Option<String>,
 }

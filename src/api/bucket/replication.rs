@@ -1,0 +1,145 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Filter;
+use crate::api::{
+    Reference,
+    rules::{exactly_one, not_both, rule},
+};
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [
+    rule("has(self.roleArn) || !has(self.rules) || size(self.rules) == 0", "replication rules need a roleArn"),
+]))]
+pub struct Replication {
+    /// The role that S3 assumes to replicate. Settle needs iam:PassRole on it.
+    #[schemars(length(max = 2048), pattern("^arn:"))]
+    pub role_arn: Option<String>,
+    /// The rules; an empty list declares that there are none.
+    #[schemars(length(max = 1000))]
+    pub rules: Vec<ReplicationRule>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [
+    rule(
+        "!(has(self.deleteMarkerReplication) && self.deleteMarkerReplication.status == 'Enabled' && has(self.filter) && has(self.filter.tags) && size(self.filter.tags) > 0)",
+        "a rule that filters by tags cannot replicate delete markers: disable deleteMarkerReplication",
+    ),
+]))]
+pub struct ReplicationRule {
+    /// The rule's name, unique in the bucket. Default: rule- and its priority.
+    #[schemars(length(min = 1, max = 255))]
+    pub id: Option<String>,
+    /// Default: Enabled.
+    #[schemars(extend("enum" = ["Enabled", "Disabled"]))]
+    pub status: Option<String>,
+    /// Of rules that overlap, the highest wins. Default: its position in the list, from 0.
+    #[schemars(range(min = 0))]
+    pub priority: Option<i32>,
+    /// The objects that the rule applies to. Default: all.
+    #[serde(default)]
+    pub filter: Filter,
+    /// Whether delete markers are replicated. Default: Disabled.
+    pub delete_marker_replication: Option<Toggle>,
+    /// Objects that are replicated only on request.
+    #[serde(default)]
+    pub source_selection_criteria: SourceSelection,
+    /// Where the replicas go.
+    pub destination: ReplicaDestination,
+    /// What a rule in AWS has that no field here can say. It keeps such a rule from comparing equal.
+    #[schemars(skip)]
+    pub unsupported: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Toggle {
+    /// Enabled or Disabled.
+    #[schemars(extend("enum" = ["Enabled", "Disabled"]))]
+    pub status: String,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct SourceSelection {
+    /// Whether objects under a KMS key are replicated. Default: Enabled if the destination has a key.
+    pub sse_kms_encrypted_objects: Option<Toggle>,
+    /// Whether changes to replicas' metadata are replicated. Default: Disabled.
+    pub replica_modifications: Option<Toggle>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [
+    exactly_one("bucketRef", "bucket"),
+    not_both("kmsKeyRef", "kmsKeyId"),
+    rule(
+        "!has(self.accessControlTranslation) || has(self.account) || has(self.bucketRef)",
+        "accessControlTranslation needs the destination's account",
+    ),
+    rule(
+        "!(has(self.replicationTime) && self.replicationTime.status == 'Enabled' && has(self.metrics) && self.metrics.status == 'Disabled')",
+        "replicationTime needs metrics: enable or remove metrics",
+    ),
+]))]
+pub struct ReplicaDestination {
+    /// The Bucket, in this namespace and in any account or region. It must have versioning enabled.
+    pub bucket_ref: Option<Reference>,
+    /// The name or ARN of a bucket.
+    #[schemars(length(min = 3, max = 2048))]
+    pub bucket: Option<String>,
+    /// The id of the account that owns that bucket. Default, with accessControlTranslation: the referenced Bucket's.
+    #[schemars(pattern("^[0-9]{12}$"))]
+    pub account: Option<String>,
+    /// The KmsKey, in this namespace and in the destination's region, that encrypts the replicas.
+    pub kms_key_ref: Option<Reference>,
+    /// The ARN of a key that encrypts the replicas.
+    #[schemars(length(max = 2048))]
+    pub kms_key_id: Option<String>,
+    /// The replicas' storage class. Default: that of the source.
+    #[schemars(extend("enum" = [
+        "STANDARD", "REDUCED_REDUNDANCY", "STANDARD_IA", "ONEZONE_IA", "INTELLIGENT_TIERING", "GLACIER_IR", "GLACIER", "DEEP_ARCHIVE",
+    ]))]
+    pub storage_class: Option<String>,
+    /// Make the destination's account the owner of the replicas.
+    pub access_control_translation: Option<AccessControlTranslation>,
+    /// S3 Replication Time Control.
+    pub replication_time: Option<ReplicationTime>,
+    /// Replication metrics and events. Default: Enabled with replicationTime.
+    pub metrics: Option<ReplicationMetrics>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct AccessControlTranslation {
+    /// Always Destination.
+    #[schemars(extend("enum" = ["Destination"]))]
+    pub owner: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct ReplicationTime {
+    /// Enabled or Disabled.
+    #[schemars(extend("enum" = ["Enabled", "Disabled"]))]
+    pub status: String,
+    /// The time within which objects are replicated. Default: 15 minutes.
+    pub time: Option<Minutes>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ReplicationMetrics {
+    /// Enabled or Disabled.
+    #[schemars(extend("enum" = ["Enabled", "Disabled"]))]
+    pub status: String,
+    /// The delay after which S3 sends an event. Default, with replicationTime: 15 minutes.
+    pub event_threshold: Option<Minutes>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub struct Minutes {
+    /// S3 takes only 15.
+    #[schemars(extend("enum" = [15]))]
+    pub minutes: i32,
+}

@@ -1,0 +1,18 @@
+use super::Fault;
+
+/// A page's items, and the token of the next page.
+pub type Page<T> = (Option<Vec<T>>, Option<String>);
+
+pub async fn all_pages<T, F: Future<Output = Result<Page<T>, Fault>>>(
+    page: impl Fn(Option<String>) -> F,
+) -> Result<Vec<T>, Fault> {
+    let (mut all, mut token) = (Vec::new(), None);
+    loop {
+        let (items, next) = page(token.clone()).await?;
+        all.extend(items.into_iter().flatten());
+        if next.as_deref().is_none_or(str::is_empty) || next == token {
+            return Ok(all);
+        }
+        token = next;
+    }
+}

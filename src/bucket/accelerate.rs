@@ -1,0 +1,40 @@
+use std::collections::BTreeSet;
+
+use aws_sdk_s3::types::AccelerateConfiguration;
+
+use super::Bucket;
+use crate::{
+    api::bucket::Switch,
+    aws::{Fault, Optional},
+    engine::{Problem, Simple},
+};
+
+pub struct Accelerate;
+
+impl Simple for Accelerate {
+    type Target = Bucket;
+    type Value = Switch;
+
+    const NAME: &str = "accelerate";
+
+    fn declared(at: &Bucket) -> Result<Option<Switch>, Problem> {
+        Ok(at.spec.accelerate.clone())
+    }
+
+    fn reset() -> Option<Switch> {
+        Some(Switch::of(None::<&str>))
+    }
+
+    /// In a region without the feature, it is off.
+    async fn read(at: &Bucket) -> Result<Switch, Fault> {
+        let output = s3!(at, get_bucket_accelerate_configuration())
+            .absent_on("UnsupportedArgument")
+            .absent_on("MethodNotAllowed")?;
+        Ok(Switch::of(output.flatten().and_then(|output| output.status)))
+    }
+
+    async fn write(at: &Bucket, goal: Switch, _: &BTreeSet<String>) -> Result<(), Fault> {
+        let configuration = AccelerateConfiguration::builder().status(goal.status.as_str().into()).build();
+        s3!(at, put_bucket_accelerate_configuration().accelerate_configuration(configuration)).map(drop)
+    }
+}

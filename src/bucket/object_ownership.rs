@@ -1,0 +1,39 @@
+use std::collections::BTreeSet;
+
+use aws_sdk_s3::types::{OwnershipControls, OwnershipControlsRule};
+
+use super::Bucket;
+use crate::{
+    aws::{Fault, Optional},
+    engine::{Problem, Simple},
+};
+
+pub struct ObjectOwnership;
+
+impl Simple for ObjectOwnership {
+    type Target = Bucket;
+    type Value = String;
+
+    const NAME: &str = "objectOwnership";
+
+    fn declared(at: &Bucket) -> Result<Option<String>, Problem> {
+        Ok(at.spec.object_ownership.clone())
+    }
+
+    fn reset() -> Option<String> {
+        Some("BucketOwnerEnforced".into())
+    }
+
+    /// An old bucket has no such setting, and behaves as ObjectWriter.
+    async fn read(at: &Bucket) -> Result<String, Fault> {
+        let output = s3!(at, get_bucket_ownership_controls()).absent_on("OwnershipControlsNotFoundError")?;
+        let rule = output.and_then(|output| output.ownership_controls?.rules.into_iter().next());
+        Ok(rule.map_or("ObjectWriter".into(), |rule| rule.object_ownership.to_string()))
+    }
+
+    async fn write(at: &Bucket, goal: String, _: &BTreeSet<String>) -> Result<(), Fault> {
+        let rule = OwnershipControlsRule::builder().object_ownership(goal.as_str().into()).build()?;
+        s3!(at, put_bucket_ownership_controls().ownership_controls(OwnershipControls::builder().rules(rule).build()?))
+            .map(drop)
+    }
+}

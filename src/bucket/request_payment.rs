@@ -1,0 +1,40 @@
+use std::collections::BTreeSet;
+
+use aws_sdk_s3::types::RequestPaymentConfiguration;
+
+use super::Bucket;
+use crate::{
+    api::bucket::RequestPayment,
+    aws::Fault,
+    engine::{Problem, Simple},
+};
+
+const DEFAULT_PAYER: &str = "BucketOwner";
+
+pub struct Payer;
+
+impl Simple for Payer {
+    type Target = Bucket;
+    type Value = RequestPayment;
+
+    const NAME: &str = "requestPayment";
+
+    fn declared(at: &Bucket) -> Result<Option<RequestPayment>, Problem> {
+        Ok(at.spec.request_payment.clone())
+    }
+
+    fn reset() -> Option<RequestPayment> {
+        Some(RequestPayment { payer: DEFAULT_PAYER.into() })
+    }
+
+    async fn read(at: &Bucket) -> Result<RequestPayment, Fault> {
+        Ok(RequestPayment {
+            payer: s3!(at, get_bucket_request_payment())?.payer.map_or(DEFAULT_PAYER.into(), |payer| payer.to_string()),
+        })
+    }
+
+    async fn write(at: &Bucket, goal: RequestPayment, _: &BTreeSet<String>) -> Result<(), Fault> {
+        let configuration = RequestPaymentConfiguration::builder().payer(goal.payer.as_str().into()).build()?;
+        s3!(at, put_bucket_request_payment().request_payment_configuration(configuration)).map(drop)
+    }
+}

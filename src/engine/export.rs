@@ -1,0 +1,47 @@
+//! `exportTo`: a ConfigMap that tells an app where its resource is.
+
+use std::collections::BTreeMap;
+
+use super::{Halt, Pass, Problem};
+use crate::{
+    api::Reason,
+    cluster::{Cluster, Exported, Object},
+};
+
+const SETTING: &str = "exportTo";
+
+pub type Exports = BTreeMap<String, String>;
+
+/// Names each value that is known.
+pub fn exports<const N: usize>(values: [(&str, &Option<String>); N]) -> Exports {
+    values.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value.clone()?))).collect()
+}
+
+/// Runs after the settings. The ConfigMap appears with the first Ready, and is kept up from then on.
+pub async fn export(cluster: &Cluster, object: &Object, pass: &mut Pass<'_>, data: Exports) -> Result<(), Halt> {
+    let wanted = object.common().export_to.map(|to| to.config_map_name);
+    let exported = pass.status.ledger.exported.clone();
+    let was_ready = pass.was_ready();
+    let failed = |error: kube::Error| match error {
+        kube::Error::Api(status) if status.code == 403 => {
+            Problem::new(SETTING, Reason::AccessDenied, format!("{}.", status.message))
+        }
+        other => Problem::new(SETTING, Reason::Unavailable, format!("the ConfigMap cannot be written: {other}."))
+            .on_recheck(was_ready),
+    };
+    if let Some(old) = exported.as_ref().filter(|old| wanted.as_ref() != Some(old)) {
+        cluster.unexport(object, old).await.map_err(failed)?;
+        pass.status.ledger.exported = None;
+    }
+    let Some(name) = wanted.filter(|_| exported.is_some() || !pass.has_problems()) else { return Ok(()) };
+    match cluster.export(object, &name, data).await.map_err(failed)? {
+        Exported::Ours => pass.status.ledger.exported = Some(name),
+        Exported::Foreign => {
+            let message = format!(
+                "the ConfigMap {name:?} exists, and was not made for this object. Delete it, or choose another configMapName."
+            );
+            pass.report(Problem::new(SETTING, Reason::NameTaken, message));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,77 @@
+//! The short way to write a setting whose entries AWS keeps apart by id, so that other people's survive.
+
+use std::marker::PhantomData;
+
+use async_trait::async_trait;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{
+    Change, Intent, Items, Problem, Refusals, Setting,
+    simple::{from_json, to_json},
+};
+use crate::aws::{Fault, Optional, Page, all_pages};
+
+pub trait Listed: Send + Sync + 'static {
+    type Target: Sync;
+    /// It has a member `id`.
+    type Entry: Serialize + DeserializeOwned + Send + Sync;
+
+    const NAME: &'static str;
+
+    fn declared(at: &Self::Target) -> Result<Vec<Self::Entry>, Problem>;
+
+    /// Makes entries that mean the same serialise alike.
+    fn canonical(entry: &mut Self::Entry);
+
+    fn page(at: &Self::Target, token: Option<String>) -> impl Future<Output = Result<Page<Self::Entry>, Fault>> + Send;
+
+    fn put(at: &Self::Target, entry: Self::Entry) -> impl Future<Output = Result<(), Fault>> + Send;
+
+    fn delete(at: &Self::Target, id: &str) -> impl Future<Output = Result<(), Fault>> + Send;
+}
+
+pub fn listed<L: Listed>(at: &L::Target) -> Box<dyn Setting + '_> {
+    Box::new(Adapter::<L>(at, PhantomData))
+}
+
+struct Adapter<'a, L: Listed>(&'a L::Target, PhantomData<L>);
+
+fn by_id<L: Listed>(mut entries: Vec<L::Entry>) -> Items {
+    entries.iter_mut().for_each(L::canonical);
+    entries.iter().map(to_json).map(|entry| (entry["id"].as_str().unwrap_or_default().to_owned(), entry)).collect()
+}
+
+#[async_trait]
+impl<L: Listed> Setting for Adapter<'_, L> {
+    fn name(&self) -> &'static str {
+        L::NAME
+    }
+
+    fn intent(&self) -> Intent {
+        match L::declared(self.0) {
+            Ok(entries) if entries.is_empty() => Intent::Undeclared,
+            Ok(entries) => Intent::of(by_id::<L>(entries)),
+            Err(problem) => Intent::Held(problem),
+        }
+    }
+
+    async fn read(&self) -> Result<Items, Fault> {
+        Ok(by_id::<L>(all_pages(|token| L::page(self.0, token)).await?))
+    }
+
+    async fn write(&self, change: &Change) -> Result<Refusals, Fault> {
+        let mut refusals = Refusals::new();
+        for id in &change.due {
+            let result = match change.goal.get(id) {
+                Some(entry) => L::put(self.0, from_json(entry.clone())?).await,
+                None => L::delete(self.0, id).await.absent_on("NoSuchConfiguration").map(drop),
+            };
+            refusals.extend(result.err().map(|fault| (id.clone(), fault)));
+        }
+        Ok(refusals)
+    }
+
+    fn label(&self, id: &str) -> String {
+        format!("{id:?}")
+    }
+}
