@@ -7,12 +7,12 @@ use k8s_openapi::{
 };
 use kube::{
     Api, Client,
-    api::{ApiResource, DynamicObject, GroupVersionKind, ListParams, ObjectMeta, Patch, PatchParams, PostParams},
+    api::{ApiResource, GroupVersionKind, ListParams, ObjectMeta, Patch, PatchParams, PostParams},
 };
 use serde_json::json;
 use tokio::sync::mpsc::UnboundedSender;
 
-use super::{Key, Object, Store};
+use super::{Key, Object, Raw, Store};
 use crate::api::{GROUP, Kind, Status, VERSION};
 
 pub(super) const MANAGER: &str = "settle";
@@ -47,7 +47,7 @@ impl Cluster {
     pub async fn probe(&self) -> Result<(), (Kind, kube::Error)> {
         for kind in Kind::ALL {
             for namespace in self.scopes(kind) {
-                within_deadline(self.api(kind, namespace).list_metadata(&ListParams::default().limit(1)))
+                within_deadline(self.api(kind, namespace).list(&ListParams::default().limit(1)))
                     .await
                     .map_err(|error| (kind, error))?;
             }
@@ -107,7 +107,7 @@ impl Cluster {
     }
 
     /// Puts the answer to a write in the cache, so that the next pass need not wait for the watch.
-    fn remember(&self, before: &Object, after: DynamicObject) -> Arc<Object> {
+    fn remember(&self, before: &Object, after: Raw) -> Arc<Object> {
         let object = Arc::new(Object::new(before.key.kind, after));
         self.wake(self.store.put_written(object.clone()));
         object
@@ -127,7 +127,7 @@ impl Cluster {
         }
     }
 
-    pub(super) fn api(&self, kind: Kind, namespace: &str) -> Api<DynamicObject> {
+    pub(super) fn api(&self, kind: Kind, namespace: &str) -> Api<Raw> {
         let resource =
             ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(GROUP, VERSION, kind.name()), kind.plural());
         match namespace {

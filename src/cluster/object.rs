@@ -1,10 +1,10 @@
 use std::{collections::BTreeSet, fmt};
 
 use jiff::Timestamp;
-use kube::api::DynamicObject;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use super::Raw;
 use crate::{
     api::{Common, DeletionPolicy, Fingerprint, Kind, Status},
     policy::{
@@ -69,10 +69,10 @@ pub(super) struct Faces {
 }
 
 impl Object {
-    pub fn new(kind: Kind, raw: DynamicObject) -> Self {
-        let (meta, spec) = (raw.metadata, &raw.data["spec"]);
+    pub fn new(kind: Kind, raw: Raw) -> Self {
+        let (meta, spec) = (raw.metadata, &raw.spec);
         let key = Key { kind, namespace: meta.namespace.unwrap_or_default(), name: meta.name.unwrap_or_default() };
-        let status = parse_status(&key, &raw.data["status"]);
+        let status = parse_status(&key, &raw.status);
         let deleted = meta.deletion_timestamp.map(|time| time.0);
 
         let mut references = BTreeSet::new();

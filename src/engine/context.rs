@@ -171,7 +171,7 @@ impl Context {
             adoption_refusal: adoption_refusal.map(str::to_owned),
             neighbour_exists: &|name| self.store.get(&object.key.sibling(object.key.kind, name)).is_some(),
         };
-        let result = settle_afresh_if_refused(pass, resource, &terms).await;
+        let result = resource::settle(pass, resource, &terms).await;
         pass.status.ledger.encrypts.append(&mut references.encrypts.lock());
         result
     }
@@ -180,22 +180,6 @@ impl Context {
         let is_free = self.busy.lock().insert(name.clone());
         is_free.then(|| Turn(self, name))
     }
-}
-
-/// A checkpoint repeats what the status says about the current spec. A pass that gets as far as one
-/// has gained the resource and may publish its ARN, so an earlier NotOwned must count as out of date.
-async fn settle_afresh_if_refused(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>) -> Result<(), Halt> {
-    /// Generations start at 1.
-    const OUT_OF_DATE: i64 = 0;
-    let observed = pass.status.observed_generation;
-    if pass.status.reason() == Some(Reason::NotOwned) {
-        pass.status.observed_generation = OUT_OF_DATE;
-    }
-    let result = resource::settle(pass, resource, terms).await;
-    if pass.status.observed_generation == OUT_OF_DATE {
-        pass.status.observed_generation = observed;
-    }
-    result
 }
 
 struct Turn<'a>(&'a Context, String);

@@ -118,6 +118,15 @@ impl<'a> Pass<'a> {
         self.status.ledger.settings.entry(setting.to_owned()).or_default()
     }
 
+    /// Whether reads of a setting may be older than our last write to it.
+    pub fn is_in_doubt(&self, setting: &str) -> bool {
+        self.status
+            .ledger
+            .settings
+            .get(setting)
+            .is_some_and(|record| record.values().any(|item| item.is_in_doubt(self.now(), self.window)))
+    }
+
     pub fn report(&mut self, problem: Problem) {
         self.problems.push(problem);
     }
@@ -151,9 +160,11 @@ impl<'a> Pass<'a> {
     /// Stores the status ahead of a write to AWS. It does so even when nothing has changed, since
     /// that is what proves the pass's view current; the API server then stores nothing.
     pub async fn checkpoint(&mut self, starting: Vec<Problem>) -> Result<(), Halt> {
-        let is_current = self.status.observed_generation == self.generation;
+        // A pass that gets this far has gained the resource, whatever the status said.
+        let is_current =
+            self.status.observed_generation == self.generation && self.status.reason() != Some(Reason::NotOwned);
         // A retry keeps saying why it is one.
-        let mut problems = self.reported();
+        let mut problems = if is_current { self.reported() } else { Vec::new() };
         let known = problems.len();
         for problem in starting {
             if problems.iter().all(|earlier| earlier.setting != problem.setting) {

@@ -15,7 +15,7 @@ use crate::{
     aws::{Class, Fault},
     policy::{
         Document,
-        compose::{Composition, Part},
+        compose::{self, Composition, Part},
         statement,
     },
 };
@@ -113,28 +113,39 @@ impl<S: PolicyStore> Setting for Policy<S> {
             Err(fault) if is_about_content(&fault) => fault,
             result => return result.map(|()| Refusals::new()),
         };
+        let suspects = self.composition.suspects(&change.seen);
         let mut tried = vec![change.goal.clone()];
-        for left_out in self.composition.fallbacks(&change.seen) {
+        // What AWS said about a suspect when it was tried alone.
+        let mut blamed = Refusals::new();
+        let refuse = |blamed: &Refusals, key: &String, otherwise: &Fault| {
+            (key.clone(), blamed.get(key).unwrap_or(otherwise).clone())
+        };
+        for left_out in compose::fallbacks(&suspects) {
             let policy = self.composition.without(&left_out, &change.goal, &change.seen);
-            let is_written = |key: &&String| policy.get(*key) == change.goal.get(*key);
-            if tried.contains(&policy) || !change.due.iter().any(|key| is_written(&key)) {
+            let (written, unwritten): (Vec<_>, Vec<_>) =
+                change.due.iter().partition(|key| policy.get(*key) == change.goal.get(*key));
+            if tried.contains(&policy) || written.is_empty() {
                 continue;
             }
-            let others = change.due.iter().filter(|key| !is_written(key));
             match self.put(policy.clone()).await {
-                Err(fault) if is_about_content(&fault) => tried.push(policy),
-                Err(fault) => return Err(fault),
-                Ok(()) if left_out.len() == 1 => return Ok(others.map(|key| (key.clone(), refusal.clone())).collect()),
+                Err(fault) if !is_about_content(&fault) => return Err(fault),
+                Err(fault) => {
+                    if left_out.len() + 1 == suspects.len() {
+                        blamed.extend(written.into_iter().map(|key| (key.clone(), fault.clone())));
+                    }
+                    tried.push(policy);
+                }
                 Ok(()) => {
                     let untried = Fault::new(
                         Class::Conflict,
                         "AWS refused several objects' statements together, so they are tried apart.",
                     );
-                    return Ok(others.map(|key| (key.clone(), untried.clone())).collect());
+                    let otherwise = if left_out.len() == 1 { &refusal } else { &untried };
+                    return Ok(unwritten.into_iter().map(|key| refuse(&blamed, key, otherwise)).collect());
                 }
             }
         }
-        Err(refusal)
+        Ok(change.due.iter().map(|key| refuse(&blamed, key, &refusal)).collect())
     }
 
     /// Only a source's own word removes its statements.

@@ -17,6 +17,7 @@ use crate::{
 pub const NOUN: &str = "key";
 pub const ALIAS_PREFIX: &str = "alias/settle/";
 pub const ALIASES: &str = "aliases";
+pub const STATE: &str = "state";
 pub const CREATED_BY_TAG: &str = "settle.dev/created-by";
 /// When the status first recorded an attempt. A key that was published under a status since lost
 /// has the same UID, but never the same time.
@@ -269,6 +270,11 @@ impl<K: Keys> Identity<K> {
         // Also when it reads as scheduled: that may be a read from before it was restored.
         self.keys.schedule_deletion(id, days).await.map_err(problem)?;
         let waiting = |message| Err(Problem::new(NOUN, Reason::Deleting, message).into());
+        if pass.is_in_doubt(STATE) {
+            return waiting(
+                "it was restored moments ago, so for the propagation window KMS may show the earlier deletion; nothing to do.",
+            );
+        }
         if pass.status.ledger.creation.unclear.is_some() {
             let is_too_early = pass.status.ledger.creation.is_unclear(pass.now(), pass.window);
             for stray in self.search(pass).await?.iter().filter(|found| found.id != id) {

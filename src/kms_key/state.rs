@@ -36,7 +36,7 @@ impl Simple for Restored {
     type Target = Key;
     type Value = Deletion;
 
-    const NAME: &str = "state";
+    const NAME: &str = super::identity::STATE;
 
     fn declared(_: &Key) -> Result<Option<Deletion>, Problem> {
         Ok(Some(Deletion { pending_deletion: false }))

@@ -106,26 +106,11 @@ impl Composition {
         statement::sid(tidy).is_some_and(|sid| self.parts.iter().any(|part| part.next.contains_key(sid)))
     }
 
-    /// The sets of parts to leave out, in the order in which to try them after AWS refused the
-    /// whole. Trying the largest policies first means that only one write succeeds.
-    pub fn fallbacks(&self, seen: &Statements) -> Vec<Vec<&Part>> {
-        let suspects: Vec<&Part> = self
-            .parts
-            .iter()
-            .filter(|part| {
-                part.is_untried()
-                    || part.next.keys().filter_map(|key| seen.get(key)).any(statement::names_deleted_principal)
-            })
-            .collect();
-        let all_but = |kept: &Part| suspects.iter().copied().filter(|part| part.source != kept.source).collect();
-        let mut fallbacks: Vec<Vec<&Part>> = suspects.iter().map(|part| vec![*part]).collect();
-        if suspects.len() > 2 {
-            fallbacks.extend(suspects.iter().map(|part| all_but(part)));
-        }
-        if suspects.len() > 1 {
-            fallbacks.push(suspects);
-        }
-        fallbacks
+    /// The parts that may be why AWS refuses the whole, newest first.
+    pub fn suspects(&self, seen: &Statements) -> Vec<&Part> {
+        let names_deleted_principal =
+            |part: &Part| part.next.keys().filter_map(|key| seen.get(key)).any(statement::names_deleted_principal);
+        self.parts.iter().rev().filter(|part| part.is_untried() || names_deleted_principal(part)).collect()
     }
 
     /// The goal, with the given parts as they were when AWS last accepted them.
@@ -160,6 +145,13 @@ impl Composition {
         }
         policy
     }
+}
+
+/// The sets of suspects to leave out, in the order in which to try them: each one, all but each one,
+/// and all. Trying the largest policies first means that only one write succeeds.
+pub fn fallbacks<'a>(suspects: &[&'a Part]) -> impl Iterator<Item = Vec<&'a Part>> {
+    let all_but = |kept: &&Part| suspects.iter().copied().filter(|part| part.source != kept.source).collect();
+    suspects.iter().map(|part| vec![*part]).chain(suspects.iter().rev().map(all_but)).chain([suspects.to_vec()])
 }
 
 fn enter(name: String, offer: Offer, book: &mut Book) -> Part {

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{Invalid, grants, statement};
+use super::{Careful, Invalid, grants, statement};
 use crate::api::ledger::Statements;
 
 const CURRENT: &str = "2012-10-17";
@@ -10,6 +10,14 @@ const LEGACY: &str = "2008-10-17";
 
 /// Eight times the largest policy that AWS stores (KMS, 32 KiB), which leaves room for any indentation.
 const MAX_TEXT_BYTES: usize = 256 * 1024;
+/// Statements are kept in statuses, which a policy that can never be stored must not fill.
+const MAX_COMPACT_BYTES: usize = 48 * 1024;
+
+fn check_size(size: usize, limit: usize) -> Result<(), Invalid> {
+    let too_large =
+        || Invalid(format!("it has {size} bytes; AWS takes at most 20,480 for a bucket and 32,768 for a key"));
+    (size <= limit).then_some(()).ok_or_else(too_large)
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Document {
@@ -20,14 +28,10 @@ pub struct Document {
 impl Document {
     /// Turns a spec's `policy`, an object or a string of JSON, into an object.
     pub fn decode(policy: &Value) -> Result<Value, Invalid> {
-        let size = policy.as_str().map_or_else(|| policy.to_string().len(), str::len);
-        if size > MAX_TEXT_BYTES {
-            return Err(Invalid(format!(
-                "it has {size} bytes; AWS takes at most 20,480 for a bucket and 32,768 for a key"
-            )));
-        }
+        check_size(policy.as_str().map_or(0, str::len), MAX_TEXT_BYTES)?;
         let decoded = match policy {
             Value::String(text) => serde_json::from_str(text.trim_start_matches('\u{feff}'))
+                .map(|Careful(value)| value)
                 .map_err(|error| Invalid(format!("it is not valid JSON: {error}")))?,
             other => other.clone(),
         };
@@ -43,6 +47,7 @@ impl Document {
 
     /// Reads a user's decoded policy.
     pub fn declared(policy: &Value) -> Result<Self, Invalid> {
+        check_size(policy.to_string().len(), MAX_COMPACT_BYTES)?;
         let known = ["Version", "Id", "Statement"];
         if let Some(name) =
             policy.as_object().and_then(|members| members.keys().find(|name| !known.contains(&name.as_str())))
@@ -60,12 +65,12 @@ impl Document {
             }
             Some(_) => return Err(Invalid(format!("Version must be \"{CURRENT}\""))),
         }
-        if policy.get("Statement").is_none() {
+        if policy["Statement"].is_null() {
             return Err(Invalid("it has no Statement".into()));
         }
         Self::read(policy, |raw| {
-            let tidy = statement::tidy(raw)?;
             statement::check(raw)?;
+            let tidy = statement::tidy(raw)?;
             match statement::sid(&tidy) {
                 Some(sid) if sid.starts_with(grants::SID_PREFIX) => {
                     Err(Invalid(format!("Sids that start with {} are reserved; choose another", grants::SID_PREFIX)))

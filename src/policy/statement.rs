@@ -91,7 +91,7 @@ pub fn check(raw: &Value) -> Result<(), Invalid> {
     if let Some(name) = members(raw).map(|(name, _)| name).find(|name| !MEMBERS.contains(&name.as_str())) {
         return Err(Invalid(format!("{name:?} is not part of a statement, which has {}", MEMBERS.join(", "))));
     }
-    if raw["Effect"] != "Allow" && raw["Effect"] != "Deny" {
+    if raw.is_object() && raw["Effect"] != "Allow" && raw["Effect"] != "Deny" {
         return Err(Invalid("Effect must be Allow or Deny".into()));
     }
     if raw["Sid"].is_array() {

@@ -12,5 +12,6 @@ mod deletion;
 mod key_propagation;
 mod outages;
 mod ownership;
+mod policies;
 mod rebuild;
 mod startup;

@@ -1,0 +1,173 @@
+//! Several BucketPolicies on one bucket.
+
+use crate::support::{lifetime::patch_spec, *};
+
+fn statement(sid: &str, path: &str) -> Value {
+    json!({"Sid": sid, "Effect": "Deny", "Principal": "*", "Action": "s3:DeleteObject", "Resource": format!("$(bucketArn)/{path}")})
+}
+
+fn spec(statements: Value) -> Value {
+    json!({"bucketRef": {"name": "data"}, "policy": {"Statement": statements}})
+}
+
+/// A Ready bucket with the policy "base", and the bucket's name.
+fn with_base() -> (Scenario, String) {
+    let s = Scenario::started();
+    s.apply(Bucket, "data", json!({}));
+    s.apply(BucketPolicy, "base", spec(json!([statement("Base", "base")])));
+    s.ready(BucketPolicy, "base");
+    let bucket = text(&s.ready(Bucket, "data")["bucketName"]);
+    (s, bucket)
+}
+
+fn sids(s: &Scenario, bucket: &str) -> Vec<String> {
+    s.bucket_policy(bucket).into_keys().collect()
+}
+
+fn add_from_outside(s: &Scenario, bucket: &str, sid: &str) {
+    let mut statements: Vec<_> = s.bucket_policy(bucket).into_values().collect();
+    statements.push(json!({"Sid": sid, "Effect": "Deny", "Principal": "*", "Action": "s3:PutObject", "Resource": format!("arn:aws:s3:::{bucket}/x")}));
+    s.aws.s3(
+        "PutBucketPolicy",
+        json!({"Bucket": bucket, "Policy": json!({"Version": "2012-10-17", "Statement": statements}).to_string()}),
+    );
+}
+
+#[test]
+fn undeclared_statements_are_kept_and_reported_until_a_policy_is_exclusive() {
+    let (s, bucket) = with_base();
+    add_from_outside(&s, &bucket, "Foreign");
+    let undeclared = |kind, name| s.kube.get(kind, name).unwrap()["status"]["undeclaredStatements"].clone();
+    wait_until("the report", || {
+        undeclared(Bucket, "data") == json!(["Foreign"]) && undeclared(BucketPolicy, "base") == json!(["Foreign"])
+    });
+    wait_until("the event", || {
+        s.kube.events().iter().any(|event| event["type"] == "Warning" && text(&event["note"]).contains("Foreign"))
+    });
+    s.apply(BucketPolicy, "more", spec(json!([statement("More", "more")])));
+    s.apply(OrgTrail, "org", json!({"s3BucketRef": {"name": "data"}}));
+    s.ready(BucketPolicy, "more");
+    s.ready(OrgTrail, "org");
+    let mut expected = sids(&s, &bucket);
+    assert_eq!((&expected[..3], expected.len()), (&["Base", "Foreign", "More"].map(String::from)[..], 5));
+
+    patch_spec(&s, BucketPolicy, "more", json!({"exclusive": true}));
+    s.ready(BucketPolicy, "more");
+    expected.retain(|sid| sid != "Foreign");
+    assert_eq!(sids(&s, &bucket), expected, "other objects' statements and the grants stay");
+    wait_until("the report to go", || undeclared(BucketPolicy, "base").is_null());
+    add_from_outside(&s, &bucket, "Later");
+    wait_until("the later one to go", || sids(&s, &bucket) == expected);
+}
+
+#[test]
+fn a_sid_belongs_to_the_object_that_had_it_first_and_content_without_one_is_shared() {
+    let (s, bucket) = with_base();
+    s.apply(BucketPolicy, "rival", spec(json!([statement("Base", "rival")])));
+    assert!(s.stalled(BucketPolicy, "rival", "NameTaken").contains(r#"the Sid "Base" belongs to BucketPolicy base,"#));
+    assert!(text(&s.bucket_policy(&bucket)["Base"]["Resource"]).ends_with("/base"));
+
+    for name in ["twin-a", "twin-b"] {
+        s.apply(BucketPolicy, name, spec(statement("", "shared")));
+        s.ready(BucketPolicy, name);
+    }
+    for name in ["base", "twin-a"] {
+        s.kube.delete(BucketPolicy, name);
+    }
+    s.gone(BucketPolicy, "twin-a");
+    s.ready(BucketPolicy, "rival");
+    let policy = s.bucket_policy(&bucket);
+    assert!(
+        text(&policy["Base"]["Resource"]).ends_with("/rival") && text(&policy[""]["Resource"]).ends_with("/shared"),
+        "{policy:?}"
+    );
+}
+
+#[test]
+fn a_policy_that_aws_rejects_keeps_its_last_good_statements_and_holds_up_no_other() {
+    let (s, bucket) = with_base();
+    let role = format!("arn:aws:iam::{}:role/late", s.aws.account("delegate"));
+    s.aws.weather(json!({"invalidPrincipals": [role]}));
+    let (mut late, mut foreign) = (statement("Late", "late"), statement("Wrong", ""));
+    (late["Principal"], foreign["Resource"]) = (json!({"AWS": role}), json!("arn:aws:s3:::another/*"));
+    s.apply(BucketPolicy, "base", spec(json!([late])));
+    s.apply(BucketPolicy, "wrong", spec(json!([foreign])));
+    s.apply(BucketPolicy, "good", spec(json!([statement("Good", "good")])));
+
+    s.ready(BucketPolicy, "good");
+    assert!(s.stalled(BucketPolicy, "base", "Rejected").contains("Invalid principal"));
+    assert!(s.stalled(BucketPolicy, "wrong", "InvalidSpec").contains("invalid resource"));
+    s.ready(Bucket, "data");
+    assert_eq!(sids(&s, &bucket), ["Base", "Good"]);
+
+    s.aws.weather(json!({"invalidPrincipals": []}));
+    s.ready(BucketPolicy, "base");
+    assert_eq!(sids(&s, &bucket), ["Good", "Late"]);
+    s.stalled(BucketPolicy, "wrong", "InvalidSpec");
+}
+
+#[test]
+fn the_policy_that_takes_the_union_past_the_limit_stalls_alone() {
+    let (s, bucket) = with_base();
+    let large =
+        |name: &str| spec((0..12).map(|index| statement(&format!("{name}{index}"), &"x".repeat(900))).collect());
+    s.apply(BucketPolicy, "first", large("First"));
+    s.ready(BucketPolicy, "first");
+    s.apply(BucketPolicy, "second", large("Second"));
+    assert!(s.stalled(BucketPolicy, "second", "InvalidSpec").contains("exceeds the maximum allowed size"));
+    s.apply(BucketPolicy, "small", spec(json!([statement("Small", "small")])));
+    for name in ["small", "first", "base"] {
+        s.ready(BucketPolicy, name);
+    }
+    assert_eq!(sids(&s, &bucket).len(), 14);
+}
+
+#[test]
+fn a_public_policy_names_the_block_and_never_lifts_it() {
+    let (s, bucket) = with_base();
+    let public = json!({"Sid": "Public", "Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::$(bucketName)/*"});
+    s.apply(BucketPolicy, "public", spec(public));
+    assert!(
+        s.stalled(BucketPolicy, "public", "Rejected")
+            .contains("set publicAccessBlock.blockPublicPolicy to false on the Bucket")
+    );
+    assert_eq!((s.aws.applied("PutPublicAccessBlock"), s.aws.applied("DeletePublicAccessBlock")), (0, 0));
+    s.apply(Bucket, "data", json!({"publicAccessBlock": {"blockPublicPolicy": false}}));
+    s.ready(BucketPolicy, "public");
+    assert_eq!(sids(&s, &bucket), ["Base", "Public"]);
+}
+
+#[test]
+fn a_policy_that_cannot_be_read_stalls_alone_and_keeps_its_statements() {
+    let (s, bucket) = with_base();
+    for (policy, cause) in [
+        (json!("{\n\"Statement\": oops"), "line 2 column 14"),
+        (json!({"Statement": statement("A", "$(typo)")}), "$(typo) is not a placeholder"),
+    ] {
+        s.apply(BucketPolicy, "base", json!({"bucketRef": {"name": "data"}, "policy": policy}));
+        assert!(s.stalled(BucketPolicy, "base", "InvalidSpec").contains(cause));
+    }
+    s.apply(BucketPolicy, "text", json!({"bucketRef": {"name": "data"}, "policy": format!("\u{feff}{:#}\r\n", json!({"Statement": statement("Text", "t")}))}));
+    s.ready(BucketPolicy, "text");
+    assert_eq!(sids(&s, &bucket), ["Base", "Text"]);
+}
+
+#[test]
+fn a_policy_nested_deeper_than_json_parsers_go_does_not_stop_its_kind() {
+    // The scenario's own recorder could not parse it either, so it lives in a namespace that has none.
+    let (s, deep) = (Scenario::new(), format!("d{:x}", fastrand::u64(..)));
+    s.kube.kubectl(&["create", "namespace", &deep]);
+    let nested = format!(r#"{{"Statement": {}1{}}}"#, r#"{"Condition":"#.repeat(500), "}".repeat(500));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let create = |name: &str| {
+        let object = manifest(BucketPolicy, name, json!({"bucketRef": {"name": "data"}, "policy": "POLICY"}));
+        std::fs::write(&file, object.to_string().replace("\"POLICY\"", &nested)).unwrap();
+        s.kube.kubectl(&["-n", &deep, "create", "-f", file.path().to_str().unwrap()]);
+    };
+    create("listed");
+    s.start(&["--namespace", &deep]);
+    create("watched");
+    let reasons = ["-n", &deep, "get", "s3policy", "-o", "jsonpath={.items[*].status.conditions[0].reason}"];
+    wait_until("both to stall", || s.kube.kubectl(&reasons) == "InvalidSpec InvalidSpec");
+    s.kube.kubectl(&["-n", &deep, "delete", "s3policy", "--all", "--timeout=90s"]);
+}
