@@ -104,9 +104,13 @@ fn classify(status: u16, code: &str, text: &str) -> Class {
         }
         "KMSInvalidState" if says("is creating") || says("is updating") => Class::Conflict,
         "SlowDown" | "Throttling" | "TooManyRequests" | "RequestLimitExceeded" => Class::Throttled,
-        "RequestTimeout" | "InternalError" | "KMSInternal" | "DependencyTimeout" | "ServiceUnavailable" => {
-            Class::Unavailable
-        }
+        "RequestTimeout"
+        | "InternalError"
+        | "KMSInternal"
+        | "DependencyTimeout"
+        | "ServiceUnavailable"
+        | "Service"
+        | "IDPCommunicationError" => Class::Unavailable,
         "AccessDenied" if says("blockpublicpolicy") => Class::Rejected,
         "AccessDenied"
         | "AllAccessDisabled"
@@ -175,6 +179,8 @@ mod tests {
             (404, "S3BucketDoesNotExistException", "", Class::Rejected),
             (404, "NoSuchLifecycleConfiguration", "", Class::Rejected),
             (400, "ExpiredTokenException", "", Class::Denied),
+            (400, "IDPCommunicationError", "", Class::Unavailable),
+            (400, "ServiceException", "", Class::Unavailable),
             (502, "", "", Class::Unavailable),
         ] {
             let fault = Fault::answered("Call", status, code, text);

@@ -53,7 +53,10 @@ impl Resource for Bucket {
             }
             Err(fault) => fault,
         };
-        let is_elsewhere = matches!(fault.code.as_str(), "PermanentRedirect" | "AuthorizationHeaderMalformed");
+        let is_elsewhere = matches!(
+            fault.code.as_str(),
+            "PermanentRedirect" | "AuthorizationHeaderMalformed" | "IllegalLocationConstraintException"
+        );
         // Another account's bucket answers just as a missing permission does. Only CreateBucket tells them apart.
         let ledger = &pass.status.ledger;
         let may_be_taken = matches!(ledger.claim, Claim::Unknown | Claim::Nothing)

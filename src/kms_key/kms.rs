@@ -12,7 +12,7 @@ use crate::{
 };
 
 const LOCKOUT: &str = "Unlike other policies, a key's own policy must allow the caller, or its account, or IAM permissions have no effect. \
-                       If that policy locks Settle out, a principal that it still allows must change it.";
+                       If that policy locks Settle out, correct it in the spec, then have a principal that it still allows change it in AWS.";
 
 /// Adds what is peculiar to KMS to a refusal.
 pub fn explain(fault: Fault) -> Fault {

@@ -20,6 +20,8 @@ use crate::{
 };
 
 const DEFAULT_PENDING_DAYS: i32 = 30;
+/// KMS documents the usage as required for every key but a symmetric one, so it is always sent.
+const DEFAULT_USAGE: &str = "ENCRYPT_DECRYPT";
 
 #[async_trait]
 impl Resource for Key {
@@ -56,7 +58,7 @@ impl Resource for Key {
                 kms.create_key()
                     .set_description(spec.description.clone())
                     .set_key_spec(spec.key_spec.as_deref().map(Into::into))
-                    .set_key_usage(spec.key_usage.as_deref().map(Into::into))
+                    .key_usage(spec.key_usage.as_deref().unwrap_or(DEFAULT_USAGE).into())
                     .set_multi_region(spec.multi_region)
                     .set_policy(policy)
                     .bypass_policy_lockout_safety_check(spec.bypass_policy_lockout_safety_check)
@@ -87,10 +89,14 @@ impl Resource for Key {
 
     async fn write_tags(&self, id: &str, change: &TagChange) -> Result<Refusals, Fault> {
         let remove = async {
-            call!(self.session, kms.untag_resource().key_id(id).set_tag_keys(Some(change.remove.clone()))).map(drop)
+            call!(self.session, kms.untag_resource().key_id(id).set_tag_keys(Some(change.remove.clone())))
+                .map(drop)
+                .map_err(kms::explain)
         };
         let set = async {
-            call!(self.session, kms.tag_resource().key_id(id).set_tags(Some(kms::tag_list(&change.set)?))).map(drop)
+            call!(self.session, kms.tag_resource().key_id(id).set_tags(Some(kms::tag_list(&change.set)?)))
+                .map(drop)
+                .map_err(kms::explain)
         };
         Ok(change.apply(remove, set).await)
     }
