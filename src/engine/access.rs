@@ -3,9 +3,12 @@
 use serde_json::json;
 
 use super::{Pass, Problem, References, Target, offers};
-use crate::api::{
-    RequiredStatements,
-    ledger::{Offer, Statements},
+use crate::{
+    api::{
+        RequiredStatements,
+        ledger::{Offer, Statements},
+    },
+    policy::grants::SID_PREFIX,
 };
 
 /// Statements that the object needs in the policy of the resource with this ARN.
@@ -14,6 +17,16 @@ pub struct Need {
     pub statements: Statements,
     /// The object that stands for that resource, if the spec refers to one.
     pub target: Option<Target>,
+}
+
+/// As JSON, without the reserved start of their Sids, so that a BucketPolicy or KmsKey can declare them.
+fn to_paste(statements: &Statements) -> String {
+    let renamed = statements.iter().map(|(sid, statement)| {
+        let mut statement = statement.clone();
+        statement["Sid"] = json!(sid.trim_start_matches(SID_PREFIX));
+        statement
+    });
+    json!(renamed.collect::<Vec<_>>()).to_string()
 }
 
 /// Offers what is needed, and returns `Ok` once that is in force. What is neither needed nor
@@ -39,7 +52,7 @@ pub fn arrange(
     for need in &needs {
         let Some(target) = need.target.as_ref().filter(|target| grants_access && !target.object.common().observe_only)
         else {
-            let statements = json!(need.statements.values().collect::<Vec<_>>()).to_string();
+            let statements = to_paste(&need.statements);
             pass.status.required_statements.push(RequiredStatements { resource: need.arn.clone(), statements });
             continue;
         };

@@ -1,5 +1,7 @@
 //! Where a trail logs to, and the grants that let it.
 
+use aws_sdk_kms::{Config, config::Region};
+
 use super::{
     Trail,
     configuration::{Configuration, Configured},
@@ -64,13 +66,14 @@ pub async fn arrange(at: &Trail, pass: &mut Pass<'_>) -> Result<Configuration, P
         actual.s3_key_prefix.as_deref().unwrap_or_default(),
     );
     let mut in_use: Vec<(String, Statements)> = vec![(arn, statements)];
-    in_use.extend(
-        actual.kms_key_id.clone().filter(|arn| arn != key_arn).map(|arn| (arn, grants::trail_on_key(&at.arn, true))),
-    );
+    // The old bucket may need more of the same key than the new one does.
+    let is_moving = |key: &String| key != key_arn || actual.s3_bucket_name.as_deref() != Some(bucket_name);
+    in_use.extend(actual.kms_key_id.clone().filter(is_moving).map(|arn| (arn, grants::trail_on_key(&at.arn, true))));
 
     let noted = spec.kms_key_ref.as_ref().map(|key| at.references.key_for_bucket(&key.name, bucket_name)).transpose();
     let grants_access = spec.grant_access != Some(false) && !spec.common.observe_only;
     access::arrange(pass, &at.references, needs, &in_use, grants_access).map_err(|problem| problem.about(GRANTS))?;
+    at.lacks_grants.get_or_init(|| !pass.status.required_statements.is_empty());
     noted.map_err(|problem| problem.about("kmsKeyRef"))?;
     Ok(declared)
 }
@@ -91,7 +94,12 @@ async fn key_arn(at: &Trail, id: &str) -> Result<String, Fault> {
     if id.is_empty() || Arn::parse(id).is_some_and(|arn| arn.resource.starts_with("key/")) {
         return Ok(id.to_owned());
     }
-    let described = call!(at.session, kms.describe_key().key_id(id)).map_err(|fault| match fault.class {
+    // The key is in the bucket's region, which need not be the trail's, and KMS answers only for its own.
+    let is_region = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
+    let region = Arn::parse(id).map(|arn| arn.region).filter(is_region).unwrap_or(&at.session.region);
+    let there = Config::builder().region(Region::new(region.to_owned()));
+    let described = call!(at.session, kms.describe_key().key_id(id).customize().config_override(there));
+    let described = described.map_err(|fault| match fault.class {
         Class::NotFound => Fault { class: Class::Rejected, ..fault },
         _ => fault,
     })?;
@@ -100,17 +108,11 @@ async fn key_arn(at: &Trail, id: &str) -> Result<String, Fault> {
 
 /// Says where to look when CloudTrail finds a policy wanting.
 pub fn explain(at: &Trail, fault: Fault) -> Fault {
-    let spec = &at.spec;
-    let grants_all = spec.grant_access != Some(false)
-        && spec.s3_bucket_ref.is_some()
-        && spec.kms_key_id.as_deref().is_none_or(str::is_empty);
-    match fault.code.as_str() {
-        "InsufficientS3BucketPolicyException" | "InsufficientEncryptionPolicyException" if grants_all => {
-            fault.explained("A new grant can take minutes to reach CloudTrail; if this lasts, see status.requiredStatements, and look for a statement that denies it.")
-        }
-        "InsufficientS3BucketPolicyException" | "InsufficientEncryptionPolicyException" => {
-            fault.explained("status.requiredStatements has what to add to the policies that Settle does not write.")
-        }
-        _ => fault,
+    if !matches!(fault.code.as_str(), "InsufficientS3BucketPolicyException" | "InsufficientEncryptionPolicyException") {
+        return fault;
     }
+    fault.explained(match at.lacks_grants.get() {
+        Some(true) => "status.requiredStatements has what to add to the policies that Settle does not write.",
+        _ => "A new grant can take minutes to reach CloudTrail; if this lasts, look for a statement that denies it.",
+    })
 }

@@ -38,6 +38,8 @@ pub struct Trail {
     found: OnceLock<aws_sdk_cloudtrail::types::Trail>,
     /// The declared configuration, once its references are resolved and its grants in force.
     configuration: OnceLock<Result<Configuration, Problem>>,
+    /// Whether somebody else must write some of the statements that it needs.
+    lacks_grants: OnceLock<bool>,
 }
 
 /// In the order in which they are written. Logging needs no other, so no failure keeps it off;
@@ -105,6 +107,7 @@ async fn run(context: &Context, object: &Arc<Object>, spec: OrgTrailSpec, pass: 
         references: context.references(object),
         found: OnceLock::new(),
         configuration: OnceLock::new(),
+        lacks_grants: OnceLock::new(),
     };
     context.run(pass, &trail.references, &trail, trail.arn.clone()).await
 }
