@@ -3,6 +3,7 @@
 
 mod support;
 
+mod access_logs;
 mod accounts;
 mod audit_trail;
 mod conflicts;
@@ -10,8 +11,11 @@ mod crash_sweep;
 mod delegated_trail;
 mod deletion;
 mod key_propagation;
+mod keys;
 mod outages;
 mod ownership;
 mod policies;
 mod rebuild;
+mod replication;
 mod startup;
+mod trails;

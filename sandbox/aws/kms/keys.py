@@ -21,6 +21,7 @@ _USAGES = {
     **{f"ECC_NIST_P{bits}": ["SIGN_VERIFY", "KEY_AGREEMENT"] for bits in (256, 384, 521)},
     **{f"HMAC_{bits}": ["GENERATE_VERIFY_MAC"] for bits in (224, 256, 384, 512)},
     **{f"ML_DSA_{level}": ["SIGN_VERIFY"] for level in (44, 65, 87)},
+    **{f"ML_KEM_{level}": ["ENCAPSULATE_DECAPSULATE"] for level in (512, 768, 1024)},
 }
 
 
