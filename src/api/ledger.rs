@@ -35,6 +35,9 @@ pub struct Ledger {
     /// Every bucket that may hold data under this key.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub encrypted_buckets: BTreeSet<String>,
+    /// The Sids that were withdrawn while this object was being deleted, and so are still in its policy.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub ended_grants: BTreeSet<String>,
     /// The name of the ConfigMap that `exportTo` has made.
     #[serde(skip_serializing_if = "is_default")]
     pub exported: Option<String>,

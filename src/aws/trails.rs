@@ -8,10 +8,11 @@ use super::{Arn, Class, Fault, Optional, Session, call};
 use crate::policy::{Document, grants};
 
 /// The ARN of a trail for which `uses` holds, or may hold. `policy` is that of the bucket or key:
-/// its grants name trails that this account cannot list.
+/// its grants, but for the `ended` ones, name trails that this account cannot list.
 pub async fn using(
     session: &Session,
     policy: Option<&str>,
+    ended: &BTreeSet<String>,
     uses: impl Fn(&Trail) -> bool,
 ) -> Result<Option<String>, Fault> {
     // An account that has no use for CloudTrail need not let Settle list trails.
@@ -20,7 +21,8 @@ pub async fn using(
         return Ok(trail.trail_arn.clone());
     }
 
-    let statements = policy.and_then(|text| Document::stored(text).ok()).unwrap_or_default().statements;
+    let mut statements = policy.and_then(|text| Document::stored(text).ok()).unwrap_or_default().statements;
+    statements.retain(|sid, _| !ended.contains(sid));
     let granted: BTreeSet<String> =
         statements.values().filter(|tidy| grants::is_grant(tidy)).filter_map(grants::trail_of).collect();
     for arn in granted {

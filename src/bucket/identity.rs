@@ -128,8 +128,9 @@ impl Resource for Bucket {
             emptying::empty(self, pass).await?;
         } else {
             let policy = self.get().await.map_err(problem)?;
-            let trail =
-                trails::using(&self.session, policy.as_deref(), |trail| trail.s3_bucket_name() == Some(&self.name));
+            let trail = trails::using(&self.session, policy.as_deref(), &pass.status.ledger.ended_grants, |trail| {
+                trail.s3_bucket_name() == Some(&self.name)
+            });
             if let Some(trail) = trail.await.map_err(problem)? {
                 return Err(deletion::in_use(pass, NOUN, &format!("the trail {trail} logs to it")));
             }

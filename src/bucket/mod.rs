@@ -73,7 +73,7 @@ async fn settings<'a>(at: &'a Bucket, pass: &mut Pass<'_>, arn: &str) -> Setting
         simple::<versioning::Versioning>(at),
         simple::<object_lock::Lock>(at),
         simple::<encryption::DefaultEncryption>(at),
-        Box::new(Policy::new(at, contributions, policy::needs(at), pass)),
+        Box::new(Policy::new(at, contributions, pass)),
         simple::<lifecycle::Rules>(at),
         logging,
         simple::<notification::Notifications>(at),

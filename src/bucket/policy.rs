@@ -6,18 +6,15 @@ use crate::{
     engine::{PolicyStore, Simple},
 };
 
-/// A public policy must wait until the block is relaxed. No other policy has a reason to.
-pub fn needs(at: &Bucket) -> &'static [&'static str] {
-    if at.spec.public_access_block.as_ref().is_some_and(|block| !block.block_public_policy) {
-        &[Block::NAME]
-    } else {
-        &[]
-    }
-}
-
 #[async_trait]
 impl PolicyStore for &Bucket {
     const REPORTS_UNDECLARED: bool = true;
+
+    /// A public policy must wait until the block is relaxed. No other policy has a reason to.
+    fn needs(&self, may_go_public: bool) -> &'static [&'static str] {
+        let is_relaxed = self.spec.public_access_block.as_ref().is_some_and(|block| !block.block_public_policy);
+        if may_go_public && is_relaxed { &[Block::NAME] } else { &[] }
+    }
 
     async fn get(&self) -> Result<Option<String>, Fault> {
         Ok(s3!(self, get_bucket_policy()).absent_on("NoSuchBucketPolicy")?.and_then(|output| output.policy))

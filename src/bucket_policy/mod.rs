@@ -77,7 +77,12 @@ impl Reconciler for BucketPolicies {
         // The timestamp is cut to whole seconds.
         let decided_at = object.deleted.unwrap_or_default() + WAIT_FOR_THE_BUCKET + Duration::from_secs(1);
         if pass.now() < decided_at
-            && pass.status.ledger.offers.iter().any(|offer| offers::target(&references, offer).is_some())
+            && pass
+                .status
+                .ledger
+                .offers
+                .iter()
+                .any(|offer| offers::target(&references, offer).is_some_and(|bucket| bucket.object.deleted.is_none()))
         {
             pass.look_at(decided_at);
             return Err(Problem::new(

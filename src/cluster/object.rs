@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Raw;
 use crate::{
-    api::{Common, DeletionPolicy, Fingerprint, Kind, Status},
+    api::{Common, DeletionPolicy, Fingerprint, Kind, Reason, Status},
     policy::{
         Document, compose,
         placeholders::{self, Placeholder},
@@ -93,7 +93,7 @@ impl Object {
                 spec["suspend"],
                 ledger.offers,
                 ledger.encrypts,
-                status.bucket_name
+                status.reason() == Some(Reason::NotOwned)
             ])),
             to_users: Fingerprint::of(&json!([
                 meta.uid,

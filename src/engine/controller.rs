@@ -186,6 +186,7 @@ impl Controller {
     }
 
     async fn delete(&self, host: &ObjectHost<'_>, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
+        super::offers::note_withdrawals(&self.context.references(object), pass);
         let result = match check_not_suspended(object) {
             Ok(()) => self.reconciler.delete(&self.context, object, pass).await,
             Err(problem) => Err(problem.into()),

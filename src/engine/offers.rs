@@ -7,7 +7,7 @@ use super::{Pass, Problem, References, Target};
 use crate::{
     api::{
         Kind, Reason, Status,
-        ledger::{Offer, Statements},
+        ledger::{Offer, Statements, Verdict},
     },
     policy::compose::Contribution,
 };
@@ -23,14 +23,18 @@ pub struct Contributions {
 pub fn gather(references: &References, arn: &str) -> Contributions {
     let mut contributions = Contributions::default();
     for user in references.users() {
-        let (status, is_suspended) = (user.status(), user.common().suspend);
-        let is_expected =
-            user.key.kind == Kind::BucketPolicy && user.references.contains(references.key()) && !is_suspended;
-        contributions.is_incomplete |=
-            is_expected && status.bucket_name.is_none() && status.reason() != Some(Reason::InvalidSpec);
+        let status = user.status();
+        // What it had here now belongs to whoever was given its resource.
+        if status.reason() == Some(Reason::NotOwned) {
+            continue;
+        }
         let offer =
-            status.ledger.offers.into_iter().find(|offer| offer.name == references.key().name && offer.arn == arn);
-        contributions.list.push(Contribution { source: user.source_name(), offer: offer.filter(|_| !is_suspended) });
+            status.ledger.offers.iter().find(|offer| offer.name == references.key().name && offer.arn == arn).cloned();
+        let is_expected = user.key.kind == Kind::BucketPolicy && user.references.contains(references.key());
+        contributions.is_incomplete |= is_expected && offer.is_none() && status.reason() != Some(Reason::InvalidSpec);
+        contributions
+            .list
+            .push(Contribution { source: user.source_name(), offer: offer.filter(|_| !user.common().suspend) });
     }
     contributions
 }
@@ -101,9 +105,12 @@ pub fn verdict(target: &Status, source: &str, offer: &Offer, setting: &str) -> R
     }
 }
 
-/// The object that an offer was made to, while it still acts on offers.
+/// The object that an offer was made to, while it still stands for that resource.
 pub fn target(references: &References, offer: &Offer) -> Option<Target> {
-    references.resolve(offer.kind, &offer.name).ok().filter(|target| target.arn == offer.arn && target.is_writable())
+    references
+        .resolve(offer.kind, &offer.name)
+        .ok()
+        .filter(|target| target.arn == offer.arn && !target.object.common().observe_only)
 }
 
 /// Has an offer's statements removed, and drops the offer once they read back as gone. Where the
@@ -112,9 +119,24 @@ pub fn withdraw(pass: &mut Pass<'_>, references: &References, offer: &Offer, set
     if let Some(target) = target(references, offer) {
         let offer = publish(pass, Offer { withdrawn: true, ..offer.clone() });
         verdict(&target.status, &references.source_name(), &offer, setting)?;
+    } else if references.has_yet_to_find(offer.kind, &offer.name) {
+        references.resolve(offer.kind, &offer.name).map_err(|problem| problem.about(setting))?;
     }
     pass.status.ledger.offers.retain(|other| !other.has_target_of(offer));
     Ok(())
+}
+
+/// An object that is being deleted strips nothing from its policy. It only notes which grants have
+/// ended, so that it does not take them for those of a trail that was retained.
+pub fn note_withdrawals(references: &References, pass: &mut Pass<'_>) {
+    let offers = gather(references, pass.status.arn.as_deref().unwrap_or_default()).list;
+    for (source, offer) in
+        offers.into_iter().filter_map(|user| Some((user.source, user.offer.filter(|offer| offer.withdrawn)?)))
+    {
+        let verdict = Verdict { offer: offer.published, reason: Reason::Settled, message: String::new(), since: None };
+        pass.status.ledger.sources.entry(source).or_default().verdict = Some(verdict);
+        pass.status.ledger.ended_grants.extend(offer.statements.into_keys());
+    }
 }
 
 pub fn withdraw_all(pass: &mut Pass<'_>, references: &References, setting: &str) -> Result<(), Problem> {

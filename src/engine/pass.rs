@@ -181,7 +181,7 @@ impl<'a> Pass<'a> {
     }
 
     /// What the status says about the current spec.
-    fn reported(&self) -> Vec<Problem> {
+    pub fn reported(&self) -> Vec<Problem> {
         let pending = self.status.pending.iter().filter(|_| self.status.observed_generation == self.generation);
         pending.map(|pending| Problem::new(&pending.setting, pending.reason, &pending.message)).collect()
     }

@@ -28,6 +28,11 @@ pub trait PolicyStore: Send + Sync {
     /// Whether statements that nobody declares are worth reporting. A key's default policy is not.
     const REPORTS_UNDECLARED: bool;
 
+    /// The settings that must be confirmed first, given whether a new statement may make the policy public.
+    fn needs(&self, _may_go_public: bool) -> &'static [&'static str] {
+        &[]
+    }
+
     async fn get(&self) -> Result<Option<String>, Fault>;
 
     /// `None` removes the policy.
@@ -39,16 +44,15 @@ pub struct Policy<S> {
     composition: Composition,
     /// Some object has yet to publish its statements, which would look undeclared.
     is_incomplete: bool,
-    needs: &'static [&'static str],
     /// The `Id` that was read, which a merge keeps.
     id: Mutex<Option<String>>,
 }
 
 impl<S: PolicyStore> Policy<S> {
-    pub fn new(store: S, contributions: Contributions, needs: &'static [&'static str], pass: &mut Pass<'_>) -> Self {
+    pub fn new(store: S, contributions: Contributions, pass: &mut Pass<'_>) -> Self {
         let now = pass.now();
         let composition = Composition::new(contributions.list, &mut pass.status.ledger.sources, now);
-        Self { store, composition, is_incomplete: contributions.is_incomplete, needs, id: Mutex::default() }
+        Self { store, composition, is_incomplete: contributions.is_incomplete, id: Mutex::default() }
     }
 
     async fn put(&self, statements: Statements) -> Result<(), Fault> {
@@ -69,7 +73,7 @@ impl<S: PolicyStore> Policy<S> {
             Problem::new(
                 self.name(),
                 Reason::Applying,
-                "undeclared statements are removed once every BucketPolicy has been read.",
+                "undeclared statements are removed once every other BucketPolicy of the bucket has resolved its references, since they may be its own.",
             )
         });
         clash
@@ -124,7 +128,11 @@ impl<S: PolicyStore> Setting for Policy<S> {
             let policy = self.composition.without(&left_out, &change.goal, &change.seen);
             let (written, unwritten): (Vec<_>, Vec<_>) =
                 change.due.iter().partition(|key| policy.get(*key) == change.goal.get(*key));
-            if tried.contains(&policy) || written.is_empty() {
+            let meaning = |statements: &Statements, key: &String| statements.get(key).map(statement::meaning);
+            let mut last_good = left_out.iter().flat_map(|part| &part.known.claimed);
+            let restores_some =
+                last_good.any(|key| policy.contains_key(key) && meaning(&policy, key) != meaning(&change.seen, key));
+            if tried.contains(&policy) || written.is_empty() && !restores_some {
                 continue;
             }
             match self.put(policy.clone()).await {
@@ -163,7 +171,9 @@ impl<S: PolicyStore> Setting for Policy<S> {
     }
 
     fn needs(&self) -> &[&'static str] {
-        self.needs
+        let mut untried =
+            self.composition.parts.iter().filter(|part| part.is_untried()).flat_map(|part| part.next.values());
+        self.store.needs(untried.any(statement::allows_everyone))
     }
 
     fn label(&self, key: &str) -> String {

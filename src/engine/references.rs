@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::Problem;
 use crate::{
-    api::{Kind, Reason, Status},
+    api::{Kind, Reason, Status, ledger::Claim},
     aws::{Arn, Organization},
     cluster::{Key, Object, Store},
     policy::{
@@ -31,13 +31,6 @@ pub struct Target {
     pub object: Arc<Object>,
     pub status: Status,
     pub arn: String,
-}
-
-impl Target {
-    /// Whether its controller will write statements into its policy.
-    pub fn is_writable(&self) -> bool {
-        self.object.deleted.is_none() && !self.object.common().observe_only
-    }
 }
 
 impl References {
@@ -82,6 +75,14 @@ impl References {
             (None, Some(stalled)) => Err(waiting(format!("is {}", stalled.reason))),
             (None, None) => Err(waiting("has no ARN yet".into())),
         }
+    }
+
+    /// Whether the named object exists, and has not yet asked AWS for its resource.
+    pub fn has_yet_to_find(&self, kind: Kind, name: &str) -> bool {
+        let is_looking = |object: Arc<Object>| {
+            object.deleted.is_none() && !object.common().observe_only && object.status().ledger.claim == Claim::Unknown
+        };
+        self.store.get(&self.key().sibling(kind, name)).is_some_and(is_looking)
     }
 
     /// The ARN of a key under which data is about to be put in `bucket`. The key's object must have

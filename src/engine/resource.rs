@@ -139,7 +139,7 @@ async fn create(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>)
     let noun = resource.noun();
     if !pass.status.ledger.creation.is_recent(pass.now(), pass.window) {
         if !terms.common.creates() {
-            pass.status.arn = None;
+            (pass.status.arn, pass.status.ledger.claim) = (None, Claim::Nothing);
             let message = format!(
                 "AWS has no such {noun}, and adopt and observeOnly never create one. Check its name, account and region."
             );

@@ -82,7 +82,8 @@ async fn add(at: &Key, name: &str) -> Result<(), Fault> {
 
 /// DeleteAlias does not name the key, so the alias is first checked to be still this key's.
 async fn remove(at: &Key, name: &str) -> Result<(), Fault> {
-    let holder = at.session.describe(name).await.unless(Class::NotFound)?;
+    // This key can be described, so one that cannot is another.
+    let holder = at.session.describe(name).await.unless(Class::NotFound).absent_on("AccessDeniedException")?.flatten();
     if holder.is_some_and(|holder| holder.id == at.id()) {
         call!(at.session, kms.delete_alias().alias_name(name)).unless(Class::NotFound).map_err(explain)?;
     }

@@ -49,7 +49,7 @@ async fn settings<'a>(at: &'a Key, pass: &mut Pass<'_>) -> Settings<'a> {
         simple::<state::Restored>(at),
         simple::<rotation::Rotation>(at),
         simple::<description::Description>(at),
-        Box::new(Policy::new(at, contributions, state::RESTORED, pass)),
+        Box::new(Policy::new(at, contributions, pass)),
         Box::new(aliases::Aliases(at)),
     ];
     // Rotation can be changed only while the key is enabled.

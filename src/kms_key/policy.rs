@@ -69,6 +69,10 @@ pub fn explain(fault: Fault) -> Fault {
 impl PolicyStore for &Key {
     const REPORTS_UNDECLARED: bool = false;
 
+    fn needs(&self, _: bool) -> &'static [&'static str] {
+        super::state::RESTORED
+    }
+
     async fn get(&self) -> Result<Option<String>, Fault> {
         Ok(call!(self.session, kms.get_key_policy().key_id(self.id()).policy_name(POLICY_NAME))
             .map_err(kms::explain)?

@@ -170,7 +170,10 @@ impl Key {
             }
         }
         let policy = self.get().await?;
-        let trail = trails::using(&self.session, policy.as_deref(), |trail| trail.kms_key_id() == Some(arn)).await?;
+        let trail = trails::using(&self.session, policy.as_deref(), &pass.status.ledger.ended_grants, |trail| {
+            trail.kms_key_id() == Some(arn)
+        })
+        .await?;
         Ok(trail.map(|trail| format!("the trail {trail} encrypts its logs with it")))
     }
 }

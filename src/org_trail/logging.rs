@@ -78,6 +78,9 @@ impl Setting for Logging<'_> {
 
     fn conclude(&self, outcome: &Outcome<'_>, pass: &mut Pass<'_>) {
         outcome.report(pass, |_| true);
+        // A read that failed has not shown that the logs arrive again.
+        let earlier = pass.reported().into_iter().find(|problem| problem.reason == Reason::NotDelivering);
+        earlier.filter(|_| outcome.failure.is_some()).into_iter().for_each(|problem| pass.report(problem));
         let errors = outcome.seen.get(ERRORS).and_then(|errors| errors.as_str()).unwrap_or_default();
         if !errors.is_empty() && outcome.seen.get(IS_LOGGING) == Some(&json!(true)) {
             let advice =

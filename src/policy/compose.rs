@@ -1,7 +1,10 @@
 //! Joins the statements of several objects into one policy, such that a bad one falls on the
 //! object that brought it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -43,7 +46,7 @@ pub struct Part {
 }
 
 impl Part {
-    fn is_untried(&self) -> bool {
+    pub fn is_untried(&self) -> bool {
         self.known.good.as_ref() != Some(&self.next) || self.known.exclusive != self.exclusive
     }
 }
@@ -75,8 +78,10 @@ impl Composition {
                 composition.paused.extend(contribution.map(|_| key.clone()));
             }
         }
+        let mut clashes = clashes(&contributions, book);
         for Contribution { source, offer } in contributions {
-            composition.parts.extend(offer.map(|offer| enter(source, offer, book)));
+            let clash = clashes.remove(&source);
+            composition.parts.extend(offer.map(|offer| enter(source, offer, clash, book)));
         }
         composition
     }
@@ -154,20 +159,50 @@ pub fn fallbacks<'a>(suspects: &[&'a Part]) -> impl Iterator<Item = Vec<&'a Part
     suspects.iter().map(|part| vec![*part]).chain(suspects.iter().rev().map(all_but)).chain([suspects.to_vec()])
 }
 
-fn enter(name: String, offer: Offer, book: &mut Book) -> Part {
-    let holder = |key: &String| {
-        let holds = |(other, source): &(&String, &Source)| {
-            **other != name && source.orphaned.is_none() && source.claimed.contains(key)
-        };
-        book.iter().find(holds).map(|(other, _)| title(other).to_owned())
+/// The sources whose offer has a Sid that another has a better right to, and why. A Sid that its
+/// holder no longer offers is free at once, so that a statement can move between objects with no gap.
+fn clashes(contributions: &[Contribution], book: &Book) -> BTreeMap<String, String> {
+    let is_good = |source: &str, key: &str| {
+        book.get(source).and_then(|known| known.good.as_ref()).is_some_and(|good| good.contains_key(key))
     };
-    let named = offer.statements.iter().filter_map(|(key, tidy)| Some((key, statement::sid(tidy)?)));
-    let clash = named.filter(|_| !offer.withdrawn).find_map(|(key, sid)| {
-        Some(format!("the Sid {sid:?} belongs to {}, which had it first. Choose another Sid.", holder(key)?))
-    });
+    let is_claimed = |source: &str, key: &str| book.get(source).is_some_and(|known| known.claimed.contains(key));
+    let right = |age: usize, source: &str, key: &str| (is_good(source, key), is_claimed(source, key), Reverse(age));
+    let mut clashes = BTreeMap::new();
+    // A source that clashes falls back on its last good statements, which may clash with a third's offer.
+    loop {
+        let keeps = |other: &Contribution, key: &str| match &other.offer {
+            None => is_claimed(&other.source, key),
+            Some(_) if clashes.contains_key(&other.source) => is_good(&other.source, key),
+            Some(offer) => !offer.withdrawn && offer.statements.contains_key(key),
+        };
+        let mut undecided = contributions.iter().enumerate().filter(|(_, own)| !clashes.contains_key(&own.source));
+        let next = undecided.find_map(|(age, own)| {
+            own.offer.iter().filter(|offer| !offer.withdrawn).flat_map(|offer| &offer.statements).find_map(
+                |(key, tidy)| {
+                    let sid = statement::sid(tidy)?;
+                    let outranks = |(other_age, other): &(usize, &Contribution)| {
+                        keeps(other, key) && right(*other_age, &other.source, key) > right(age, &own.source, key)
+                    };
+                    let holder = title(&contributions.iter().enumerate().find(outranks)?.1.source);
+                    Some((
+                        own.source.clone(),
+                        format!("the Sid {sid:?} belongs to {holder}, which had it first. Choose another Sid."),
+                    ))
+                },
+            )
+        });
+        let Some((source, why)) = next else { return clashes };
+        clashes.insert(source, why);
+    }
+}
+
+fn enter(name: String, offer: Offer, clash: Option<String>, book: &mut Book) -> Part {
     // A book that was lost does not know what a withdrawing source had written.
-    let assumed: Vec<String> =
-        offer.statements.keys().filter(|key| !book.contains_key(&name) && holder(key).is_none()).cloned().collect();
+    let is_unclaimed = |key: &&String| {
+        !book.contains_key(&name)
+            && book.values().all(|source| source.orphaned.is_some() || !source.claimed.contains(*key))
+    };
+    let assumed: Vec<String> = offer.statements.keys().filter(is_unclaimed).cloned().collect();
 
     let source = book.entry(name.clone()).or_default();
     let (next, exclusive) = if offer.withdrawn {

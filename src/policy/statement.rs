@@ -172,6 +172,11 @@ fn fold_condition_keys(keys: &Value) -> Value {
     if folded.len() == members(keys).count() { json!(folded) } else { keys.clone() }
 }
 
+pub fn allows_everyone(tidy: &Value) -> bool {
+    tidy["Effect"] == "Allow"
+        && (each(&meaning(tidy)["Principal"]["AWS"]).contains(&json!("*")) || !tidy["NotPrincipal"].is_null())
+}
+
 /// Whether a principal has become a unique id, which is how AWS shows a role or user that was deleted.
 pub fn names_deleted_principal(tidy: &Value) -> bool {
     let mut ids =

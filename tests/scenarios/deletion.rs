@@ -365,3 +365,21 @@ fn with_aws_down_retain_frees_any_object() {
     held.iter().for_each(|object| s.gone(kind_of(object), &name_of(object)));
     assert_eq!((inventory(&s.aws), s.aws.writes_after(mark)), (before, vec![]));
 }
+
+#[test]
+fn the_grant_of_a_deleted_trail_in_another_region_does_not_hold_its_bucket() {
+    let s = Scenario::started();
+    s.apply(Bucket, "logs", json!({"deletionPolicy": "Delete"}));
+    s.apply(
+        OrgTrail,
+        "far",
+        json!({"deletionPolicy": "Delete", "region": "us-east-1", "s3BucketRef": {"name": "logs"}}),
+    );
+    s.ready(OrgTrail, "far");
+    s.kube.delete(Bucket, "logs");
+    s.reconciling(Bucket, "logs", "InUse");
+    let mark = s.aws.mark();
+    s.kube.delete(OrgTrail, "far");
+    s.gone(Bucket, "logs");
+    assert_eq!(s.aws.writes_after(mark), ["DeleteTrail", "DeleteBucket"]);
+}

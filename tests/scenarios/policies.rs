@@ -171,3 +171,60 @@ fn a_policy_nested_deeper_than_json_parsers_go_does_not_stop_its_kind() {
     wait_until("both to stall", || s.kube.kubectl(&reasons) == "InvalidSpec InvalidSpec");
     s.kube.kubectl(&["-n", &deep, "delete", "s3policy", "--all", "--timeout=90s"]);
 }
+
+#[test]
+fn two_objects_can_swap_their_sids() {
+    let (s, bucket) = with_base();
+    s.apply(BucketPolicy, "other", spec(statement("Other", "other")));
+    s.ready(BucketPolicy, "other");
+    s.apply(BucketPolicy, "base", spec(statement("Other", "swapped")));
+    s.stalled(BucketPolicy, "base", "NameTaken");
+    s.apply(BucketPolicy, "other", spec(statement("Base", "swapped")));
+    s.ready(BucketPolicy, "base");
+    s.ready(BucketPolicy, "other");
+    let policy = s.bucket_policy(&bucket);
+    assert!(
+        policy.len() == 2 && policy.values().all(|statement| text(&statement["Resource"]).ends_with("/swapped")),
+        "{policy:?}"
+    );
+}
+
+#[test]
+fn the_last_good_statements_of_a_rejected_policy_are_repaired_too() {
+    let (s, bucket) = with_base();
+    let mut wrong = statement("Base", "");
+    wrong["Resource"] = json!("arn:aws:s3:::another/*");
+    s.apply(BucketPolicy, "base", spec(wrong));
+    s.stalled(BucketPolicy, "base", "InvalidSpec");
+    s.aws.s3("DeleteBucketPolicy", json!({"Bucket": bucket}));
+    wait_until("the repair", || sids(&s, &bucket) == ["Base"]);
+}
+
+#[test]
+fn exclusive_spares_what_may_belong_to_a_policy_that_cannot_say_yet() {
+    let (s, bucket) = with_base();
+    add_from_outside(&s, &bucket, "Sibling");
+    let mut sibling = statement("Sibling", "x");
+    sibling["Condition"] =
+        json!({"StringNotEquals": {"s3:x-amz-server-side-encryption-aws-kms-key-id": "$(kmsKeyArn:key)"}});
+    s.apply(BucketPolicy, "sibling", spec(sibling));
+    s.reconciling(BucketPolicy, "sibling", "WaitingForReference");
+    patch_spec(&s, BucketPolicy, "base", json!({"exclusive": true}));
+    assert!(s.reconciling(BucketPolicy, "base", "Applying").contains("once every other BucketPolicy"));
+    assert_eq!(sids(&s, &bucket), ["Base", "Sibling"]);
+    s.apply(KmsKey, "key", json!({}));
+    s.ready(BucketPolicy, "base");
+}
+
+#[test]
+fn a_policy_deleted_while_its_bucket_has_lost_its_status_is_still_revoked() {
+    let (s, bucket) = with_base();
+    s.aws.fault(json!({"effect": "throttle", "operation": "GetBucketTagging"}));
+    s.kube.kubectl(&["patch", "s3bucket", "data", "--subresource=status", "--type=merge", "-p", r#"{"status": null}"#]);
+    s.reconciling(Bucket, "data", "Throttled");
+    s.kube.delete(BucketPolicy, "base");
+    assert!(s.reconciling(BucketPolicy, "base", "WaitingForReference").contains("deletionPolicy: Retain"));
+    s.aws.clear_faults();
+    s.gone(BucketPolicy, "base");
+    assert!(sids(&s, &bucket).is_empty());
+}

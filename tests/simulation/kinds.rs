@@ -129,7 +129,7 @@ impl Resource for Simulated {
             .iter()
             .map(|(source, offer)| Contribution { source: source.clone(), offer: Some(offer.clone()) })
             .collect();
-        let policy = Policy::new(self, Contributions { list, is_incomplete: false }, &[], pass);
+        let policy = Policy::new(self, Contributions { list, is_incomplete: false }, pass);
         let mut settings = vec![simple::<Field<true>>(self), simple::<Field<false>>(self), Box::new(policy)];
         settings.extend(self.key.as_ref().map(|key| Box::new(OwnAlias(self, key)) as Box<dyn Setting>));
         settings
