@@ -52,6 +52,7 @@ spec:
                 description: The external id that the role's trust policy asks for.
                 maxLength: 1224
                 minLength: 2
+                pattern: ^[a-zA-Z0-9_+=,.@:/-]*$
                 type: string
               namespaceSelector:
                 description: >-

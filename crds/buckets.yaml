@@ -95,6 +95,7 @@ spec:
                           description: Tags that the objects must all have.
                           type: object
                       type: object
+                      x-kubernetes-map-type: atomic
                     id:
                       description: Its name, unique in the bucket.
                       maxLength: 64
@@ -157,6 +158,7 @@ spec:
                           - destination
                           type: object
                       type: object
+                      x-kubernetes-map-type: atomic
                   required:
                   - id
                   type: object
@@ -166,21 +168,19 @@ spec:
                 - id
                 x-kubernetes-list-type: map
               bucketName:
-                description: The bucket's whole name. Fixed at creation.
-                maxLength: 63
+                description: >-
+                  The bucket's whole name. Under adopt or observeOnly it may follow S3's older,
+                  looser rules. Fixed at creation.
+                maxLength: 255
                 minLength: 3
                 type: string
                 x-kubernetes-validations:
-                - message: >-
-                    bucketName has lower-case letters, digits, single dots and hyphens, and a
-                    letter or digit at both ends
-                  rule: self.matches('^[a-z0-9][a-z0-9.-]*[a-z0-9]$') && !self.contains('..')
+                - message: bucketName is a name of letters, digits, dots and hyphens, not an ARN or a URL
+                  rule: self.matches('^[a-zA-Z0-9._-]+$')
                 - message: bucketName must not look like an IP address
                   rule: "!self.matches('^[0-9]+([.][0-9]+){3}$')"
                 - message: "S3 reserves names that end in -s3alias, --ol-s3, .mrap, --x-s3 or --table-s3: choose another bucketName"
                   rule: "!self.matches('(-s3alias|--ol-s3|[.]mrap|--x-s3|--table-s3)$')"
-                - message: "S3 reserves names that start with xn--, sthree- or amzn-s3-demo-: choose another bucketName"
-                  rule: "!self.matches('^(xn--|sthree-|amzn-s3-demo-)')"
               bucketNamePrefix:
                 description: "The start of the bucket's name; 12 hex digits follow, the same ones in a rebuilt cluster. Default: metadata.name and a hyphen. Fixed at creation."
                 maxLength: 51
@@ -203,8 +203,9 @@ spec:
                     items:
                       properties:
                         allowedHeaders:
-                          description: The headers that a preflight request may ask for.
+                          description: The headers that a preflight request may ask for, each with at most one *.
                           items:
+                            pattern: ^[^*]*\*?[^*]*$
                             type: string
                           type: array
                         allowedMethods:
@@ -340,6 +341,7 @@ spec:
                           description: Tags that the objects must all have.
                           type: object
                       type: object
+                      x-kubernetes-map-type: atomic
                     id:
                       description: Its name, unique in the bucket.
                       maxLength: 64
@@ -479,6 +481,7 @@ spec:
                       required:
                       - s3BucketDestination
                       type: object
+                      x-kubernetes-map-type: atomic
                     filter:
                       description: "The objects to list. Default: all."
                       properties:
@@ -487,6 +490,7 @@ spec:
                           maxLength: 1024
                           type: string
                       type: object
+                      x-kubernetes-map-type: atomic
                     id:
                       description: Its name, unique in the bucket.
                       maxLength: 64
@@ -518,6 +522,7 @@ spec:
                       required:
                       - frequency
                       type: object
+                      x-kubernetes-map-type: atomic
                   required:
                   - id
                   - includedObjectVersions
@@ -554,7 +559,7 @@ spec:
                               description: A day, such as 2030-01-01; S3 acts at midnight UTC.
                               maxLength: 40
                               pattern: >-
-                                ^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])(T00:00:00(\.0+)?(Z|\+00:00))?$
+                                ^[0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|[12][0-9])|(0[13-9]|1[0-2])-30|(0[13578]|1[02])-31)(T00:00:00(\.0+)?(Z|\+00:00))?$
                               type: string
                             days:
                               description: Days after an object's creation.
@@ -615,7 +620,7 @@ spec:
                               type: integer
                           type: object
                           x-kubernetes-validations:
-                          - message: give noncurrentDays
+                          - message: give noncurrentDays, or remove noncurrentVersionExpiration
                             rule: has(self.noncurrentDays) || has(self.newerNoncurrentVersions)
                         noncurrentVersionTransitions:
                           description: When noncurrent versions move to other storage classes.
@@ -649,7 +654,7 @@ spec:
                           maxItems: 12
                           type: array
                         status:
-                          description: "Default: Enabled."
+                          description: "Whether the rule applies. Default: Enabled."
                           enum:
                           - Enabled
                           - Disabled
@@ -662,7 +667,7 @@ spec:
                                 description: A day, such as 2030-01-01; S3 acts at midnight UTC.
                                 maxLength: 40
                                 pattern: >-
-                                  ^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])(T00:00:00(\.0+)?(Z|\+00:00))?$
+                                  ^[0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|[12][0-9])|(0[13-9]|1[0-2])-30|(0[13578]|1[02])-31)(T00:00:00(\.0+)?(Z|\+00:00))?$
                                 type: string
                               days:
                                 description: Days after an object's creation.
@@ -699,6 +704,16 @@ spec:
                           size(self.noncurrentVersionTransitions) > 0)
                       - message: "abortIncompleteMultipartUpload cannot go with a tag or size filter: give it a rule of its own"
                         rule: "!(has(self.abortIncompleteMultipartUpload) && has(self.filter) && ((has(self.filter.tags) && size(self.filter.tags) > 0) || has(self.filter.objectSizeGreaterThan) || has(self.filter.objectSizeLessThan)))"
+                      - message: "expiredObjectDeleteMarker cannot go with a tag or size filter: give it a rule of its own"
+                        rule: "!(has(self.expiration) && has(self.expiration.expiredObjectDeleteMarker) && self.expiration.expiredObjectDeleteMarker && has(self.filter) && ((has(self.filter.tags) && size(self.filter.tags) > 0) || has(self.filter.objectSizeGreaterThan) || has(self.filter.objectSizeLessThan)))"
+                      - message: "transitions names a storageClass twice: keep one entry for each"
+                        rule: "!has(self.transitions) || self.transitions.all(a, self.transitions.exists_one(b, a.storageClass == b.storageClass))"
+                      - message: "noncurrentVersionTransitions names a storageClass twice: keep one entry for each"
+                        rule: "!has(self.noncurrentVersionTransitions) || self.noncurrentVersionTransitions.all(a, self.noncurrentVersionTransitions.exists_one(b, a.storageClass == b.storageClass))"
+                      - message: "expiration must come after all transitions: raise its days"
+                        rule: "!has(self.expiration) || !has(self.expiration.days) || !has(self.transitions) || self.transitions.all(t, !has(t.days) || t.days < self.expiration.days)"
+                      - message: "noncurrentVersionExpiration must come after all noncurrentVersionTransitions: raise its noncurrentDays"
+                        rule: "!has(self.noncurrentVersionExpiration) || !has(self.noncurrentVersionExpiration.noncurrentDays) || !has(self.noncurrentVersionTransitions) || self.noncurrentVersionTransitions.all(t, !has(t.noncurrentDays) || t.noncurrentDays < self.noncurrentVersionExpiration.noncurrentDays)"
                     maxItems: 1000
                     type: array
                     x-kubernetes-list-map-keys:
@@ -793,6 +808,7 @@ spec:
                           description: Tags that the objects must all have.
                           type: object
                       type: object
+                      x-kubernetes-map-type: atomic
                     id:
                       description: Its name, unique in the bucket.
                       maxLength: 64
@@ -919,6 +935,13 @@ spec:
                     type: array
                 type: object
                 x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: "each arn in queues starts like arn:aws:sqs: correct it, or move the entry to its own list"
+                  rule: "!has(self.queues) || self.queues.all(t, t.arn.matches('^arn:[a-z-]+:sqs:'))"
+                - message: "each arn in topics starts like arn:aws:sns: correct it, or move the entry to its own list"
+                  rule: "!has(self.topics) || self.topics.all(t, t.arn.matches('^arn:[a-z-]+:sns:'))"
+                - message: "each arn in lambdaFunctions starts like arn:aws:lambda: correct it, or move the entry to its own list"
+                  rule: "!has(self.lambdaFunctions) || self.lambdaFunctions.all(t, t.arn.matches('^arn:[a-z-]+:lambda:'))"
               objectLock:
                 description: >-
                   Object lock; {} turns it on with no default retention. It can never be turned
@@ -1188,7 +1211,7 @@ spec:
                               type: object
                           type: object
                         status:
-                          description: "Default: Enabled."
+                          description: "Whether the rule applies. Default: Enabled."
                           enum:
                           - Enabled
                           - Disabled
@@ -1199,6 +1222,8 @@ spec:
                       x-kubernetes-validations:
                       - message: "a rule that filters by tags cannot replicate delete markers: disable deleteMarkerReplication"
                         rule: "!(has(self.deleteMarkerReplication) && self.deleteMarkerReplication.status == 'Enabled' && has(self.filter) && has(self.filter.tags) && size(self.filter.tags) > 0)"
+                      - message: "sseKmsEncryptedObjects needs a key for the replicas: give destination.kmsKeyRef or destination.kmsKeyId"
+                        rule: "!(has(self.sourceSelectionCriteria) && has(self.sourceSelectionCriteria.sseKmsEncryptedObjects) && self.sourceSelectionCriteria.sseKmsEncryptedObjects.status == 'Enabled') || has(self.destination.kmsKeyRef) || has(self.destination.kmsKeyId)"
                     maxItems: 1000
                     type: array
                 type: object
@@ -1334,6 +1359,10 @@ spec:
                           x-kubernetes-validations:
                           - message: give replaceKeyPrefixWith or replaceKeyWith, not both
                             rule: "!(has(self.replaceKeyPrefixWith) && has(self.replaceKeyWith))"
+                          - message: "a redirect must change something: give hostName, protocol, httpRedirectCode, replaceKeyPrefixWith or replaceKeyWith"
+                            rule: >-
+                              has(self.hostName) || has(self.httpRedirectCode) || has(self.protocol) ||
+                              has(self.replaceKeyPrefixWith) || has(self.replaceKeyWith)
                       required:
                       - redirect
                       type: object
@@ -1372,6 +1401,16 @@ spec:
                 (!has(self.bucketNamePrefix) || self.bucketNamePrefix == oldSelf.bucketNamePrefix)
             - message: give bucketName or bucketNamePrefix, not both
               rule: "!(has(self.bucketName) && has(self.bucketNamePrefix))"
+            - message: >-
+                bucketName has 3 to 63 lower-case letters, digits, single dots and hyphens, and
+                a letter or digit at both ends
+              rule: "!has(self.bucketName) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)) || (self.bucketName.matches('^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$') && !self.bucketName.contains('..'))"
+            - message: "S3 reserves names that start with xn--, sthree- or amzn-s3-demo-: choose another bucketName"
+              rule: "!has(self.bucketName) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)) || (!self.bucketName.matches('^(xn--|sthree-|amzn-s3-demo-)'))"
+            - message: "Settle does not create buckets in an account's regional namespace: choose a bucketName that does not end in -an, or adopt the bucket"
+              rule: "!has(self.bucketName) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)) || (!self.bucketName.matches('-[0-9]{12}-[a-z]+(-[a-z]+)+-[0-9]+-an$'))"
+            - message: "a bucket's tags have only letters, digits, spaces and _ . : / = + @ -: remove the other characters"
+              rule: "!has(self.tags) || self.tags.all(k, !k.matches('[!-*,;<>?\\\\x5b-\\\\x5e\\\\x60\\\\x7b-\\\\x7e]') && !self.tags[k].matches('[!-*,;<>?\\\\x5b-\\\\x5e\\\\x60\\\\x7b-\\\\x7e]'))"
             - message: "objectLock and replication need versioning: set versioning.status to Enabled"
               rule: "!(has(self.versioning) && self.versioning.status == 'Suspended' && (has(self.objectLock) || (has(self.replication) && has(self.replication.rules) && size(self.replication.rules) > 0)))"
             - message: "accelerate needs a bucket name without dots: remove accelerate, or choose another name"
@@ -1491,6 +1530,15 @@ spec:
         x-kubernetes-validations:
         - message: "metadata.name has at most 100 characters, so that it fits in the owner tag: shorten it"
           rule: size(self.metadata.name) <= 100
+        - message: "metadata.name gives a bucket name that S3 reserves (xn--, sthree-, amzn-s3-demo-): set spec.bucketNamePrefix or spec.bucketName"
+          rule: >-
+            has(self.spec.bucketName) || has(self.spec.bucketNamePrefix) ||
+            !self.metadata.name.matches('^(xn--|(sthree|amzn-s3-demo)(-|$))')
+        - message: "metadata.name gives a bucket name with dots, which accelerate cannot have: set spec.bucketNamePrefix or spec.bucketName"
+          rule: >-
+            has(self.spec.bucketName) || has(self.spec.bucketNamePrefix) ||
+            !has(self.spec.accelerate) || self.spec.accelerate.status != 'Enabled' ||
+            !self.metadata.name.matches('^[^.]{0,50}[.]')
     served: true
     storage: true
     subresources:

@@ -244,9 +244,34 @@ spec:
             - message: "rotationPeriodInDays needs enableKeyRotation: true"
               rule: "!has(self.rotationPeriodInDays) || (has(self.enableKeyRotation) && self.enableKeyRotation)"
             - message: "only SYMMETRIC_DEFAULT keys rotate: remove enableKeyRotation"
-              rule: "!(has(self.enableKeyRotation) && self.enableKeyRotation && has(self.keySpec) && self.keySpec != 'SYMMETRIC_DEFAULT')"
+              rule: "!(has(self.enableKeyRotation) && self.enableKeyRotation && ((has(self.keySpec) && self.keySpec != 'SYMMETRIC_DEFAULT') || (has(self.keyUsage) && self.keyUsage != 'ENCRYPT_DECRYPT')))"
             - message: "a key holds 50 tags and Settle needs three of them: give at most 47 tags"
-              rule: "!has(self.tags) || has(self.keyId) || size(self.tags) <= 47"
+              rule: "!has(self.tags) || size(self.tags) <= 47 || has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly))"
+            - message: with keySpec SYMMETRIC_DEFAULT, set keyUsage to ENCRYPT_DECRYPT
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('SYMMETRIC_DEFAULT') || (has(self.keyUsage) ? self.keyUsage in ['ENCRYPT_DECRYPT'] : true)"
+            - message: with keySpec RSA_*, set keyUsage to ENCRYPT_DECRYPT or SIGN_VERIFY
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('RSA_') || (has(self.keyUsage) ? self.keyUsage in ['ENCRYPT_DECRYPT', 'SIGN_VERIFY'] : true)"
+            - message: with keySpec ECC_NIST_P*, set keyUsage to SIGN_VERIFY or KEY_AGREEMENT
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('ECC_NIST_P') || (has(self.keyUsage) ? self.keyUsage in ['SIGN_VERIFY', 'KEY_AGREEMENT'] : has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: with keySpec ECC_NIST_EDWARDS25519, set keyUsage to SIGN_VERIFY
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('ECC_NIST_EDWARDS25519') || (has(self.keyUsage) ? self.keyUsage in ['SIGN_VERIFY'] : has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: with keySpec ECC_SECG_P256K1, set keyUsage to SIGN_VERIFY
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('ECC_SECG_P256K1') || (has(self.keyUsage) ? self.keyUsage in ['SIGN_VERIFY'] : has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: with keySpec HMAC_*, set keyUsage to GENERATE_VERIFY_MAC
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('HMAC_') || (has(self.keyUsage) ? self.keyUsage in ['GENERATE_VERIFY_MAC'] : has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: with keySpec ML_DSA_*, set keyUsage to SIGN_VERIFY
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('ML_DSA_') || (has(self.keyUsage) ? self.keyUsage in ['SIGN_VERIFY'] : has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: with keySpec ML_KEM_*, set keyUsage to ENCAPSULATE_DECAPSULATE
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('ML_KEM_') || (has(self.keyUsage) ? self.keyUsage in ['ENCAPSULATE_DECAPSULATE'] : has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: >-
+                with keySpec SM2, set keyUsage to ENCRYPT_DECRYPT or SIGN_VERIFY or
+                KEY_AGREEMENT
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('SM2') || (has(self.keyUsage) ? self.keyUsage in ['ENCRYPT_DECRYPT', 'SIGN_VERIFY', 'KEY_AGREEMENT'] : true)"
+            - message: "a key is symmetric by default, and only encrypts: set a keySpec that suits this keyUsage"
+              rule: >-
+                has(self.keySpec) || !has(self.keyUsage) || self.keyUsage == 'ENCRYPT_DECRYPT'
+                || has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly)
+                && self.observeOnly))
           status:
             default:
               observedGeneration: -1

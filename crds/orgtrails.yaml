@@ -71,12 +71,18 @@ spec:
                           endsWith:
                             description: The field ends with one of these.
                             items:
+                              maxLength: 2048
+                              minLength: 1
                               type: string
+                            maxItems: 500
                             type: array
                           equals:
                             description: The field equals one of these.
                             items:
+                              maxLength: 2048
+                              minLength: 1
                               type: string
+                            maxItems: 500
                             type: array
                           field:
                             description: The event's field, such as eventCategory or resources.type.
@@ -86,26 +92,45 @@ spec:
                           notEndsWith:
                             description: The field ends with none of these.
                             items:
+                              maxLength: 2048
+                              minLength: 1
                               type: string
+                            maxItems: 500
                             type: array
                           notEquals:
                             description: The field equals none of these.
                             items:
+                              maxLength: 2048
+                              minLength: 1
                               type: string
+                            maxItems: 500
                             type: array
                           notStartsWith:
                             description: The field starts with none of these.
                             items:
+                              maxLength: 2048
+                              minLength: 1
                               type: string
+                            maxItems: 500
                             type: array
                           startsWith:
                             description: The field starts with one of these.
                             items:
+                              maxLength: 2048
+                              minLength: 1
                               type: string
+                            maxItems: 500
                             type: array
                         required:
                         - field
                         type: object
+                        x-kubernetes-validations:
+                        - message: "a field selector needs values: give equals, startsWith, endsWith or one of their negations"
+                          rule: >-
+                            (has(self.equals) && size(self.equals) > 0) || (has(self.startsWith) &&
+                            size(self.startsWith) > 0) || (has(self.endsWith) && size(self.endsWith) > 0) ||
+                            (has(self.notEquals) && size(self.notEquals) > 0) || (has(self.notStartsWith) &&
+                            size(self.notStartsWith) > 0) || (has(self.notEndsWith) && size(self.notEndsWith) > 0)
                       maxItems: 32
                       minItems: 1
                       type: array
@@ -116,6 +141,14 @@ spec:
                   required:
                   - fieldSelectors
                   type: object
+                  x-kubernetes-validations:
+                  - message: "fieldSelectors needs a category: add one such as {field: eventCategory, equals: [Management]}"
+                    rule: self.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals))
+                  - message: "fieldSelectors for Data events need a type: add one such as {field: resources.type, equals: [AWS::S3::Object]}"
+                    rule: >-
+                      self.fieldSelectors.exists(f, f.field == 'resources.type') ||
+                      !self.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals) && size(f.equals) == 1
+                      && f.equals[0] == 'Data')
                 maxItems: 500
                 type: array
               cloudWatchLogsLogGroupArn:
@@ -147,7 +180,11 @@ spec:
                       items:
                         properties:
                           type:
-                            description: The type of resource, such as AWS::S3::Object.
+                            description: The type of resource. Other types need advancedEventSelectors.
+                            enum:
+                            - AWS::S3::Object
+                            - AWS::Lambda::Function
+                            - AWS::DynamoDB::Table
                             type: string
                           values:
                             description: ARNs, or prefixes of ARNs.
@@ -162,8 +199,11 @@ spec:
                       maxItems: 250
                       type: array
                     excludeManagementEventSources:
-                      description: "Services whose management events to leave out: kms.amazonaws.com or rdsdata.amazonaws.com."
+                      description: Services whose management events to leave out.
                       items:
+                        enum:
+                        - kms.amazonaws.com
+                        - rdsdata.amazonaws.com
                         type: string
                       maxItems: 16
                       type: array
@@ -352,8 +392,10 @@ spec:
               rule: "!(has(self.s3BucketRef) && has(self.s3BucketName))"
             - message: "a trail needs a bucket: give s3BucketRef or s3BucketName"
               rule: >-
-                has(self.s3BucketRef) || has(self.s3BucketName) || (has(self.adopt) &&
-                self.adopt) || (has(self.observeOnly) && self.observeOnly)
+                has(self.s3BucketRef) || has(self.s3BucketName) || ((has(self.adopt) &&
+                self.adopt) || (has(self.observeOnly) && self.observeOnly))
+            - message: "a multi-region trail records global events: remove includeGlobalServiceEvents, or set isMultiRegionTrail: false"
+              rule: "!has(self.includeGlobalServiceEvents) || self.includeGlobalServiceEvents || (has(self.isMultiRegionTrail) ? !self.isMultiRegionTrail : ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
             - message: give kmsKeyRef or kmsKeyId, not both
               rule: "!(has(self.kmsKeyRef) && has(self.kmsKeyId))"
             - message: give eventSelectors or advancedEventSelectors, not both
@@ -472,10 +514,11 @@ spec:
         x-kubernetes-validations:
         - message: "metadata.name has at most 100 characters, so that it fits in the owner tag: shorten it"
           rule: size(self.metadata.name) <= 100
-        - message: "metadata.name is not a valid trail name (at least 3 characters, no two separators in a row): set spec.trailName"
+        - message: "metadata.name is not a valid trail name (at least 3 characters, no two separators in a row, no IP address): set spec.trailName"
           rule: >-
             has(self.spec.trailName) || (size(self.metadata.name) >= 3 &&
-            self.metadata.name.matches('^[a-zA-Z0-9]+([._-][a-zA-Z0-9]+)*$'))
+            self.metadata.name.matches('^[a-zA-Z0-9]+([._-][a-zA-Z0-9]+)*$') &&
+            !self.metadata.name.matches('^[0-9]+([.][0-9]+){3}$'))
     served: true
     storage: true
     subresources:

@@ -18,7 +18,7 @@ pub struct AwsAccountSpec {
     ]))]
     pub role_arn: String,
     /// The external id that the role's trust policy asks for.
-    #[schemars(length(min = 2, max = 1224))]
+    #[schemars(length(min = 2, max = 1224), pattern("^[a-zA-Z0-9_+=,.@:/-]*$"))]
     pub external_id: Option<String>,
     /// The region of objects that name none. Default: the controller's.
     #[schemars(length(max = 32), pattern(REGION_PATTERN))]

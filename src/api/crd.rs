@@ -10,7 +10,7 @@ use super::{
     bucket_policy::BucketPolicySpec,
     kms_key::KmsKeySpec,
     org_trail::{OrgTrailSpec, TRAIL_NAME_PATTERN},
-    rules::rule,
+    rules::{IP_ADDRESS, rule},
 };
 
 /// What differs between the kinds' CRDs.
@@ -136,17 +136,7 @@ fn root_schema(kind: Kind, shape: Shape) -> Value {
     status["default"] = json!({"observedGeneration": -1});
     status["properties"]["observedGeneration"]["default"] = json!(-1);
 
-    let mut rules = vec![rule(
-        "size(self.metadata.name) <= 100",
-        "metadata.name has at most 100 characters, so that it fits in the owner tag: shorten it",
-    )];
-    if kind == Kind::OrgTrail {
-        rules.push(rule(
-            &format!("has(self.spec.trailName) || (size(self.metadata.name) >= 3 && self.metadata.name.matches('{TRAIL_NAME_PATTERN}'))"),
-            "metadata.name is not a valid trail name (at least 3 characters, no two separators in a row): set spec.trailName",
-        ));
-    }
-    root["x-kubernetes-validations"] = json!(rules);
+    root["x-kubernetes-validations"] = json!(name_rules(kind));
     root["properties"] = json!({
         "apiVersion": {"type": "string"},
         "kind": {"type": "string"},
@@ -157,11 +147,44 @@ fn root_schema(kind: Kind, shape: Shape) -> Value {
     root
 }
 
+/// Only a rule at the root can see `metadata.name`, from which names in AWS are made.
+fn name_rules(kind: Kind) -> Vec<Value> {
+    let mut rules = vec![rule(
+        "size(self.metadata.name) <= 100",
+        "metadata.name has at most 100 characters, so that it fits in the owner tag: shorten it",
+    )];
+    let is_named = "has(self.spec.bucketName) || has(self.spec.bucketNamePrefix)";
+    match kind {
+        Kind::OrgTrail => rules.push(rule(
+            &format!("has(self.spec.trailName) || (size(self.metadata.name) >= 3 && self.metadata.name.matches('{TRAIL_NAME_PATTERN}') && !self.metadata.name.matches('{IP_ADDRESS}'))"),
+            "metadata.name is not a valid trail name (at least 3 characters, no two separators in a row, no IP address): set spec.trailName",
+        )),
+        Kind::Bucket => rules.extend([
+            rule(
+                &format!("{is_named} || !self.metadata.name.matches('^(xn--|(sthree|amzn-s3-demo)(-|$))')"),
+                "metadata.name gives a bucket name that S3 reserves (xn--, sthree-, amzn-s3-demo-): set spec.bucketNamePrefix or spec.bucketName",
+            ),
+            // Only the first 51 characters reach the bucket's name.
+            rule(
+                &format!("{is_named} || !has(self.spec.accelerate) || self.spec.accelerate.status != 'Enabled' || !self.metadata.name.matches('^[^.]{{0,50}}[.]')"),
+                "metadata.name gives a bucket name with dots, which accelerate cannot have: set spec.bucketNamePrefix or spec.bucketName",
+            ),
+        ]),
+        _ => {}
+    }
+    rules
+}
+
 /// Server-side apply of `{}` over a filled object is refused unless the object is atomic, and
 /// `{}` is how several settings are declared empty.
 fn make_atomic(field: &mut Value) {
     if field["type"] == "object" {
         field["x-kubernetes-map-type"] = json!("atomic");
+    } else if field["x-kubernetes-list-type"] == "map"
+        && let Some(Value::Object(fields)) = field.pointer_mut("/items/properties")
+    {
+        // The entries of a keyed list are merged too.
+        fields.values_mut().for_each(make_atomic);
     }
 }
 

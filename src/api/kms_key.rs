@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{
     Common,
-    rules::{fixed, rule, with_common},
+    rules::{EXISTING, fixed, rule, with_common},
 };
 
 /// A KMS key with its policy, rotation and aliases.
@@ -58,8 +58,41 @@ pub struct KmsKeySpec {
     pub force_destroy: bool,
 }
 
+/// What KMS lets each family of key specs be used for.
+const USAGES: [(&str, &[&str]); 9] = [
+    ("SYMMETRIC_DEFAULT", &["ENCRYPT_DECRYPT"]),
+    ("RSA_*", &["ENCRYPT_DECRYPT", "SIGN_VERIFY"]),
+    ("ECC_NIST_P*", &["SIGN_VERIFY", "KEY_AGREEMENT"]),
+    ("ECC_NIST_EDWARDS25519", &["SIGN_VERIFY"]),
+    ("ECC_SECG_P256K1", &["SIGN_VERIFY"]),
+    ("HMAC_*", &["GENERATE_VERIFY_MAC"]),
+    ("ML_DSA_*", &["SIGN_VERIFY"]),
+    ("ML_KEM_*", &["ENCAPSULATE_DECAPSULATE"]),
+    ("SM2", &["ENCRYPT_DECRYPT", "SIGN_VERIFY", "KEY_AGREEMENT"]),
+];
+
+/// A key that exists may be of any type, so there only a pair that is spelled out can be wrong.
+fn usage_rules() -> impl Iterator<Item = Value> {
+    let existing = format!("has(self.keyId) || {EXISTING}");
+    let without_spec = rule(
+        &format!("has(self.keySpec) || !has(self.keyUsage) || self.keyUsage == 'ENCRYPT_DECRYPT' || {existing}"),
+        "a key is symmetric by default, and only encrypts: set a keySpec that suits this keyUsage",
+    );
+    let by_family = USAGES.into_iter().map(move |(family, usages)| {
+        let (start, listed) = (family.trim_end_matches('*'), usages.join("', '"));
+        let when_absent = if usages.contains(&"ENCRYPT_DECRYPT") { "true" } else { &existing };
+        rule(
+            &format!(
+                "!has(self.keySpec) || !self.keySpec.startsWith('{start}') || (has(self.keyUsage) ? self.keyUsage in ['{listed}'] : {when_absent})"
+            ),
+            &format!("with keySpec {family}, set keyUsage to {}", usages.join(" or ")),
+        )
+    });
+    by_family.chain([without_spec])
+}
+
 fn rules() -> Vec<Value> {
-    with_common([
+    let own = [
         fixed("keyId"),
         fixed("keySpec"),
         fixed("keyUsage"),
@@ -69,12 +102,13 @@ fn rules() -> Vec<Value> {
             "rotationPeriodInDays needs enableKeyRotation: true",
         ),
         rule(
-            "!(has(self.enableKeyRotation) && self.enableKeyRotation && has(self.keySpec) && self.keySpec != 'SYMMETRIC_DEFAULT')",
+            "!(has(self.enableKeyRotation) && self.enableKeyRotation && ((has(self.keySpec) && self.keySpec != 'SYMMETRIC_DEFAULT') || (has(self.keyUsage) && self.keyUsage != 'ENCRYPT_DECRYPT')))",
             "only SYMMETRIC_DEFAULT keys rotate: remove enableKeyRotation",
         ),
         rule(
-            "!has(self.tags) || has(self.keyId) || size(self.tags) <= 47",
+            &format!("!has(self.tags) || size(self.tags) <= 47 || has(self.keyId) || {EXISTING}"),
             "a key holds 50 tags and Settle needs three of them: give at most 47 tags",
         ),
-    ])
+    ];
+    with_common(own.into_iter().chain(usage_rules()))
 }

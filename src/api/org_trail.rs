@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::{
     Common, Reference,
-    rules::{fixed, not_both, rule, with_common},
+    rules::{EXISTING, IP_ADDRESS, filled, fixed, not_both, rule, with_common},
 };
 
 /// CloudTrail's rule for names, without its ban on IP addresses.
@@ -19,7 +19,7 @@ pub struct OrgTrailSpec {
     pub common: Common,
     /// The trail's name. Default: metadata.name. Fixed at creation.
     #[schemars(length(min = 3, max = 128), extend("x-kubernetes-validations" = [
-        rule(&format!("self.matches('{TRAIL_NAME_PATTERN}') && !self.matches('^[0-9]+([.][0-9]+){{3}}$')"), "trailName has letters and digits with single . _ or - between them, and is not an IP address"),
+        rule(&format!("self.matches('{TRAIL_NAME_PATTERN}') && !self.matches('{IP_ADDRESS}')"), "trailName has letters and digits with single . _ or - between them, and is not an IP address"),
     ]))]
     pub trail_name: Option<String>,
     /// Log every account of the organization. Default: true. Fixed at creation.
@@ -76,8 +76,14 @@ fn rules() -> Vec<Value> {
         ),
         not_both("s3BucketRef", "s3BucketName"),
         rule(
-            "has(self.s3BucketRef) || has(self.s3BucketName) || (has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)",
+            &format!("has(self.s3BucketRef) || has(self.s3BucketName) || {EXISTING}"),
             "a trail needs a bucket: give s3BucketRef or s3BucketName",
+        ),
+        rule(
+            &format!(
+                "!has(self.includeGlobalServiceEvents) || self.includeGlobalServiceEvents || (has(self.isMultiRegionTrail) ? !self.isMultiRegionTrail : {EXISTING})"
+            ),
+            "a multi-region trail records global events: remove includeGlobalServiceEvents, or set isMultiRegionTrail: false",
         ),
         not_both("kmsKeyRef", "kmsKeyId"),
         not_both("eventSelectors", "advancedEventSelectors"),
@@ -99,14 +105,15 @@ pub struct EventSelector {
     /// Resources whose data events to record.
     #[schemars(length(max = 250))]
     pub data_resources: Vec<DataResource>,
-    /// Services whose management events to leave out: kms.amazonaws.com or rdsdata.amazonaws.com.
-    #[schemars(length(max = 16))]
+    /// Services whose management events to leave out.
+    #[schemars(length(max = 16), extend("items" = {"type": "string", "enum": ["kms.amazonaws.com", "rdsdata.amazonaws.com"]}))]
     pub exclude_management_event_sources: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct DataResource {
-    /// The type of resource, such as AWS::S3::Object.
+    /// The type of resource. Other types need advancedEventSelectors.
+    #[schemars(extend("enum" = ["AWS::S3::Object", "AWS::Lambda::Function", "AWS::DynamoDB::Table"]))]
     #[serde(rename = "type")]
     pub resource_type: String,
     /// ARNs, or prefixes of ARNs.
@@ -116,6 +123,16 @@ pub struct DataResource {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [
+    rule(
+        "self.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals))",
+        "fieldSelectors needs a category: add one such as {field: eventCategory, equals: [Management]}",
+    ),
+    rule(
+        "self.fieldSelectors.exists(f, f.field == 'resources.type') || !self.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals) && size(f.equals) == 1 && f.equals[0] == 'Data')",
+        "fieldSelectors for Data events need a type: add one such as {field: resources.type, equals: [AWS::S3::Object]}",
+    ),
+]))]
 pub struct AdvancedEventSelector {
     /// A label for people.
     #[schemars(length(max = 1000))]
@@ -127,27 +144,39 @@ pub struct AdvancedEventSelector {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [
+    rule(
+        &["equals", "startsWith", "endsWith", "notEquals", "notStartsWith", "notEndsWith"].map(|operator| filled(&format!("self.{operator}"))).join(" || "),
+        "a field selector needs values: give equals, startsWith, endsWith or one of their negations",
+    ),
+]))]
 pub struct FieldSelector {
     /// The event's field, such as eventCategory or resources.type.
     #[schemars(length(min = 1, max = 1000))]
     pub field: String,
     /// The field equals one of these.
     #[serde(default)]
+    #[schemars(length(max = 500), inner(length(min = 1, max = 2048)))]
     pub equals: Vec<String>,
     /// The field starts with one of these.
     #[serde(default)]
+    #[schemars(length(max = 500), inner(length(min = 1, max = 2048)))]
     pub starts_with: Vec<String>,
     /// The field ends with one of these.
     #[serde(default)]
+    #[schemars(length(max = 500), inner(length(min = 1, max = 2048)))]
     pub ends_with: Vec<String>,
     /// The field equals none of these.
     #[serde(default)]
+    #[schemars(length(max = 500), inner(length(min = 1, max = 2048)))]
     pub not_equals: Vec<String>,
     /// The field starts with none of these.
     #[serde(default)]
+    #[schemars(length(max = 500), inner(length(min = 1, max = 2048)))]
     pub not_starts_with: Vec<String>,
     /// The field ends with none of these.
     #[serde(default)]
+    #[schemars(length(max = 500), inner(length(min = 1, max = 2048)))]
     pub not_ends_with: Vec<String>,
 }
 

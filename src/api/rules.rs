@@ -1,6 +1,11 @@
-//! CEL rules that several fields share.
+//! CEL rules that several fields share. All rules keep to standard CEL, so that they can be evaluated offline.
 
 use serde_json::{Value, json};
+
+/// On a spec: the resource exists already, so Settle's defaults and AWS's rules for new resources do not apply.
+pub const EXISTING: &str = "((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly))";
+
+pub const IP_ADDRESS: &str = "^[0-9]+([.][0-9]+){3}$";
 
 pub fn rule(rule: &str, message: &str) -> Value {
     json!({"rule": rule, "message": message})
@@ -22,6 +27,11 @@ pub fn not_both(first: &str, second: &str) -> Value {
 
 pub fn exactly_one(first: &str, second: &str) -> Value {
     rule(&format!("has(self.{first}) != has(self.{second})"), &format!("give exactly one of {first} and {second}"))
+}
+
+/// An expression: the list or map at this path has an entry.
+pub fn filled(path: &str) -> String {
+    format!("(has({path}) && size({path}) > 0)")
 }
 
 /// The rules of `Common`, and then a kind's own.

@@ -19,3 +19,4 @@ mod rebuild;
 mod replication;
 mod startup;
 mod trails;
+mod validation;

@@ -53,6 +53,11 @@ pub struct PartitionedPrefix {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
+#[schemars(extend("x-kubernetes-validations" = [
+    targets_in("queues", "sqs"),
+    targets_in("topics", "sns"),
+    targets_in("lambdaFunctions", "lambda"),
+]))]
 pub struct Notification {
     /// SQS queues to notify. Each must let S3 send to it.
     #[schemars(length(max = 100))]
@@ -65,6 +70,13 @@ pub struct Notification {
     pub lambda_functions: Vec<NotificationTarget>,
     /// Send every event to EventBridge.
     pub event_bridge: bool,
+}
+
+fn targets_in(list: &str, service: &str) -> serde_json::Value {
+    rule(
+        &format!("!has(self.{list}) || self.{list}.all(t, t.arn.matches('^arn:[a-z-]+:{service}:'))"),
+        &format!("each arn in {list} starts like arn:aws:{service}: correct it, or move the entry to its own list"),
+    )
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]

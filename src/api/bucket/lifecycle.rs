@@ -7,7 +7,7 @@ use crate::api::{
     rules::{exactly_one, rule},
 };
 
-const MIDNIGHT: &str = r"^[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])(T00:00:00(\.0+)?(Z|\+00:00))?$";
+const MIDNIGHT: &str = r"^[0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|[12][0-9])|(0[13-9]|1[0-2])-30|(0[13578]|1[02])-31)(T00:00:00(\.0+)?(Z|\+00:00))?$";
 const STORAGE_CLASSES: [&str; 6] =
     ["STANDARD_IA", "ONEZONE_IA", "INTELLIGENT_TIERING", "GLACIER_IR", "GLACIER", "DEEP_ARCHIVE"];
 
@@ -29,7 +29,7 @@ pub struct LifecycleRule {
     /// The rule's name, unique in the bucket.
     #[schemars(length(min = 1, max = 255))]
     pub id: String,
-    /// Default: Enabled.
+    /// Whether the rule applies. Default: Enabled.
     #[schemars(extend("enum" = ["Enabled", "Disabled"]))]
     pub status: Option<String>,
     /// The objects that the rule applies to, which must meet every part. Default: all.
@@ -62,7 +62,35 @@ fn rules() -> Vec<Value> {
             &format!("!(has(self.abortIncompleteMultipartUpload) && {narrowed})"),
             "abortIncompleteMultipartUpload cannot go with a tag or size filter: give it a rule of its own",
         ),
+        rule(
+            &format!(
+                "!(has(self.expiration) && has(self.expiration.expiredObjectDeleteMarker) && self.expiration.expiredObjectDeleteMarker && {narrowed})"
+            ),
+            "expiredObjectDeleteMarker cannot go with a tag or size filter: give it a rule of its own",
+        ),
+        distinct_classes("transitions"),
+        distinct_classes("noncurrentVersionTransitions"),
+        expires_last("expiration", "transitions", "days"),
+        expires_last("noncurrentVersionExpiration", "noncurrentVersionTransitions", "noncurrentDays"),
     ]
+}
+
+fn distinct_classes(list: &str) -> Value {
+    rule(
+        &format!(
+            "!has(self.{list}) || self.{list}.all(a, self.{list}.exists_one(b, a.storageClass == b.storageClass))"
+        ),
+        &format!("{list} names a storageClass twice: keep one entry for each"),
+    )
+}
+
+fn expires_last(expiry: &str, list: &str, days: &str) -> Value {
+    rule(
+        &format!(
+            "!has(self.{expiry}) || !has(self.{expiry}.{days}) || !has(self.{list}) || self.{list}.all(t, !has(t.{days}) || t.{days} < self.{expiry}.{days})"
+        ),
+        &format!("{expiry} must come after all {list}: raise its {days}"),
+    )
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -124,7 +152,7 @@ pub struct Transition {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-validations" = [
-    rule("has(self.noncurrentDays) || has(self.newerNoncurrentVersions)", "give noncurrentDays"),
+    rule("has(self.noncurrentDays) || has(self.newerNoncurrentVersions)", "give noncurrentDays, or remove noncurrentVersionExpiration"),
 ]))]
 pub struct NoncurrentExpiration {
     /// Days after a version became noncurrent.

@@ -18,8 +18,12 @@ pub use web::*;
 
 use super::{
     Common, Tags,
-    rules::{fixed, not_both, rule, with_common},
+    rules::{EXISTING, IP_ADDRESS, fixed, not_both, rule, with_common},
 };
+
+const RESERVED_START: &str = "^(xn--|sthree-|amzn-s3-demo-)";
+/// The ASCII punctuation that S3 refuses in tags. Other scripts are left for S3 to judge.
+const NOT_IN_TAGS: &str = r"[!-*,;<>?\\x5b-\\x5e\\x60\\x7b-\\x7e]";
 
 /// An S3 bucket. A setting that was never declared is left alone.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -28,18 +32,17 @@ use super::{
 pub struct BucketSpec {
     #[serde(flatten)]
     pub common: Common,
-    /// The bucket's whole name. Fixed at creation.
-    #[schemars(length(min = 3, max = 63), extend("x-kubernetes-validations" = [
-        rule("self.matches('^[a-z0-9][a-z0-9.-]*[a-z0-9]$') && !self.contains('..')", "bucketName has lower-case letters, digits, single dots and hyphens, and a letter or digit at both ends"),
-        rule("!self.matches('^[0-9]+([.][0-9]+){3}$')", "bucketName must not look like an IP address"),
+    /// The bucket's whole name. Under adopt or observeOnly it may follow S3's older, looser rules. Fixed at creation.
+    #[schemars(length(min = 3, max = 255), extend("x-kubernetes-validations" = [
+        rule("self.matches('^[a-zA-Z0-9._-]+$')", "bucketName is a name of letters, digits, dots and hyphens, not an ARN or a URL"),
+        rule(&format!("!self.matches('{IP_ADDRESS}')"), "bucketName must not look like an IP address"),
         rule("!self.matches('(-s3alias|--ol-s3|[.]mrap|--x-s3|--table-s3)$')", "S3 reserves names that end in -s3alias, --ol-s3, .mrap, --x-s3 or --table-s3: choose another bucketName"),
-        unreserved_start("bucketName"),
     ]))]
     pub bucket_name: Option<String>,
     /// The start of the bucket's name; 12 hex digits follow, the same ones in a rebuilt cluster. Default: metadata.name and a hyphen. Fixed at creation.
     #[schemars(length(min = 1, max = 51), extend("x-kubernetes-validations" = [
         rule("self.matches('^[a-z0-9][a-z0-9.-]*$') && !self.contains('..')", "bucketNamePrefix has lower-case letters, digits, single dots and hyphens, and starts with a letter or digit"),
-        unreserved_start("bucketNamePrefix"),
+        rule(&format!("!self.matches('{RESERVED_START}')"), "S3 reserves names that start with xn--, sthree- or amzn-s3-demo-: choose another bucketNamePrefix"),
     ]))]
     pub bucket_name_prefix: Option<String>,
     /// With deletionPolicy Delete, first remove every object, version and upload. Never bypasses object lock.
@@ -90,6 +93,24 @@ fn rules() -> Vec<Value> {
         fixed("bucketName"),
         fixed("bucketNamePrefix"),
         not_both("bucketName", "bucketNamePrefix"),
+        new_name(
+            "self.bucketName.matches('^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$') && !self.bucketName.contains('..')",
+            "bucketName has 3 to 63 lower-case letters, digits, single dots and hyphens, and a letter or digit at both ends",
+        ),
+        new_name(
+            &format!("!self.bucketName.matches('{RESERVED_START}')"),
+            "S3 reserves names that start with xn--, sthree- or amzn-s3-demo-: choose another bucketName",
+        ),
+        new_name(
+            "!self.bucketName.matches('-[0-9]{12}-[a-z]+(-[a-z]+)+-[0-9]+-an$')",
+            "Settle does not create buckets in an account's regional namespace: choose a bucketName that does not end in -an, or adopt the bucket",
+        ),
+        rule(
+            &format!(
+                "!has(self.tags) || self.tags.all(k, !k.matches('{NOT_IN_TAGS}') && !self.tags[k].matches('{NOT_IN_TAGS}'))"
+            ),
+            "a bucket's tags have only letters, digits, spaces and _ . : / = + @ -: remove the other characters",
+        ),
         rule(
             "!(has(self.versioning) && self.versioning.status == 'Suspended' && (has(self.objectLock) || (has(self.replication) && has(self.replication.rules) && size(self.replication.rules) > 0)))",
             "objectLock and replication need versioning: set versioning.status to Enabled",
@@ -101,11 +122,8 @@ fn rules() -> Vec<Value> {
     ])
 }
 
-fn unreserved_start(field: &str) -> Value {
-    rule(
-        "!self.matches('^(xn--|sthree-|amzn-s3-demo-)')",
-        &format!("S3 reserves names that start with xn--, sthree- or amzn-s3-demo-: choose another {field}"),
-    )
+fn new_name(holds: &str, message: &str) -> Value {
+    rule(&format!("!has(self.bucketName) || {EXISTING} || ({holds})"), message)
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -28,12 +28,16 @@ pub struct Replication {
         "!(has(self.deleteMarkerReplication) && self.deleteMarkerReplication.status == 'Enabled' && has(self.filter) && has(self.filter.tags) && size(self.filter.tags) > 0)",
         "a rule that filters by tags cannot replicate delete markers: disable deleteMarkerReplication",
     ),
+    rule(
+        "!(has(self.sourceSelectionCriteria) && has(self.sourceSelectionCriteria.sseKmsEncryptedObjects) && self.sourceSelectionCriteria.sseKmsEncryptedObjects.status == 'Enabled') || has(self.destination.kmsKeyRef) || has(self.destination.kmsKeyId)",
+        "sseKmsEncryptedObjects needs a key for the replicas: give destination.kmsKeyRef or destination.kmsKeyId",
+    ),
 ]))]
 pub struct ReplicationRule {
     /// The rule's name, unique in the bucket. Default: rule- and its priority.
     #[schemars(length(min = 1, max = 255))]
     pub id: Option<String>,
-    /// Default: Enabled.
+    /// Whether the rule applies. Default: Enabled.
     #[schemars(extend("enum" = ["Enabled", "Disabled"]))]
     pub status: Option<String>,
     /// Of rules that overlap, the highest wins. Default: its position in the list, from 0.

@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::rules::{not_both, rule};
 
+const ONE_WILDCARD: &str = r"^[^*]*\*?[^*]*$";
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Cors {
@@ -23,9 +25,10 @@ pub struct CorsRule {
     #[schemars(length(min = 1), extend("items" = {"type": "string", "enum": ["GET", "PUT", "POST", "DELETE", "HEAD"]}))]
     pub allowed_methods: Vec<String>,
     /// The origins, each with at most one *.
-    #[schemars(length(min = 1), inner(pattern(r"^[^*]*\*?[^*]*$")))]
+    #[schemars(length(min = 1), inner(pattern(ONE_WILDCARD)))]
     pub allowed_origins: Vec<String>,
-    /// The headers that a preflight request may ask for.
+    /// The headers that a preflight request may ask for, each with at most one *.
+    #[schemars(inner(pattern(ONE_WILDCARD)))]
     #[serde(default)]
     pub allowed_headers: Vec<String>,
     /// The response headers that scripts may read.
@@ -101,7 +104,13 @@ pub struct RoutingCondition {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
-#[schemars(extend("x-kubernetes-validations" = [not_both("replaceKeyPrefixWith", "replaceKeyWith")]))]
+#[schemars(extend("x-kubernetes-validations" = [
+    not_both("replaceKeyPrefixWith", "replaceKeyWith"),
+    rule(
+        "has(self.hostName) || has(self.httpRedirectCode) || has(self.protocol) || has(self.replaceKeyPrefixWith) || has(self.replaceKeyWith)",
+        "a redirect must change something: give hostName, protocol, httpRedirectCode, replaceKeyPrefixWith or replaceKeyWith",
+    ),
+]))]
 pub struct Redirect {
     /// Default: the same host.
     pub host_name: Option<String>,
