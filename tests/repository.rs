@@ -1,5 +1,8 @@
-//! Checks on the repository itself: generated files are current, and imports point down.
+//! Checks on the repository itself: generated files are current, examples are tested, and imports point down.
 #![allow(clippy::unwrap_used)]
+
+#[path = "repository/api_reference.rs"]
+mod api_reference;
 
 use std::{
     fs,
@@ -32,6 +35,25 @@ fn the_crds_are_those_of_the_rust_types() {
     assert!(committed == contents(fresh.path()), "crds/ is stale; run: cargo run -- crds --output-dir crds");
     // Client-side apply keeps the whole object in an annotation.
     assert!(committed.iter().all(|crd| crd.len() < 262_144));
+}
+
+#[test]
+fn the_api_reference_is_that_of_the_crds() {
+    let (path, fresh) = ("docs/api.md", api_reference::render());
+    if std::env::var("UPDATE").is_ok_and(|value| value == "1") {
+        fs::write(path, &fresh).unwrap();
+    }
+    assert!(fs::read_to_string(path).unwrap() == fresh, "{path} is stale; run: UPDATE=1 cargo test --test repository");
+}
+
+#[test]
+fn every_example_is_used_by_a_scenario() {
+    let scenarios: String =
+        files_under(Path::new("tests/scenarios")).iter().map(|file| fs::read_to_string(file).unwrap()).collect();
+    for example in files_under(Path::new("examples")) {
+        let example = example.display();
+        assert!(scenarios.contains(&format!("{example}\"")), "apply {example} in tests/scenarios/examples.rs");
+    }
 }
 
 #[test]
