@@ -7,12 +7,13 @@ from sandbox.aws.context import Context
 from sandbox.aws.errors import AwsError, not_modelled
 from sandbox.aws.markup import element, leaves, xml_response
 from sandbox.aws.s3 import buckets, objects
+from sandbox.aws.s3.listed import LISTED
 from sandbox.aws.s3.settings import SETTINGS
 from sandbox.wire import Request, Response
 
 Handler = Callable[[Context], Response]
 
-# By what the path names, the method, and the query member that selects the operation.
+# By what the path names, the method, and the query members that select the operation, sorted.
 _ROUTES: dict[tuple[str, str, str], tuple[str, Handler]] = {
     ("service", "GET", ""): ("ListBuckets", buckets.list_buckets),
     ("bucket", "PUT", ""): ("CreateBucket", buckets.create_bucket),
@@ -39,6 +40,12 @@ for _setting in SETTINGS:
     _ROUTES["bucket", "PUT", _setting.query] = (f"Put{_setting.name}", _setting.put)
     if _setting.delete_operation:
         _ROUTES["bucket", "DELETE", _setting.query] = (_setting.delete_operation, _setting.delete)
+for _listed in LISTED:
+    _by_id = "&".join(sorted((_listed.query, "id")))
+    _ROUTES["bucket", "GET", _listed.query] = (f"ListBucket{_listed.root}s", _listed.list)
+    _ROUTES["bucket", "GET", _by_id] = (f"GetBucket{_listed.root}", _listed.get)
+    _ROUTES["bucket", "PUT", _by_id] = (f"PutBucket{_listed.root}", _listed.put)
+    _ROUTES["bucket", "DELETE", _by_id] = (f"DeleteBucket{_listed.root}", _listed.delete)
 _HANDLERS = dict(_ROUTES.values())
 
 # Any other member selects an operation, so an unknown one is never taken for CreateBucket.
@@ -68,7 +75,7 @@ class S3:
     def parse(self, request: Request) -> Action:
         bucket, _, key = request.path[1:].partition("/")
         level = "object" if key else "bucket" if bucket else "service"
-        selector = "&".join(member for member in request.query if member not in _ARGUMENTS)
+        selector = "&".join(sorted(request.query.keys() - _ARGUMENTS))
         route = _ROUTES.get((level, request.method, selector))
         if "x-amz-copy-source" in request.headers:
             route = None
