@@ -19,6 +19,7 @@ mod ownership;
 mod policies;
 mod rebuild;
 mod replication;
+mod settings;
 mod startup;
 mod trails;
 mod validation;
