@@ -114,6 +114,7 @@ fn classify(status: u16, code: &str, text: &str) -> Class {
         "AccessDenied" if says("blockpublicpolicy") => Class::Rejected,
         "AccessDenied"
         | "AllAccessDisabled"
+        | "InsufficientDependencyServiceAccessPermission"
         | "ExpiredToken"
         | "InvalidAccessKeyId"
         | "InvalidToken"

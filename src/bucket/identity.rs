@@ -1,7 +1,7 @@
 //! Names, finds, creates and deletes a bucket.
 
 use async_trait::async_trait;
-use aws_sdk_s3::types::{CreateBucketConfiguration, Tagging};
+use aws_sdk_s3::types::{BucketNamespace, CreateBucketConfiguration, Tagging};
 use serde_json::json;
 use sha2::{Digest, Sha256};
 
@@ -76,13 +76,23 @@ impl Resource for Bucket {
 
     async fn create(&self, pass: &mut Pass<'_>, tags: &Tags) -> Result<(), Halt> {
         // With tags in the call, us-east-1 too refuses a bucket that exists, instead of resetting its ACL.
+        // That is recorded behaviour; AWS documents only the call without tags.
         let location = Some(self.session.region.as_str()).filter(|region| *region != "us-east-1").map(Into::into);
         let configuration = CreateBucketConfiguration::builder()
             .set_location_constraint(location)
             .set_tags(Some(tag_set(tags).map_err(problem)?))
             .build();
+        // A name of this form exists only in the account's own namespace.
+        let is_regional = self.name.ends_with(&format!("-{}-{}-an", self.session.account, self.session.region));
+        let namespace = is_regional.then_some(BucketNamespace::AccountRegional);
         let create = async {
-            call!(self.session, s3.create_bucket().bucket(&self.name).create_bucket_configuration(configuration))
+            call!(
+                self.session,
+                s3.create_bucket()
+                    .bucket(&self.name)
+                    .set_bucket_namespace(namespace)
+                    .create_bucket_configuration(configuration)
+            )
         };
         creation::conclude(NOUN, creation::attempt(pass, NOUN, tags, create).await?)
     }

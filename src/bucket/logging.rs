@@ -101,8 +101,14 @@ impl Simple for AccessLogging {
                 .set_partition_date_source(partitioned.partition_date_source.as_deref().map(Into::into));
             s3::TargetObjectKeyFormat::builder().partitioned_prefix(partitioned.build()).build()
         });
+        // ACL grants on the log files have no field, and a write replaces them.
+        let current = s3!(at, get_bucket_logging())?.logging_enabled;
+        let acl_grants = current
+            .filter(|current| Some(&current.target_bucket) == goal.target_bucket.as_ref())
+            .and_then(|current| current.target_grants);
         let enabled = goal.target_bucket.map(|target| {
             s3::LoggingEnabled::builder()
+                .set_target_grants(acl_grants)
                 .target_bucket(target)
                 .target_prefix(goal.target_prefix.unwrap_or_default())
                 .set_target_object_key_format(format)

@@ -66,7 +66,14 @@ impl Keys for Arc<Session> {
     }
 
     async fn move_alias(&self, alias: &str, id: &str) -> Result<(), Fault> {
-        call!(self, kms.update_alias().alias_name(alias).target_key_id(id)).map(drop).map_err(explain)
+        match call!(self, kms.update_alias().alias_name(alias).target_key_id(id)) {
+            // UpdateAlias moves an alias only between keys of the same type and usage.
+            Err(fault) if fault.class == Class::Invalid => {
+                call!(self, kms.delete_alias().alias_name(alias)).map_err(explain)?;
+                self.create_alias(alias, id).await
+            }
+            result => result.map(drop).map_err(explain),
+        }
     }
 
     async fn schedule_deletion(&self, id: &str, days: i32) -> Result<(), Fault> {

@@ -115,6 +115,8 @@ impl Simple for Configured {
             cloudtrail
                 .update_trail()
                 .name(&at.arn)
+                // It has no field, and its documented default is true.
+                .set_recursive_logging(at.found.get().and_then(|trail| trail.recursive_logging).filter(|is_on| !is_on))
                 .set_s3_bucket_name(goal.s3_bucket_name.filter(|_| is_due(&["s3BucketName"])))
                 .set_s3_key_prefix(goal.s3_key_prefix.filter(|_| is_due(&["s3KeyPrefix"])))
                 .set_kms_key_id(goal.kms_key_id.filter(|_| is_due(&["kmsKeyId"])))

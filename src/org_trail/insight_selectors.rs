@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use aws_sdk_cloudtrail::types as aws;
 
-use super::{Trail, event_selectors::EventSelectors};
+use super::{Trail, destination, event_selectors::EventSelectors};
 use crate::{
     api::org_trail::InsightSelector,
     aws::{Fault, Optional, call},
@@ -52,12 +52,11 @@ impl Simple for Insights {
 
     async fn write(at: &Trail, goal: Self::Value, _: &BTreeSet<String>) -> Result<(), Fault> {
         let selector = |selector: InsightSelector| {
-            // The default is left out, for regions that do not know categories yet.
-            let categories = (selector.event_categories != [MANAGEMENT])
-                .then(|| selector.event_categories.iter().map(|name| name.as_str().into()).collect());
+            // Also the default is sent: only categories that are given replace the existing ones.
+            let categories = selector.event_categories.iter().map(|name| name.as_str().into()).collect();
             aws::InsightSelector::builder()
                 .insight_type(selector.insight_type.as_str().into())
-                .set_event_categories(categories)
+                .set_event_categories(Some(categories))
                 .build()
         };
         call!(
@@ -68,5 +67,6 @@ impl Simple for Insights {
                 .set_insight_selectors(Some(goal.into_iter().map(selector).collect()))
         )
         .map(drop)
+        .map_err(|fault| destination::explain(at, fault))
     }
 }
