@@ -63,6 +63,12 @@ pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static
         Fault::new(Class::Throttled, format!("{operation} is waiting its turn, to stay below AWS's quota."))
     })?;
     sleep_until(turn).await;
+    if !is_read(operation) && !super::fence::allows_writes() {
+        return Err(Fault::new(
+            Class::Unavailable,
+            format!("{operation} was not sent, since this replica is no longer the leader."),
+        ));
+    }
 
     let timer = METRICS.aws_request_time.with_label_values(&[service.name()]).start_timer();
     let (result, request_id) = match timeout(deadline, request).await {

@@ -4,6 +4,7 @@ mod arn;
 mod call;
 mod credentials;
 mod fault;
+pub mod fence;
 mod pacing;
 mod paging;
 mod session;

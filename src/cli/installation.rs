@@ -1,5 +1,7 @@
 //! The flags that decide what an installation's resources are called and how they are tagged.
 
+use std::time::Duration;
+
 use crate::api::Tags;
 
 #[derive(clap::Args)]
@@ -37,4 +39,10 @@ fn tag(text: &str) -> Result<(String, String), String> {
         return Err("a key has 1 to 128 characters, and a value at most 256".into());
     }
     Ok((key.to_owned(), value.to_owned()))
+}
+
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let duration = humantime::parse_duration(text).map_err(|error| format!("{error}; write it like 90s, 10m or 1h"))?;
+    let is_sensible = (Duration::from_millis(100)..=Duration::from_secs(366 * 86_400)).contains(&duration);
+    is_sensible.then_some(duration).ok_or_else(|| "give a time between 100ms and a year".into())
 }

@@ -2,6 +2,7 @@
 
 mod crds;
 mod installation;
+mod leadership;
 mod run;
 
 use std::{io::Write, process::ExitCode};

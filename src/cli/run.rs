@@ -11,17 +11,19 @@ use anyhow::{Context as _, bail};
 use tokio::{
     net::TcpListener,
     signal::unix::{SignalKind, signal},
-    sync::mpsc,
 };
 
-use super::installation::{Installation, dns_label};
+use super::{
+    installation::{Installation, dns_label, duration},
+    leadership::{self, Leadership},
+};
 use crate::{
     account::AwsAccounts,
     api::GROUP,
     aws::Sessions,
     bucket::Buckets,
     bucket_policy::BucketPolicies,
-    cluster::Cluster,
+    cluster::{Cluster, Store},
     engine::{Context, Options, Window, controller},
     kms_key::KmsKeys,
     org_trail::OrgTrails,
@@ -65,15 +67,12 @@ pub struct Run {
     #[arg(long, env = "SETTLE_REQUIRE_ACCOUNT_REF")]
     require_account_ref: bool,
 
-    #[arg(long, env = "SETTLE_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
-    /// How log lines are written.
-    log_format: logs::Format,
-}
+    #[command(flatten)]
+    leadership: Leadership,
 
-fn duration(text: &str) -> Result<Duration, String> {
-    let duration = humantime::parse_duration(text).map_err(|error| format!("{error}; write it like 90s, 10m or 1h"))?;
-    let is_sensible = (Duration::from_millis(100)..=Duration::from_secs(366 * 86_400)).contains(&duration);
-    is_sensible.then_some(duration).ok_or_else(|| "give a time between 100ms and a year".into())
+    /// How log lines are written.
+    #[arg(long, env = "SETTLE_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    log_format: logs::Format,
 }
 
 impl Run {
@@ -94,20 +93,19 @@ impl Run {
             .await
             .with_context(|| format!("cannot listen on {}; choose another --listen", self.listen))?;
         let address = listener.local_addr()?;
-        tokio::spawn(server::serve(listener, {
-            let is_ready = is_ready.clone();
-            move || is_ready.load(Ordering::Relaxed)
-        }));
+        let store = Arc::new(Store::default());
+        let (readiness, census) = (is_ready.clone(), store.clone());
+        tokio::spawn(server::serve(listener, move || readiness.load(Ordering::Relaxed), move || census.take_census()));
 
         self.namespaces.sort();
         self.namespaces.dedup();
         let window = Window(self.propagation_window);
-        let (wake, wakes) = mpsc::unbounded_channel();
+
         let start = async {
             let client = kube::Client::try_default()
                 .await
                 .context("no Kubernetes cluster is configured; set KUBECONFIG, or run in a pod")?;
-            let cluster = Arc::new(Cluster::new(client, self.namespaces.clone(), wake));
+            let cluster = Arc::new(Cluster::new(client, self.namespaces.clone(), store));
             check_cluster(&cluster).await?;
             let sessions = connect_to_aws(window).await?;
             cluster.watch().await;
@@ -120,6 +118,7 @@ impl Run {
         is_ready.store(true, Ordering::Relaxed);
         tracing::info!(version = env!("CARGO_PKG_VERSION"), cluster_name = self.installation.cluster_name, listen = %address, "running");
 
+        let election = self.leadership.election(&cluster, &self.namespaces);
         let options = Options {
             default_tags: self.installation.default_tags(),
             cluster_name: self.installation.cluster_name,
@@ -137,8 +136,10 @@ impl Run {
             Box::new(KmsKeys),
             Box::new(OrgTrails),
         ];
-        controller::run(kinds, context, cluster, wakes, self.concurrency, stop).await;
-        Ok(())
+        leadership::lead(election, stop, async |stop| {
+            controller::run(kinds, context, cluster, self.concurrency, stop).await
+        })
+        .await
     }
 }
 

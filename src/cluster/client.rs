@@ -9,8 +9,9 @@ use kube::{
     Api, Client,
     api::{ApiResource, GroupVersionKind, ListParams, ObjectMeta, Patch, PatchParams, PostParams},
 };
+use parking_lot::Mutex;
 use serde_json::json;
-use tokio::sync::mpsc::UnboundedSender;
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
 
 use super::{Key, Object, Raw, Store};
 use crate::api::{GROUP, Kind, Status, VERSION};
@@ -34,13 +35,19 @@ pub struct Cluster {
     pub(super) client: Client,
     /// The namespaces to watch; none means all.
     pub(super) namespaces: Vec<String>,
-    wakes: UnboundedSender<Key>,
+    wakes: Mutex<Option<UnboundedSender<Key>>>,
 }
 
 impl Cluster {
-    /// `wakes` receives each object that should be looked at.
-    pub fn new(client: Client, namespaces: Vec<String>, wakes: UnboundedSender<Key>) -> Self {
-        Self { store: Arc::default(), client, namespaces, wakes }
+    pub fn new(client: Client, namespaces: Vec<String>, store: Arc<Store>) -> Self {
+        Self { store, client, namespaces, wakes: Mutex::default() }
+    }
+
+    /// From now on, each object that should be looked at. A standby never asks, so nothing piles up for it.
+    pub fn subscribe(&self) -> UnboundedReceiver<Key> {
+        let (sender, receiver) = unbounded_channel();
+        *self.wakes.lock() = Some(sender);
+        receiver
     }
 
     /// Lists each kind once, to find out whether it is installed and may be read.
@@ -114,8 +121,10 @@ impl Cluster {
     }
 
     pub(super) fn wake(&self, keys: Vec<Key>) {
-        // The receiver goes away only at shutdown.
-        keys.into_iter().for_each(|key| drop(self.wakes.send(key)));
+        if let Some(wakes) = self.wakes.lock().as_ref() {
+            // The receiver goes away only at shutdown.
+            keys.into_iter().for_each(|key| drop(wakes.send(key)));
+        }
     }
 
     /// The namespaces in which a kind is watched, where `""` is the whole cluster.

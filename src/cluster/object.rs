@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::Raw;
+use super::{Raw, census::Summary};
 use crate::{
     api::{Common, DeletionPolicy, Fingerprint, Kind, Reason, Status},
     policy::{
@@ -51,6 +51,7 @@ pub struct Object {
     /// Those, the objects that its policy mentions, and those in whose policies it has statements.
     pub(super) uses: Vec<Key>,
     pub(super) faces: Faces,
+    pub(super) summary: Summary,
     spec: Box<str>,
     status: Box<str>,
 }
@@ -73,6 +74,7 @@ impl Object {
         let (meta, spec) = (raw.metadata, &raw.spec);
         let key = Key { kind, namespace: meta.namespace.unwrap_or_default(), name: meta.name.unwrap_or_default() };
         let status = parse_status(&key, &raw.status);
+        let created = meta.creation_timestamp.map(|time| time.0).unwrap_or_default();
         let deleted = meta.deletion_timestamp.map(|time| time.0);
 
         let mut references = BTreeSet::new();
@@ -118,7 +120,8 @@ impl Object {
             uid: meta.uid.unwrap_or_default(),
             resource_version: meta.resource_version.unwrap_or_default(),
             generation: meta.generation.unwrap_or_default(),
-            created: meta.creation_timestamp.map(|time| time.0).unwrap_or_default(),
+            created,
+            summary: Summary::of(&status, created),
             deleted,
             finalizers: meta.finalizers.unwrap_or_default(),
             references: references.into_iter().collect(),
@@ -157,6 +160,10 @@ impl Object {
 
     pub fn status(&self) -> Status {
         serde_json::from_str(&self.status).unwrap_or_default()
+    }
+
+    pub fn not_ready_since(&self) -> Option<Timestamp> {
+        self.summary.not_ready_since
     }
 
     pub fn uses(&self) -> &[Key] {

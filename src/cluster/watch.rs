@@ -21,7 +21,7 @@ use crate::api::Kind;
 const PAGE_SIZE: u32 = 100;
 
 impl Cluster {
-    /// Starts the watches, and returns when every kind has been listed once. The first list wakes nothing.
+    /// Starts the watches, and returns when every kind has been listed once.
     pub async fn watch(self: &Arc<Self>) {
         tokio::spawn(self.clone().watch_namespaces());
         let mut lists = Vec::new();
@@ -62,9 +62,7 @@ impl Cluster {
                     continue;
                 }
             };
-            if first_list.is_none() {
-                self.wake(concerned);
-            }
+            self.wake(concerned);
         }
     }
 

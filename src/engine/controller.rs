@@ -6,11 +6,7 @@ use async_trait::async_trait;
 use futures::FutureExt;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use tokio::{
-    sync::{Semaphore, mpsc::UnboundedReceiver},
-    task::JoinSet,
-    time::Instant,
-};
+use tokio::{sync::Semaphore, task::JoinSet, time::Instant};
 use tracing::Instrument;
 
 use super::{
@@ -24,6 +20,8 @@ use crate::{
     telemetry::metrics::METRICS,
 };
 
+/// Within the 30 s that Kubernetes gives a pod by default, and above the deadline of one call.
+const LONGEST_DRAIN: Duration = Duration::from_secs(25);
 const FINALIZER: &str = "aws.settle.dev/finalizer";
 
 /// A kind, as the engine sees it.
@@ -55,18 +53,19 @@ pub fn spec<S: serde::de::DeserializeOwned>(object: &Object) -> Result<S, Proble
     object.spec().map_err(|cause| Problem::invalid("spec", format!("it cannot be read: {cause}")))
 }
 
-/// Runs until `stop`, and then until the passes under way have ended. The store must be complete.
+/// Runs until `stop`, then waits for the passes under way and says whether they all ended. The store must be complete.
 pub async fn run(
     reconcilers: Vec<Box<dyn Reconciler>>,
     context: Arc<Context>,
     cluster: Arc<Cluster>,
-    mut wakes: UnboundedReceiver<Key>,
     concurrency: u16,
     stop: impl Future<Output = ()>,
-) {
+) -> bool {
+    let mut wakes = cluster.subscribe();
     let controllers: HashMap<Kind, Arc<Controller>> = reconcilers
         .into_iter()
         .map(|reconciler| {
+            METRICS.max_workers.with_label_values(&[&reconciler.kind().name().to_lowercase()]).set(concurrency.into());
             let controller = Controller {
                 reconciler,
                 context: context.clone(),
@@ -101,9 +100,8 @@ pub async fn run(
         () = async { while let Some(key) = wakes.recv().await { wake(key) } } => {}
     }
     dispatchers.shutdown().await;
-    for controller in controllers.values() {
-        drop(controller.workers.acquire_many(concurrency.into()).await);
-    }
+    let drained = controllers.values().map(|controller| controller.workers.acquire_many(concurrency.into()));
+    tokio::time::timeout(LONGEST_DRAIN, futures::future::join_all(drained)).await.is_ok()
 }
 
 struct Controller {
@@ -139,15 +137,20 @@ impl Controller {
         let timer = METRICS.reconcile_time.with_label_values(&[&label]).start_timer();
         active.inc();
         // A defect that one object runs into must not stop the others.
-        let looked = AssertUnwindSafe(self.look(&key)).catch_unwind().await.unwrap_or(Err(Halt::Again));
+        let looked = AssertUnwindSafe(self.look(&key)).catch_unwind().await.unwrap_or_else(|_| {
+            METRICS.reconcile_panics.with_label_values(&[&label]).inc();
+            Err(Halt::Again)
+        });
         active.dec();
         timer.observe_duration();
 
         let (result, next) = match looked {
+            Ok(Some(next)) if !next.is_stored => ("error", Some((Priority::Retry, next.after))),
             Ok(Some(next)) if !next.is_routine => ("requeue_after", Some((Priority::Retry, next.after))),
             Ok(next) => ("success", next.map(|next| (Priority::Routine, next.after))),
             Err(_) => ("error", Some((Priority::Retry, self.context.options.window.backoff(Duration::from_secs(1))))),
         };
+        METRICS.reconcile_errors.with_label_values(&[&label]).inc_by(u64::from(result == "error"));
         METRICS.reconciles.with_label_values(&[&label, result]).inc();
         self.queue.finish(key, next.map(|(priority, after)| (priority, Instant::now() + after)));
     }
@@ -261,7 +264,17 @@ impl Host for ObjectHost<'_> {
     }
 
     async fn save(&self, status: &Status) -> Result<(), Halt> {
-        self.keep(self.cluster.write_status(&self.object(), status).await)
+        let before = self.object();
+        self.keep(self.cluster.write_status(&before, status).await)?;
+        if status.reason() == Some(Reason::Settled)
+            && let Some(since) = before.not_ready_since()
+        {
+            METRICS
+                .time_to_ready
+                .with_label_values(&[before.key.kind.name()])
+                .observe(self.now().duration_since(since).as_secs_f64());
+        }
+        Ok(())
     }
 
     fn notify(&self, notice: Notice) {

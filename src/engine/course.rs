@@ -52,6 +52,8 @@ pub struct Course<'a> {
     /// When to look again, besides the backoff of whatever is pending.
     pub(super) looks: Vec<Timestamp>,
     pub(super) has_news: bool,
+    /// When AWS accepted the write that has now read back.
+    pub(super) propagated: Option<Timestamp>,
 }
 
 /// A course that has ended.
@@ -76,6 +78,7 @@ impl<'a> Course<'a> {
             drift: Vec::new(),
             looks: Vec::new(),
             has_news: false,
+            propagated: None,
         };
         let undeclared: Vec<_> = record
             .iter()
@@ -184,6 +187,7 @@ impl<'a> Course<'a> {
             let standing = match decide(item, goal.fingerprint, seen, now, window) {
                 Step::Confirm => {
                     self.has_news |= item.phase != Phase::Confirmed || item.value != Some(goal.fingerprint);
+                    self.propagated = self.propagated.or(item.accepted.filter(|_| item.phase == Phase::Open));
                     item.confirm(goal.fingerprint);
                     if !goal.is_declared {
                         item.released.get_or_insert(now);

@@ -51,6 +51,8 @@ pub struct NextLook {
     pub after: Duration,
     /// Nothing is under way, so it may wait behind objects for which something is.
     pub is_routine: bool,
+    /// Whether the pass got as far as storing its result.
+    pub is_stored: bool,
 }
 
 pub struct Pass<'a> {
@@ -207,7 +209,7 @@ impl<'a> Pass<'a> {
         if !is_saved {
             self.retry_for(Reason::Unavailable);
         }
-        let next = self.next_look();
+        let next = self.next_look(is_saved);
         if !is_saved || self.status.ledger.has_notes() {
             self.memory.working = Some(Box::new((self.stored, self.status)));
         }
@@ -289,7 +291,7 @@ impl<'a> Pass<'a> {
         )
     }
 
-    fn next_look(&mut self) -> NextLook {
+    fn next_look(&mut self, is_stored: bool) -> NextLook {
         let (now, window, pace) = (self.now(), self.window, self.pace);
         let pending =
             self.status.pending.iter().map(|pending| (pending.reason, report::is_stalled(pending, now, window)));
@@ -322,8 +324,8 @@ impl<'a> Pass<'a> {
             pace.interval
         });
         match soon {
-            Some(after) if after < routine => NextLook { after, is_routine: false },
-            _ => NextLook { after: routine, is_routine: true },
+            Some(after) if after < routine => NextLook { after, is_routine: false, is_stored },
+            _ => NextLook { after: routine, is_routine: true, is_stored },
         }
     }
 }

@@ -8,6 +8,7 @@ use super::{Halt, Intent, Items, Pass, Problem, Setting, Want, course::Course, d
 use crate::{
     api::{Reason, ledger::Record},
     aws::Fault,
+    telemetry::metrics::METRICS,
 };
 
 /// What finding the resource has read already, by setting.
@@ -67,6 +68,7 @@ pub async fn settle(pass: &mut Pass<'_>, settings: &[Box<dyn Setting + '_>], rea
             ));
         }
         if !course.drift.is_empty() {
+            METRICS.drift_repairs.with_label_values(&[course.setting.name()]).inc();
             pass.warn(
                 "Drifted",
                 format!(
@@ -78,6 +80,12 @@ pub async fn settle(pass: &mut Pass<'_>, settings: &[Box<dyn Setting + '_>], rea
         }
         write(pass, &mut course).await;
         course.looks.iter().for_each(|look| pass.look_at(*look));
+        if let Some(accepted) = course.propagated {
+            METRICS
+                .propagation_time
+                .with_label_values(&[course.setting.name()])
+                .observe(pass.now().duration_since(accepted).as_secs_f64());
+        }
         if course.has_news {
             pass.look_once_more();
         }

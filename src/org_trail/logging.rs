@@ -8,6 +8,7 @@ use crate::{
     api::Reason,
     aws::{Fault, call},
     engine::{Change, Intent, Items, Outcome, Pass, Problem, Refusals, Setting, Want},
+    telemetry::metrics::METRICS,
 };
 
 const IS_LOGGING: &str = "isLogging";
@@ -29,6 +30,14 @@ impl Setting for Logging<'_> {
 
     async fn read(&self) -> Result<Items, Fault> {
         let status = call!(self.0.session, cloudtrail.get_trail_status().name(&self.0.arn))?;
+        let key = self.0.references.key();
+        METRICS
+            .trail_logging
+            .with_label_values(&[&key.namespace, &key.name])
+            .set(i64::from(status.is_logging == Some(true)));
+        if let Some(delivered) = status.latest_delivery_time {
+            METRICS.trail_last_delivery.with_label_values(&[&key.namespace, &key.name]).set(delivered.secs());
+        }
         // An error about a destination that the trail no longer has is never cleared.
         let has = |present: fn(&aws_sdk_cloudtrail::types::Trail) -> bool| self.0.found.get().is_some_and(present);
         let errors = [

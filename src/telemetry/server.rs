@@ -8,14 +8,22 @@ use super::metrics;
 pub async fn serve(
     listener: TcpListener,
     is_ready: impl Fn() -> bool + Clone + Send + Sync + 'static,
+    before_scrape: impl Fn() + Clone + Send + Sync + 'static,
 ) -> std::io::Result<()> {
     let readiness = move || {
         let answer =
             if is_ready() { (StatusCode::OK, "ok\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "listing objects\n") };
         async move { answer }
     };
+    let scrape = move || {
+        // Two scrapes at once would see each other's half-made gauges.
+        static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+        let _turn = ONE_AT_A_TIME.lock();
+        before_scrape();
+        std::future::ready(([("content-type", prometheus::TEXT_FORMAT)], metrics::render()))
+    };
     let routes = Router::new()
-        .route("/metrics", get(async || ([("content-type", prometheus::TEXT_FORMAT)], metrics::render())))
+        .route("/metrics", get(scrape))
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(readiness));
     axum::serve(listener, routes).await

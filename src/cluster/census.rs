@@ -1,0 +1,95 @@
+//! The gauges that describe the cached objects. They are worked out for each scrape, so no event pays for them.
+
+use std::collections::{BTreeMap, HashSet};
+
+use jiff::Timestamp;
+use prometheus::{IntGaugeVec, core::Collector};
+
+use super::{Key, Store};
+use crate::{
+    api::{Kind, Reason, Status},
+    telemetry::metrics::METRICS,
+};
+
+/// What the gauges need of an object's status.
+#[derive(Debug)]
+pub(super) struct Summary {
+    reason: Option<Reason>,
+    /// Ready, Reconciling or Stalled.
+    state: &'static str,
+    reconciling_since: Option<Timestamp>,
+    pub not_ready_since: Option<Timestamp>,
+    undeclared_statements: usize,
+}
+
+impl Summary {
+    pub fn of(status: &Status, created: Timestamp) -> Self {
+        let state = match status.reason() {
+            Some(Reason::Settled) => "Ready",
+            _ if status.condition("Stalled").is_some() => "Stalled",
+            _ => "Reconciling",
+        };
+        // A suspended object waits because somebody wants it to.
+        let is_waiting = state == "Reconciling" && status.reason() != Some(Reason::Suspended);
+        let since = status.condition("Reconciling").map_or(created, |condition| condition.last_transition_time);
+        Self {
+            reason: status.reason(),
+            state,
+            not_ready_since: (state != "Ready")
+                .then(|| status.condition("Ready").map_or(created, |ready| ready.last_transition_time)),
+            reconciling_since: is_waiting.then_some(since),
+            undeclared_statements: status.undeclared_statements.len(),
+        }
+    }
+}
+
+impl Store {
+    pub fn take_census(&self) {
+        let (objects, now) = (self.all(), Timestamp::now());
+        let mut counts: BTreeMap<_, i64> = BTreeMap::new();
+        for object in &objects {
+            *counts.entry((object.key.kind, object.summary.reason, object.summary.state)).or_default() += 1;
+        }
+        METRICS.objects.reset();
+        for ((kind, reason, state), count) in counts {
+            let reason = reason.map_or("Unseen".into(), |reason| reason.to_string());
+            METRICS.objects.with_label_values(&[kind.name(), &reason, state]).set(count);
+        }
+        for kind in Kind::ALL {
+            let oldest = objects
+                .iter()
+                .filter(|object| object.key.kind == kind)
+                .filter_map(|object| object.summary.reconciling_since)
+                .min();
+            METRICS
+                .oldest_reconciling
+                .with_label_values(&[kind.name()])
+                .set(oldest.map_or(0, |since| now.duration_since(since).as_secs()));
+        }
+        let buckets = objects.iter().filter(|object| object.key.kind == Kind::Bucket);
+        METRICS.undeclared_statements.set(buckets.map(|bucket| bucket.summary.undeclared_statements as i64).sum());
+
+        let trails: HashSet<&Key> =
+            objects.iter().map(|object| &object.key).filter(|key| key.kind == Kind::OrgTrail).collect();
+        for gauge in [&METRICS.trail_logging, &METRICS.trail_last_delivery] {
+            forget_all_but(gauge, &trails);
+        }
+    }
+}
+
+fn forget_all_but(gauge: &IntGaugeVec, trails: &HashSet<&Key>) {
+    for series in gauge.collect().iter().flat_map(|family| family.get_metric()) {
+        let label = |name: &str| {
+            series
+                .get_label()
+                .iter()
+                .find(|label| label.name() == name)
+                .map(|label| label.value().to_owned())
+                .unwrap_or_default()
+        };
+        let key = Key { kind: Kind::OrgTrail, namespace: label("namespace"), name: label("name") };
+        if !trails.contains(&key) {
+            drop(gauge.remove_label_values(&[&key.namespace, &key.name]));
+        }
+    }
+}
