@@ -1,0 +1,9 @@
+apiVersion: v2
+name: settle
+description: A Kubernetes controller for S3 buckets, bucket policies, KMS keys and CloudTrail organization trails
+type: application
+version: 0.1.0
+appVersion: 0.1.0
+keywords: [aws, s3, kms, cloudtrail]
+annotations:
+  artifacthub.io/license: Apache-2.0

@@ -1,0 +1,371 @@
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kmskeys.aws.settle.dev
+spec:
+  group: aws.settle.dev
+  names:
+    categories:
+    - settle
+    kind: KmsKey
+    listKind: KmsKeyList
+    plural: kmskeys
+    singular: kmskey
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[?(@.type=="Ready")].status
+      name: Ready
+      type: string
+    - jsonPath: .status.conditions[?(@.type=="Ready")].reason
+      name: Reason
+      type: string
+    - jsonPath: .status.keyId
+      name: Key
+      type: string
+    - jsonPath: .metadata.creationTimestamp
+      name: Age
+      type: date
+    - jsonPath: .status.conditions[?(@.type=="Ready")].message
+      name: Message
+      priority: 1
+      type: string
+    name: v1alpha1
+    schema:
+      openAPIV3Schema:
+        description: A KMS key with its policy, rotation and aliases.
+        properties:
+          apiVersion:
+            type: string
+          kind:
+            type: string
+          metadata:
+            type: object
+          spec:
+            default: {}
+            description: A KMS key with its policy, rotation and aliases.
+            properties:
+              accountRef:
+                description: "The AwsAccount to act in. Default: the controller's own identity. Fixed at creation."
+                properties:
+                  name:
+                    description: The object's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+                x-kubernetes-map-type: atomic
+              adopt:
+                description: Take over a resource that exists. Never creates one, and applies no defaults.
+                type: boolean
+              aliases:
+                description: Aliases to point at the key, with or without the leading alias/.
+                items:
+                  maxLength: 256
+                  type: string
+                maxItems: 49
+                type: array
+                x-kubernetes-validations:
+                - message: an alias has 1 to 250 letters, digits, /, _ and - after alias/
+                  rule: >-
+                    self.all(a, a.matches('^[a-zA-Z0-9/_-]+$') && a != 'alias/' &&
+                    (a.startsWith('alias/') || size(a) <= 250))
+                - message: "aliases under aws/ and settle/ are reserved: choose another name"
+                  rule: self.all(a, !a.matches('^(alias/)?(aws|settle)/'))
+              bypassPolicyLockoutSafetyCheck:
+                description: Write a policy even if it stops Settle from ever changing it again.
+                type: boolean
+              deletionPolicy:
+                default: Retain
+                description: "What deleting this object does in AWS: Retain (the default) or Delete."
+                enum:
+                - Retain
+                - Delete
+                type: string
+              description:
+                description: The key's description.
+                maxLength: 8192
+                type: string
+              enableKeyRotation:
+                description: >-
+                  Rotate the key material automatically. Removing this field leaves rotation as
+                  it is.
+                type: boolean
+              enabled:
+                description: "Whether the key can be used. Default: true, except under adopt or observeOnly."
+                type: boolean
+              exportTo:
+                description: >-
+                  From the first Ready on, keep the resource's name and ARN in a ConfigMap that
+                  this object owns.
+                properties:
+                  configMapName:
+                    description: >-
+                      The ConfigMap's name, in this namespace. One that Settle did not make is never
+                      overwritten.
+                    maxLength: 253
+                    pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                    type: string
+                required:
+                - configMapName
+                type: object
+                x-kubernetes-map-type: atomic
+              forceDestroy:
+                description: >-
+                  With deletionPolicy Delete, delete the key although a bucket or trail in AWS
+                  may still need it. Data under it becomes unreadable.
+                type: boolean
+              interval:
+                description: "Time between drift checks, such as 90s or 1h. Default: the controller's --resync."
+                maxLength: 32
+                type: string
+                x-kubernetes-validations:
+                - message: interval must be at least a second, written like 90s, 10m or 1h30m
+                  rule: self.matches('^([0-9]{1,6}[hms])+$') && duration(self) >= duration('1s')
+              keyId:
+                description: The id or ARN of the key to adopt or observe. Fixed at creation.
+                maxLength: 2048
+                type: string
+                x-kubernetes-validations:
+                - message: >-
+                    keyId must be a key's id or ARN; an alias can move, so give the key that it
+                    points to
+                  rule: self.matches('^(arn:[a-z-]+:kms:[a-z0-9-]+:[0-9]{12}:key/)?[0-9a-z-]+$')
+              keySpec:
+                description: "The type of key material. Default: SYMMETRIC_DEFAULT. Fixed at creation."
+                enum:
+                - SYMMETRIC_DEFAULT
+                - RSA_2048
+                - RSA_3072
+                - RSA_4096
+                - ECC_NIST_P256
+                - ECC_NIST_P384
+                - ECC_NIST_P521
+                - ECC_NIST_EDWARDS25519
+                - ECC_SECG_P256K1
+                - HMAC_224
+                - HMAC_256
+                - HMAC_384
+                - HMAC_512
+                - ML_DSA_44
+                - ML_DSA_65
+                - ML_DSA_87
+                - ML_KEM_512
+                - ML_KEM_768
+                - ML_KEM_1024
+                - SM2
+                type: string
+              keyUsage:
+                description: "What the key is for. Default: ENCRYPT_DECRYPT. Fixed at creation."
+                enum:
+                - ENCRYPT_DECRYPT
+                - SIGN_VERIFY
+                - GENERATE_VERIFY_MAC
+                - KEY_AGREEMENT
+                - ENCAPSULATE_DECAPSULATE
+                type: string
+              multiRegion:
+                description: Create a multi-region primary key. Fixed at creation.
+                type: boolean
+              observeOnly:
+                description: Read and report differences, but never write or delete.
+                type: boolean
+              pendingWindowInDays:
+                description: "Days that KMS waits before it deletes the key. Default: 30."
+                format: int32
+                maximum: 30
+                minimum: 7
+                type: integer
+              policy:
+                description: >-
+                  The whole key policy, grants aside, as a YAML object or a string of JSON.
+                  Removing this field leaves the policy as it is.
+                x-kubernetes-preserve-unknown-fields: true
+              region:
+                description: "The AWS region. Default: the account's, else the controller's. Fixed at creation."
+                maxLength: 32
+                pattern: ^[a-z]{2,4}(-[a-z]+)+-[0-9]+$
+                type: string
+              rotationPeriodInDays:
+                description: "Days between rotations. Default: 365."
+                format: int32
+                maximum: 2560
+                minimum: 90
+                type: integer
+              suspend:
+                description: Do nothing until this is unset.
+                type: boolean
+              tags:
+                additionalProperties:
+                  maxLength: 256
+                  type: string
+                description: >-
+                  Tags to keep on the resource. They win over --default-tag, and other people's
+                  tags are left alone.
+                maxProperties: 49
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: "tag keys under settle.dev/ and aws: are reserved: choose another key"
+                  rule: self.all(k, !k.startsWith('settle.dev/') && !k.matches('^(?i)aws:'))
+                - message: a tag key has 1 to 128 characters
+                  rule: self.all(k, size(k) >= 1 && size(k) <= 128)
+            type: object
+            x-kubernetes-validations:
+            - message: "region is fixed at creation: restore it, or create a new object"
+              rule: >-
+                has(self.region) == has(oldSelf.region) && (!has(self.region) || self.region ==
+                oldSelf.region)
+            - message: "accountRef is fixed at creation: restore it, or create a new object"
+              rule: >-
+                has(self.accountRef) == has(oldSelf.accountRef) && (!has(self.accountRef) ||
+                self.accountRef == oldSelf.accountRef)
+            - message: "adopt writes and observeOnly never does: set one of them"
+              rule: "!(has(self.adopt) && self.adopt && has(self.observeOnly) && self.observeOnly)"
+            - message: "keyId is fixed at creation: restore it, or create a new object"
+              rule: >-
+                has(self.keyId) == has(oldSelf.keyId) && (!has(self.keyId) || self.keyId ==
+                oldSelf.keyId)
+            - message: "keySpec is fixed at creation: restore it, or create a new object"
+              rule: >-
+                has(self.keySpec) == has(oldSelf.keySpec) && (!has(self.keySpec) ||
+                self.keySpec == oldSelf.keySpec)
+            - message: "keyUsage is fixed at creation: restore it, or create a new object"
+              rule: >-
+                has(self.keyUsage) == has(oldSelf.keyUsage) && (!has(self.keyUsage) ||
+                self.keyUsage == oldSelf.keyUsage)
+            - message: "multiRegion is fixed at creation: restore it, or create a new object"
+              rule: >-
+                has(self.multiRegion) == has(oldSelf.multiRegion) && (!has(self.multiRegion) ||
+                self.multiRegion == oldSelf.multiRegion)
+            - message: "rotationPeriodInDays needs enableKeyRotation: true"
+              rule: "!has(self.rotationPeriodInDays) || (has(self.enableKeyRotation) && self.enableKeyRotation)"
+            - message: "only SYMMETRIC_DEFAULT keys rotate: remove enableKeyRotation"
+              rule: "!(has(self.enableKeyRotation) && self.enableKeyRotation && ((has(self.keySpec) && self.keySpec != 'SYMMETRIC_DEFAULT') || (has(self.keyUsage) && self.keyUsage != 'ENCRYPT_DECRYPT')))"
+            - message: "a key holds 50 tags and Settle needs three of them: give at most 47 tags"
+              rule: "!has(self.tags) || size(self.tags) <= 47 || has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly))"
+            - message: with keySpec SYMMETRIC_DEFAULT, set keyUsage to ENCRYPT_DECRYPT
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('SYMMETRIC_DEFAULT') || (has(self.keyUsage) ? self.keyUsage in ['ENCRYPT_DECRYPT'] : true)"
+            - message: with keySpec RSA_*, set keyUsage to ENCRYPT_DECRYPT or SIGN_VERIFY
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('RSA_') || (has(self.keyUsage) ? self.keyUsage in ['ENCRYPT_DECRYPT', 'SIGN_VERIFY'] : true)"
+            - message: with keySpec ECC_NIST_P*, set keyUsage to SIGN_VERIFY or KEY_AGREEMENT
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('ECC_NIST_P') || (has(self.keyUsage) ? self.keyUsage in ['SIGN_VERIFY', 'KEY_AGREEMENT'] : has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: with keySpec ECC_NIST_EDWARDS25519, set keyUsage to SIGN_VERIFY
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('ECC_NIST_EDWARDS25519') || (has(self.keyUsage) ? self.keyUsage in ['SIGN_VERIFY'] : has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: with keySpec ECC_SECG_P256K1, set keyUsage to SIGN_VERIFY
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('ECC_SECG_P256K1') || (has(self.keyUsage) ? self.keyUsage in ['SIGN_VERIFY'] : has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: with keySpec HMAC_*, set keyUsage to GENERATE_VERIFY_MAC
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('HMAC_') || (has(self.keyUsage) ? self.keyUsage in ['GENERATE_VERIFY_MAC'] : has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: with keySpec ML_DSA_*, set keyUsage to SIGN_VERIFY
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('ML_DSA_') || (has(self.keyUsage) ? self.keyUsage in ['SIGN_VERIFY'] : has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: with keySpec ML_KEM_*, set keyUsage to ENCAPSULATE_DECAPSULATE
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('ML_KEM_') || (has(self.keyUsage) ? self.keyUsage in ['ENCAPSULATE_DECAPSULATE'] : has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: >-
+                with keySpec SM2, set keyUsage to ENCRYPT_DECRYPT or SIGN_VERIFY or
+                KEY_AGREEMENT
+              rule: "!has(self.keySpec) || !self.keySpec.startsWith('SM2') || (has(self.keyUsage) ? self.keyUsage in ['ENCRYPT_DECRYPT', 'SIGN_VERIFY', 'KEY_AGREEMENT'] : true)"
+            - message: "a key is symmetric by default, and only encrypts: set a keySpec that suits this keyUsage"
+              rule: >-
+                has(self.keySpec) || !has(self.keyUsage) || self.keyUsage == 'ENCRYPT_DECRYPT'
+                || has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly)
+                && self.observeOnly))
+          status:
+            default:
+              observedGeneration: -1
+            description: What Settle last read from AWS, and what it is waiting for.
+            properties:
+              accountId:
+                description: The account that Settle calls AWS as.
+                type: string
+              arn:
+                description: The resource's ARN, from the moment other objects may rely on it.
+                type: string
+              conditions:
+                description: Ready, and at most one of Reconciling and Stalled.
+                items:
+                  properties:
+                    lastTransitionTime:
+                      description: When the condition last changed between True and False.
+                      format: date-time
+                      type: string
+                    message:
+                      description: The cause, for people.
+                      type: string
+                    observedGeneration:
+                      description: The generation that the condition describes.
+                      format: int64
+                      type: integer
+                    reason:
+                      description: The cause, in one word.
+                      type: string
+                    status:
+                      description: True or False.
+                      type: string
+                    type:
+                      description: Ready, Reconciling or Stalled.
+                      type: string
+                  required:
+                  - type
+                  - status
+                  - reason
+                  - message
+                  - lastTransitionTime
+                  - observedGeneration
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              keyId:
+                description: The key's id in KMS.
+                type: string
+              ledger:
+                description: The controller's own records. Not a public interface.
+                type: object
+                x-kubernetes-preserve-unknown-fields: true
+              observedGeneration:
+                default: -1
+                description: >-
+                  The generation that this status describes; -1 until the controller has seen the
+                  object.
+                format: int64
+                type: integer
+              pending:
+                description: Each setting that is not yet confirmed.
+                items:
+                  properties:
+                    message:
+                      description: What AWS answered, what differs, and what a person could do.
+                      type: string
+                    reason:
+                      description: The cause, in one word.
+                      type: string
+                    setting:
+                      description: The setting that is awaited.
+                      type: string
+                    since:
+                      description: Since when it has been pending for this cause.
+                      format: date-time
+                      type: string
+                  required:
+                  - setting
+                  - reason
+                  - since
+                  - message
+                  type: object
+                type: array
+              region:
+                description: The region that Settle calls AWS in.
+                type: string
+            type: object
+        type: object
+        x-kubernetes-validations:
+        - message: "metadata.name has at most 100 characters, so that it fits in the owner tag: shorten it"
+          rule: size(self.metadata.name) <= 100
+    served: true
+    storage: true
+    subresources:
+      status: {}

@@ -1,0 +1,63 @@
+{{- define "settle.rules.events" -}}
+- apiGroups: [events.k8s.io]
+  resources: [events]
+  verbs: [create]
+{{- end }}
+
+{{- define "settle.rules.objects" -}}
+- apiGroups: [aws.settle.dev]
+  resources: {{ include "settle.namespacedKinds" . }}
+  verbs: [list, watch, patch]
+- apiGroups: [aws.settle.dev]
+  resources: [buckets/status, bucketpolicies/status, kmskeys/status, orgtrails/status]
+  verbs: [patch]
+# For exportTo.
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, create, update, delete]
+{{ include "settle.rules.events" . }}
+{{- end }}
+
+{{- define "settle.rules.accounts" -}}
+- apiGroups: [aws.settle.dev]
+  resources: [awsaccounts]
+  verbs: [list, watch]
+- apiGroups: [aws.settle.dev]
+  resources: [awsaccounts/status]
+  verbs: [patch]
+# For an AwsAccount's namespaceSelector.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [list, watch]
+{{- end }}
+
+{{- define "settle.rules.lease" -}}
+# RBAC cannot limit create by name.
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [{{ .Release.Name | quote }}]
+  verbs: [get, update]
+{{- end -}}
+
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "settle.metadata" (dict "root" .) | nindent 2 }}
+  {{- $annotations := deepCopy (.Values.serviceAccount.annotations | default dict) }}
+  {{- with .Values.aws.roleArn }}{{ $_ := set $annotations "eks.amazonaws.com/role-arn" . }}{{ end }}
+  {{- with $annotations }}
+  annotations:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
+{{- include "settle.grant" (dict "root" . "name" "accounts" "rules" "settle.rules.accounts") }}
+{{- include "settle.grant" (dict "root" . "name" "lease" "rules" "settle.rules.lease" "namespace" .Release.Namespace) }}
+{{- range .Values.namespaces | default (list "") }}
+{{- include "settle.grant" (dict "root" $ "name" "objects" "rules" "settle.rules.objects" "namespace" .) }}
+{{- end }}
+{{- if and .Values.namespaces (not (has "default" .Values.namespaces)) }}
+{{- /* The events of a cluster-scoped object live in default. */}}
+{{- include "settle.grant" (dict "root" . "name" "account-events" "rules" "settle.rules.events" "namespace" "default") }}
+{{- end }}
