@@ -1,0 +1,72 @@
+# Every replica reports the objects, and only the leader the trails, so each rule takes the maximum
+# over replicas. `job`, `namespace` and `service` tell installations apart. A trail's own namespace
+# is in `exported_namespace`, unless the scrape honours labels.
+groups:
+  - name: settle
+    rules:
+      - alert: SettleObjectStalled
+        expr: max by (job, namespace, service, kind, reason) (settle_objects{state="Stalled"}) > 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} {{ $labels.kind }} stalled with {{ $labels.reason }}."
+          description: "`kubectl get settle -A` shows which, and its status says what to change."
+
+      - alert: SettleObjectReconcilingTooLong
+        expr: max by (job, namespace, service, kind) (settle_oldest_reconciling_seconds) > 1800
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "An object of kind {{ $labels.kind }} has been Reconciling for over 30 minutes."
+          description: "`kubectl get settle -A` shows which, and what it waits for."
+
+      # The five-minute ranges bridge the gap while the leader changes.
+      - alert: SettleTrailNotLogging
+        expr: max by (job, namespace, exported_namespace, name) (max_over_time(settle_trail_logging[5m])) == 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "OrgTrail {{ or $labels.exported_namespace $labels.namespace }}/{{ $labels.name }} is not logging."
+          description: "Events are not being recorded. Silence this if the trail is meant to be stopped."
+
+      # `unless` also catches a trail that has never delivered, and so has no timestamp.
+      - alert: SettleTrailNotDelivering
+        expr: |
+          max by (job, namespace, exported_namespace, name) (max_over_time(settle_trail_logging[5m])) == 1
+          unless
+          time() - max by (job, namespace, exported_namespace, name) (max_over_time(settle_trail_last_delivery_timestamp_seconds[5m])) < 3600
+        for: 1h
+        labels:
+          severity: critical
+        annotations:
+          summary: "OrgTrail {{ or $labels.exported_namespace $labels.namespace }}/{{ $labels.name }} is not delivering log files."
+          description: "Check its bucket and key policies. A trail with no events, or an interval over an hour, also looks like this."
+
+      # Other controllers export this metric too, so it counts only beside one of Settle's own.
+      - alert: SettleNoLeader
+        expr: max by (job, namespace, service) (leader_election_master_status and on (job, instance) settle_undeclared_statements) == 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: No replica of Settle holds the lease.
+          description: Nothing is being reconciled. Check the logs, and that the API server can be reached.
+
+      # absent() alone would miss the loss of one installation among several.
+      - alert: SettleAbsent
+        expr: |
+          (
+            max by (job, namespace, service) (max_over_time(settle_undeclared_statements[1d]))
+            unless
+            max by (job, namespace, service) (settle_undeclared_statements)
+          )
+          or on () absent(settle_undeclared_statements)
+        for: 10m
+        labels:
+          severity: critical
+        annotations:
+          summary: Prometheus gets no metrics from Settle.
+          description: It is down or not scraped, and its other alerts cannot fire.
