@@ -7,13 +7,12 @@ import shutil
 import signal
 import sys
 from collections.abc import Callable
-from pathlib import Path
 
-from sandbox import demo, environment
+from sandbox import demo, environment, lint
 from sandbox.app import Sandbox
 from sandbox.cluster import ClusterError
-from sandbox.paths import ROOT, TOOLS
-from sandbox.processes import Command, Processes
+from sandbox.paths import TOOLS
+from sandbox.processes import Processes
 
 
 def test(processes: Processes, arguments: list[str]) -> int:
@@ -48,45 +47,9 @@ def serve(processes: Processes, _: list[str]) -> int:
     return 0
 
 
-def _shell_scripts() -> list[Path]:
-    scripts = []
-    for folder, subfolders, names in os.walk(ROOT):
-        subfolders[:] = [s for s in subfolders if s not in (".git", ".dev", "target")]
-        for path in (Path(folder, name) for name in names):
-            if path.is_file() and (path.suffix == ".sh" or _has_shell_shebang(path)):
-                scripts.append(path)
-    return sorted(scripts)
-
-
-def _has_shell_shebang(path: Path) -> bool:
-    with path.open("rb") as file:
-        line = file.readline(80)
-    return line.startswith(b"#!") and line.rstrip().endswith(b"sh")
-
-
-def lint(processes: Processes, _: list[str]) -> int:
-    python = [sys.executable, "-m"]
-    checks: dict[str, Command] = {
-        "cargo fmt": ["cargo", "fmt", "--check"],
-        "clippy": ["cargo", "clippy", "--locked", "--all-targets", "--", "-D", "warnings"],
-        "ruff check": [*python, "ruff", "check"],
-        "ruff format": [*python, "ruff", "format", "--check"],
-        "mypy": [*python, "mypy", "--strict"],
-        "shellcheck": [TOOLS / "shellcheck", *_shell_scripts()],
-    }
-    failed = []
-    for name, command in checks.items():
-        print(f"== {name}")
-        if processes.run(command):
-            failed.append(name)
-    if failed:
-        print(f"Failed: {', '.join(failed)}", file=sys.stderr)
-    return 1 if failed else 0
-
-
 _COMMANDS: dict[str, Callable[[Processes, list[str]], int]] = {
     "demo": demo.run,
-    "lint": lint,
+    "lint": lint.run,
     "sandbox": serve,
     "test": test,
 }
