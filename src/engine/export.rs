@@ -29,19 +29,21 @@ pub async fn export(cluster: &Cluster, object: &Object, pass: &mut Pass<'_>, dat
         other => Problem::new(SETTING, Reason::Unavailable, format!("the ConfigMap cannot be written: {other}."))
             .on_recheck(was_ready),
     };
-    if let Some(old) = exported.as_ref().filter(|old| wanted.as_ref() != Some(old)) {
-        cluster.unexport(object, old).await.map_err(failed)?;
-        pass.status.ledger.exported = None;
-    }
-    let Some(name) = wanted.filter(|_| exported.is_some() || !pass.has_problems()) else { return Ok(()) };
-    match cluster.export(object, &name, data).await.map_err(failed)? {
-        Exported::Ours => pass.status.ledger.exported = Some(name),
-        Exported::Foreign => {
+    if let Some(name) = &wanted {
+        if exported.is_none() && pass.has_problems() {
+            return Ok(());
+        }
+        if let Exported::Foreign = cluster.export(object, name, data).await.map_err(failed)? {
             let message = format!(
                 "the ConfigMap {name:?} exists, and was not made for this object. Delete it, or choose another configMapName."
             );
-            pass.report(Problem::new(SETTING, Reason::NameTaken, message));
+            return Err(Problem::new(SETTING, Reason::NameTaken, message).into());
         }
     }
+    // The old one goes only once the new one is there.
+    if let Some(old) = exported.filter(|old| wanted.as_ref() != Some(old)) {
+        cluster.unexport(object, &old).await.map_err(failed)?;
+    }
+    pass.status.ledger.exported = wanted;
     Ok(())
 }

@@ -11,14 +11,14 @@ from sandbox.aws.state import Bucket, Document
 
 _SIZE_HEADER = "x-amz-transition-default-minimum-object-size"
 _SIZES = ("all_storage_classes_128K", "varies_by_storage_class")
-_EARLIEST_DAY = {
-    "STANDARD_IA": 30,
-    "ONEZONE_IA": 30,
-    "INTELLIGENT_TIERING": 0,
-    "GLACIER_IR": 0,
-    "GLACIER": 0,
-    "DEEP_ARCHIVE": 0,
-}
+_STORAGE_CLASSES = (
+    "STANDARD_IA",
+    "ONEZONE_IA",
+    "INTELLIGENT_TIERING",
+    "GLACIER_IR",
+    "GLACIER",
+    "DEEP_ARCHIVE",
+)
 _ABORT = "AbortIncompleteMultipartUpload"
 _SERIES = (
     ("Transition", "Expiration", "Days"),
@@ -95,12 +95,7 @@ def _check_days(rule: Element, transition: str, expiration: str, unit: str) -> N
     moves = rule.findall(transition)
     for move in moves:
         storage, days = move.findtext("StorageClass", ""), xml.number(move, unit)
-        xml.require(storage in _EARLIEST_DAY)
-        if days is not None and days < _EARLIEST_DAY[storage]:
-            raise _argument(
-                f"'{unit}' in {transition} action must be greater than or equal to "
-                f"{_EARLIEST_DAY[storage]} for storageClass '{storage}'"
-            )
+        xml.require(storage in _STORAGE_CLASSES)
         if days is not None and expiry is not None and expiry <= days:
             raise _argument(
                 f"'{unit}' in the {expiration} action must be greater than '{unit}' in the "

@@ -101,10 +101,6 @@ fn rules() -> Vec<Value> {
             &format!("!self.bucketName.matches('{RESERVED_START}')"),
             "S3 reserves names that start with xn--, sthree- or amzn-s3-demo-: choose another bucketName",
         ),
-        new_name(
-            "!self.bucketName.matches('-[0-9]{12}-[a-z]+(-[a-z]+)+-[0-9]+-an$')",
-            "Settle does not create buckets in an account's regional namespace: choose a bucketName that does not end in -an, or adopt the bucket",
-        ),
         rule(
             &format!(
                 "!has(self.tags) || self.tags.all(k, !k.matches('{NOT_IN_TAGS}') && !self.tags[k].matches('{NOT_IN_TAGS}'))"

@@ -4,6 +4,7 @@ mod cluster;
 mod controller;
 mod invariants;
 pub mod lifetime;
+mod probes;
 mod world;
 
 use std::{
