@@ -13,6 +13,7 @@ mod delegated_trail;
 mod deletion;
 mod examples;
 mod failover;
+mod gitops;
 mod key_propagation;
 mod keys;
 mod outages;

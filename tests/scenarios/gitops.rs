@@ -1,0 +1,234 @@
+//! What Helm, kubectl and Argo CD's health check make of Settle's objects.
+
+use std::{collections::BTreeSet, fs, process::Command};
+
+use tempfile::TempDir;
+
+use crate::support::{lifetime::*, *};
+
+const HEALTH_CHECK: &str = "deploy/argocd/health.lua";
+const UNSEEN: &str = "Waiting for Settle to see this spec.";
+
+/// Runs Helm with `--wait` on a chart whose only template is `yaml`. It gives what Helm says if that fails.
+fn helm_and_wait(s: &Scenario, verb: &[&str], yaml: &str, timeout: &str) -> Result<(), String> {
+    let home = TempDir::new().unwrap();
+    let chart = home.path().join("chart");
+    fs::create_dir_all(chart.join("templates")).unwrap();
+    fs::write(chart.join("Chart.yaml"), "{apiVersion: v2, name: resources, version: 1.0.0}").unwrap();
+    fs::write(chart.join("templates/objects.yaml"), yaml).unwrap();
+    let output = Command::new("helm")
+        .env_clear()
+        .env("PATH", std::env::var_os("PATH").unwrap())
+        .envs(["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME"].map(|name| (name, home.path())))
+        .args(verb)
+        .arg("resources")
+        .arg(chart)
+        .args(["--kubeconfig", &s.kube.kubeconfig, "-n", &s.kube.namespace, "--wait", "--timeout", timeout])
+        .output()
+        .unwrap();
+    output.status.success().then_some(()).ok_or_else(|| String::from_utf8_lossy(&output.stderr).into_owned())
+}
+
+fn lua_literal(value: &Value) -> String {
+    let string = |text: &str| format!("\"{}\"", text.bytes().map(|byte| format!("\\{byte:03}")).collect::<String>());
+    let table = |entries: Vec<String>| format!("{{{}}}", entries.join(","));
+    match value {
+        Value::Null => "nil".to_owned(),
+        Value::String(text) => string(text),
+        Value::Array(items) => table(items.iter().map(lua_literal).collect()),
+        Value::Object(members) => {
+            table(members.iter().map(|(name, value)| format!("[{}]={}", string(name), lua_literal(value))).collect())
+        }
+        other => other.to_string(),
+    }
+}
+
+/// The status and message that Argo CD would show. The check sees `obj` and nothing else, not even strings' methods.
+fn argo_health(object: &Value) -> (String, String) {
+    let script = tempfile::NamedTempFile::new().unwrap();
+    let source = format!(
+        r#"local check = setfenv(assert(loadfile("{HEALTH_CHECK}")), {{obj = {}}})
+        debug.setmetatable("", nil)
+        local health = check()
+        io.write(health.status, " ", health.message)"#,
+        lua_literal(object)
+    );
+    fs::write(&script, source).unwrap();
+    let output = Command::new("lua").arg(script.path()).output().unwrap();
+    assert!(output.status.success(), "{}\n{object:#}", String::from_utf8_lossy(&output.stderr));
+    let answer = String::from_utf8(output.stdout).unwrap();
+    answer.split_once(' ').map(|(status, message)| (status.to_owned(), message.to_owned())).unwrap()
+}
+
+#[test]
+fn helm_returns_only_when_the_trail_logs() {
+    let s = Scenario::started();
+    s.aws.weather(json!({"lagSeconds": 2, "staleChance": 0.7, "conflictSeconds": 0.5}));
+    s.aws.fault(json!({"effect": "throttle", "operation": "StartLogging"}));
+    std::thread::scope(|scope| {
+        let helm = scope.spawn(|| helm_and_wait(&s, &["install"], AUDIT_TRAIL, "5m").map(|()| s.aws.state()));
+        // Everything but logging is done, so only that can be holding Helm.
+        s.all_ready(&of_kinds(&manifests(AUDIT_TRAIL), &[KmsKey, Bucket, BucketPolicy]));
+        s.reconciling(OrgTrail, "org-cloudtrail", "Throttled");
+        s.wait_for_checks(1);
+        assert_eq!((&s.aws.state()["trails"][0]["isLogging"], helm.is_finished()), (&json!(false), false));
+
+        s.aws.clear_faults();
+        let on_return = helm.join().unwrap().unwrap();
+        assert_eq!(on_return["trails"][0]["isLogging"], true);
+    });
+}
+
+#[test]
+fn helm_fails_on_a_stalled_object_without_waiting_for_its_timeout() {
+    let s = Scenario::started();
+    s.aws.fault(json!({"effect": "deny", "operation": "StartLogging"}));
+    let error = helm_and_wait(&s, &["install"], AUDIT_TRAIL, "5m").unwrap_err();
+    assert!(error.contains("org-cloudtrail") && error.contains("Failed") && !error.contains("deadline"), "{error}");
+    s.stalled(OrgTrail, "org-cloudtrail", "AccessDenied");
+    assert_eq!(s.aws.state()["trails"][0]["isLogging"], false);
+}
+
+#[test]
+fn an_object_that_waits_for_a_stalled_one_holds_helm_until_its_timeout() {
+    let s = Scenario::started();
+    s.aws.fault(json!({"effect": "deny", "operation": "CreateKey"}));
+    eventually(|| {
+        let error = helm_and_wait(&s, &["upgrade", "--install"], AUDIT_TRAIL, "3s").unwrap_err();
+        ["Failed", "InProgress", "deadline"].iter().all(|word| error.contains(word)).then_some(()).ok_or(error)
+    });
+    s.stalled(KmsKey, "audit-logs", "AccessDenied");
+    s.reconciling(OrgTrail, "org-cloudtrail", "WaitingForReference");
+}
+
+#[test]
+fn a_new_or_edited_object_is_healthy_to_no_tool_until_the_controller_has_seen_it() {
+    let s = Scenario::new();
+    let kubectl_wait = || s.kube.try_kubectl(&["wait", "--for=condition=Ready", "bucket/data", "--timeout=0"]).status;
+    for versioning in ["Enabled", "Suspended"] {
+        let yaml = manifest(Bucket, "data", json!({"versioning": {"status": versioning}})).to_string();
+        let helm = |timeout| helm_and_wait(&s, &["upgrade", "--install"], &yaml, timeout);
+        // On a busy machine Helm can time out before it has judged the object, which proves nothing.
+        eventually(|| {
+            let error = helm("3s").expect_err("Helm took an unseen spec for healthy");
+            error.contains("InProgress").then_some(()).ok_or(error)
+        });
+        let unseen = s.kube.get(Bucket, "data").unwrap();
+        let still_says_ready = unseen["status"]["conditions"][0]["status"] == "True";
+        assert_eq!(still_says_ready, versioning == "Suspended", "{unseen:#}");
+        assert!(!kubectl_wait().success());
+        assert_eq!(argo_health(&unseen), ("Progressing".into(), UNSEEN.into()));
+
+        s.start(&[]);
+        helm("90s").unwrap();
+        assert_eq!(s.aws.s3("GetBucketVersioning", json!({"Bucket": only(&s.aws, Bucket)}))["Status"], versioning);
+        assert!(kubectl_wait().success());
+        assert_eq!(argo_health(&s.kube.get(Bucket, "data").unwrap()).0, "Healthy");
+        s.kill();
+    }
+}
+
+fn the_examples_show_no_diff_once_ready(mode: &str) {
+    // An AwsAccount needs a real account's id put in.
+    let is_ready_to_apply = |path: &String| {
+        manifests(&fs::read_to_string(path).unwrap()).iter().all(|object| kind_of(object) != AwsAccount)
+    };
+    let paths = fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path().display().to_string());
+    let paths: Vec<_> = paths.filter(is_ready_to_apply).collect();
+    let (s, files) = (Scenario::started(), paths.join(","));
+    let diff = || s.kube.try_kubectl(&["diff", mode, "-f", &files]);
+    assert!(String::from_utf8_lossy(&diff().stdout).contains("+kind: OrgTrail"));
+
+    s.kube.kubectl(&["apply", mode, "-f", &files]);
+    paths.iter().for_each(|path| s.all_ready(&manifests(&fs::read_to_string(path).unwrap())));
+    s.wait_for_checks(1);
+    // kubectl reads each object twice, and would show a status that was written in between.
+    s.kill();
+    let output = diff();
+    assert!(output.status.success() && output.stdout.is_empty(), "{output:?}");
+}
+
+#[test]
+fn the_examples_show_no_diff_after_client_side_apply() {
+    the_examples_show_no_diff_once_ready("--server-side=false");
+}
+
+#[test]
+fn the_examples_show_no_diff_after_server_side_apply() {
+    the_examples_show_no_diff_once_ready("--server-side=true");
+}
+
+#[test]
+fn argo_cd_judges_every_state_that_an_object_goes_through() {
+    let s = Scenario::started();
+    s.apply(Bucket, "data", json!({"encryption": {"kmsKeyRef": {"name": "key"}}}));
+    s.reconciling(Bucket, "data", "WaitingForReference");
+    s.apply(KmsKey, "key", json!({}));
+    s.ready(Bucket, "data");
+    patch_spec(&s, Bucket, "data", json!({"suspend": true}));
+    s.reconciling(Bucket, "data", "Suspended");
+    s.aws.fault(json!({"effect": "deny", "operation": "PutBucketVersioning"}));
+    patch_spec(&s, Bucket, "data", json!({"suspend": false, "versioning": {"status": "Enabled"}}));
+    s.stalled(Bucket, "data", "AccessDenied");
+    patch_spec(&s, Bucket, "data", json!({"versioning": null}));
+    let last = s.ready(Bucket, "data");
+    wait_until("the history to catch up", || s.kube.statuses(Bucket, "data").contains(&last));
+
+    let mut judged = BTreeSet::new();
+    for object in s.kube.history() {
+        let (health, message) = argo_health(&object);
+        let is_current = condition(&object, "Ready").is_some();
+        let state = list(&object["status"]["conditions"]).pop().unwrap_or(json!({"type": "unseen"}));
+        let name = match (is_current, text(&state["type"])) {
+            (false, name) => format!("old {name}"),
+            (true, _) if state["reason"] == "Suspended" => "Suspended".to_owned(),
+            (true, name) => name,
+        };
+        assert!(message.ends_with(if is_current { state["message"].as_str().unwrap() } else { UNSEEN }), "{message}");
+        judged.insert(format!("{name} is {health}"));
+    }
+    let expected = [
+        "old unseen is Progressing",
+        "old Ready is Progressing",
+        "old Reconciling is Progressing",
+        "old Stalled is Progressing",
+        "Reconciling is Progressing",
+        "Suspended is Suspended",
+        "Stalled is Degraded",
+        "Ready is Healthy",
+    ];
+    assert_eq!(judged, expected.map(String::from).into());
+    assert_eq!(argo_health(&manifest(Bucket, "only-in-git", json!({}))).0, "Progressing");
+}
+
+#[test]
+fn argo_cd_judges_an_account_by_whether_its_role_can_be_assumed() {
+    let s = Scenario::new();
+    let name = s.apply_account("member", json!({"roleArn": s.aws.role("member"), "namespaces": [s.kube.namespace]}));
+    let health = || argo_health(&s.kube.get(AwsAccount, &name).unwrap());
+    assert_eq!(health(), ("Progressing".into(), UNSEEN.into()));
+
+    s.aws.fault(json!({"effect": "deny", "operation": "AssumeRole"}));
+    s.start(&[]);
+    let message = s.stalled(AwsAccount, &name, "AccessDenied");
+    assert_eq!(health(), ("Degraded".into(), format!("AccessDenied: {message}")));
+
+    s.aws.clear_faults();
+    s.ready(AwsAccount, &name);
+    assert_eq!(health().0, "Healthy");
+}
+
+#[test]
+fn the_argo_cd_patch_gives_every_kind_the_health_check_and_keeps_other_settings() {
+    let kube = Cluster::shared();
+    kube.kubectl(&["create", "configmap", "argocd-cm", "--from-literal=resource.customizations=theirs"]);
+    let patch = ["patch", "configmap", "argocd-cm", "--patch-file", "deploy/argocd/argocd-cm.yaml", "-o", "json"];
+    let patched: Value = serde_json::from_str(&kube.kubectl(&patch)).unwrap();
+
+    let mut expected = json!({"resource.customizations": "theirs"});
+    for kind in Kind::ALL {
+        expected[format!("resource.customizations.health.aws.settle.dev_{}", kind.name())] =
+            json!(fs::read_to_string(HEALTH_CHECK).unwrap());
+    }
+    assert_eq!(patched["data"], expected, "argocd-cm.yaml must hold the text of {HEALTH_CHECK}");
+}
