@@ -9,6 +9,13 @@ use crate::support::{lifetime::*, *};
 const HEALTH_CHECK: &str = "deploy/argocd/health.lua";
 const UNSEEN: &str = "Waiting for Settle to see this spec.";
 
+fn helm_in(home: &TempDir) -> Command {
+    let mut helm = Command::new("helm");
+    helm.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    helm.envs(["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME"].map(|name| (name, home.path())));
+    helm
+}
+
 /// Runs Helm with `--wait` on a chart whose only template is `yaml`. It gives what Helm says if that fails.
 fn helm_and_wait(s: &Scenario, verb: &[&str], yaml: &str, timeout: &str) -> Result<(), String> {
     let home = TempDir::new().unwrap();
@@ -16,10 +23,7 @@ fn helm_and_wait(s: &Scenario, verb: &[&str], yaml: &str, timeout: &str) -> Resu
     fs::create_dir_all(chart.join("templates")).unwrap();
     fs::write(chart.join("Chart.yaml"), "{apiVersion: v2, name: resources, version: 1.0.0}").unwrap();
     fs::write(chart.join("templates/objects.yaml"), yaml).unwrap();
-    let output = Command::new("helm")
-        .env_clear()
-        .env("PATH", std::env::var_os("PATH").unwrap())
-        .envs(["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME"].map(|name| (name, home.path())))
+    let output = helm_in(&home)
         .args(verb)
         .arg("resources")
         .arg(chart)
@@ -231,4 +235,18 @@ fn the_argo_cd_patch_gives_every_kind_the_health_check_and_keeps_other_settings(
             json!(fs::read_to_string(HEALTH_CHECK).unwrap());
     }
     assert_eq!(patched["data"], expected, "argocd-cm.yaml must hold the text of {HEALTH_CHECK}");
+}
+
+#[test]
+fn the_chart_takes_the_values_of_the_argo_cd_and_flux_examples() {
+    for (path, chart, values) in [
+        ("deploy/argocd/controller.yaml", "/spec/source/path", "/spec/source/helm/valuesObject"),
+        ("deploy/flux/controller.yaml", "/spec/chart/spec/chart", "/spec/values"),
+    ] {
+        let (example, home) = (manifests(&fs::read_to_string(path).unwrap()).pop().unwrap(), TempDir::new().unwrap());
+        let (chart, values) = (text(example.pointer(chart).unwrap()), example.pointer(values).unwrap().to_string());
+        let output = helm_in(&home).args(["template", "settle", &chart, "--set-json", &values]).output().unwrap();
+        assert!(output.status.success(), "{path}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(String::from_utf8_lossy(&output.stdout).contains("registry.example.com/settle:"), "{path}");
+    }
 }
