@@ -3,6 +3,8 @@
 
 #[path = "repository/api_reference.rs"]
 mod api_reference;
+#[path = "repository/manifests.rs"]
+mod manifests;
 
 use std::{
     fs,

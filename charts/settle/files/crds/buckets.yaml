@@ -1407,8 +1407,6 @@ spec:
               rule: "!has(self.bucketName) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)) || (self.bucketName.matches('^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$') && !self.bucketName.contains('..'))"
             - message: "S3 reserves names that start with xn--, sthree- or amzn-s3-demo-: choose another bucketName"
               rule: "!has(self.bucketName) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)) || (!self.bucketName.matches('^(xn--|sthree-|amzn-s3-demo-)'))"
-            - message: "Settle does not create buckets in an account's regional namespace: choose a bucketName that does not end in -an, or adopt the bucket"
-              rule: "!has(self.bucketName) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)) || (!self.bucketName.matches('-[0-9]{12}-[a-z]+(-[a-z]+)+-[0-9]+-an$'))"
             - message: "a bucket's tags have only letters, digits, spaces and _ . : / = + @ -: remove the other characters"
               rule: "!has(self.tags) || self.tags.all(k, !k.matches('[!-*,;<>?\\\\x5b-\\\\x5e\\\\x60\\\\x7b-\\\\x7e]') && !self.tags[k].matches('[!-*,;<>?\\\\x5b-\\\\x5e\\\\x60\\\\x7b-\\\\x7e]'))"
             - message: "objectLock and replication need versioning: set versioning.status to Enabled"
