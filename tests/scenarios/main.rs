@@ -6,6 +6,7 @@ mod support;
 mod access_logs;
 mod accounts;
 mod audit_trail;
+mod chart;
 mod common_fields;
 mod conflicts;
 mod crash_sweep;

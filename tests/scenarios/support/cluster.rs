@@ -22,6 +22,7 @@ static RUNTIME: LazyLock<Runtime> =
 
 pub struct Cluster {
     pub namespace: String,
+    /// The administrator's.
     pub kubeconfig: String,
     /// The control API's path, for a cluster that this scenario has to itself.
     pub private: Option<String>,
@@ -123,6 +124,13 @@ impl Cluster {
     pub fn events(&self) -> Vec<Value> {
         let api = Api::<k8s_openapi::api::events::v1::Event>::namespaced(self.client.clone(), &self.namespace);
         RUNTIME.block_on(api.list(&ListParams::default())).unwrap().into_iter().map(|event| json!(event)).collect()
+    }
+
+    /// Whether RBAC lets a user make a request, given as the resource attributes of a SubjectAccessReview.
+    pub fn allows(&self, user: &str, request: Value) -> bool {
+        let api = Api::<k8s_openapi::api::authorization::v1::SubjectAccessReview>::all(self.client.clone());
+        let review = serde_json::from_value(json!({"spec": {"user": user, "resourceAttributes": request}})).unwrap();
+        RUNTIME.block_on(api.create(&Default::default(), &review)).unwrap().status.unwrap().allowed
     }
 
     pub fn history(&self) -> Vec<Value> {

@@ -1,5 +1,6 @@
 //! Each scenario has a namespace, an AWS organization and a controller of its own, so all run side by side.
 
+pub mod chart;
 mod cluster;
 mod controller;
 mod invariants;
@@ -17,7 +18,7 @@ pub use cluster::Cluster;
 pub use controller::Controller;
 pub use serde_json::{Value, json};
 pub use settle::api::Kind::{self, *};
-pub use world::{REGION, World, control};
+pub use world::{REGION, World, control, sandbox_url};
 
 /// The propagation window that controllers run with, unless a scenario sets another.
 pub const WINDOW: Duration = Duration::from_secs(6);
@@ -258,6 +259,8 @@ impl Drop for Scenario {
             let collisions: Vec<_> =
                 self.aws.calls_after(0).into_iter().filter(|call| call.cause.as_deref() == Some("overlap")).collect();
             assert!(collisions.is_empty(), "Settle collided with itself: {collisions:#?}");
+            // While the cluster is still there, for the controller's own checks.
+            self.kill();
         }
     }
 }
