@@ -179,6 +179,10 @@ fn the_plain_manifests_give_a_restricted_pod_and_roles_that_extend_view_and_edit
         ];
         assert_rights(&kube, user, &rights);
     }
+
+    // The documented way from the plain manifests to the chart.
+    install(&kube, "settle", &["--take-ownership", "--force-conflicts"]);
+    assert_eq!(pod_template(&kube)["spec"]["containers"][0]["env"][0]["value"], "prod");
 }
 
 #[test]
