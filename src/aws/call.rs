@@ -83,7 +83,12 @@ pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static
 
     let class = result.as_ref().err().map(|fault| fault.class);
     pacer.observe(service, operation, class == Some(Class::Throttled));
-    let outcome = class.map_or_else(|| "Success".to_owned(), |class| format!("{class:?}"));
+    let is_failure = |fault: &&Fault| !fault.says_not_configured();
+    let outcome = result
+        .as_ref()
+        .err()
+        .filter(is_failure)
+        .map_or_else(|| "Success".to_owned(), |fault| format!("{:?}", fault.class));
     METRICS.aws_requests.with_label_values(&[service.name(), operation, &outcome]).inc();
     if is_read(operation) || service == Service::Sts || result.is_err() {
         tracing::debug!(operation, outcome, request_id, "called AWS");

@@ -63,6 +63,13 @@ impl Fault {
         Self::unanswered(format!("AWS's answer has no {member}."))
     }
 
+    /// Whether it is only how AWS answers the read of a setting that has no value.
+    pub(super) fn says_not_configured(&self) -> bool {
+        let code = &self.code;
+        self.class == Class::Rejected
+            && (code.starts_with("NoSuch") || code.ends_with("NotFoundError") || code == "InsightNotEnabledException")
+    }
+
     pub fn explained(mut self, explanation: &str) -> Self {
         self.message = format!("{} {explanation}", self.message);
         self

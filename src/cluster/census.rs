@@ -69,8 +69,10 @@ impl Store {
         let buckets = objects.iter().filter(|object| object.key.kind == Kind::Bucket);
         METRICS.undeclared_statements.set(buckets.map(|bucket| bucket.summary.undeclared_statements as i64).sum());
 
+        // A suspended trail is not checked, and its last reading would pass for a trail that has stopped delivering.
+        let checked = objects.iter().filter(|object| object.summary.reason != Some(Reason::Suspended));
         let trails: HashSet<&Key> =
-            objects.iter().map(|object| &object.key).filter(|key| key.kind == Kind::OrgTrail).collect();
+            checked.map(|object| &object.key).filter(|key| key.kind == Kind::OrgTrail).collect();
         for gauge in [&METRICS.trail_logging, &METRICS.trail_last_delivery] {
             forget_all_but(gauge, &trails);
         }

@@ -26,6 +26,11 @@ fn metrics_follow_the_objects_and_each_change_is_one_log_line() {
     reaches(r#"controller_runtime_max_concurrent_reconciles{controller="bucket"}"#, Some(32.0));
     assert!(sample(&controller, r#"settle_aws_request_duration_seconds_count{service="kms"}"#) > Some(0.0));
 
+    assert!(
+        !controller.get("/metrics").contains(r#"operation="GetBucketPolicy",outcome="Rejected""#),
+        "an absent setting is no error"
+    );
+
     let logged: Vec<Value> = controller
         .log()
         .lines()
