@@ -9,7 +9,7 @@ use crate::{
     aws::call,
     cluster::Object,
     engine::{
-        Context, Halt, Pass, Problem,
+        Context, Halt, Pass, Permissions, Problem,
         controller::{self, Reconciler},
     },
 };
@@ -22,6 +22,10 @@ pub struct AwsAccounts;
 impl Reconciler for AwsAccounts {
     fn kind(&self) -> Kind {
         Kind::AwsAccount
+    }
+
+    fn permissions(&self) -> Vec<Permissions> {
+        vec![Permissions { when: &[], reads: &["sts:AssumeRole"], writes: &[] }]
     }
 
     /// Installations that share a cluster have identities of their own, so each reports only on the

@@ -63,7 +63,7 @@ pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static
         Fault::new(Class::Throttled, format!("{operation} is waiting its turn, to stay below AWS's quota."))
     })?;
     sleep_until(turn).await;
-    if !is_read(operation) && !super::fence::allows_writes() {
+    if !is_read(operation) && service != Service::Sts && !super::fence::allows_writes() {
         return Err(Fault::new(
             Class::Unavailable,
             format!("{operation} was not sent, since this replica is no longer the leader."),

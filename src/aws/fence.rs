@@ -1,5 +1,5 @@
 //! Stops a leader's writes when its term ends. It is checked before each call, so that it also
-//! holds for a process that was paused and has not yet noticed the time.
+//! holds for a process that was paused and has not yet noticed the time. `plan` and `import` close it from the start.
 
 use parking_lot::Mutex;
 use tokio::time::Instant;

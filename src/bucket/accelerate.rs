@@ -16,6 +16,8 @@ impl Simple for Accelerate {
     type Value = Switch;
 
     const NAME: &str = "accelerate";
+    const READS: &[&str] = &["s3:GetAccelerateConfiguration"];
+    const WRITES: &[&str] = &["s3:PutAccelerateConfiguration"];
 
     fn declared(at: &Bucket) -> Result<Option<Switch>, Problem> {
         Ok(at.spec.accelerate.clone())

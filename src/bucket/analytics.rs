@@ -7,7 +7,7 @@ use super::{
 use crate::{
     api::bucket::{Analytics, AnalyticsBucket, DataExport, Destination, Filter, StorageClassAnalysis},
     aws::{Fault, Page},
-    engine::{Listed, Problem},
+    engine::{Defaults, Listed, Problem},
 };
 
 pub struct Analyses;
@@ -17,6 +17,12 @@ impl Listed for Analyses {
     type Entry = Analytics;
 
     const NAME: &str = "analytics";
+    const READS: &[&str] = &["s3:GetAnalyticsConfiguration"];
+    const WRITES: &[&str] = &["s3:PutAnalyticsConfiguration"];
+    const DEFAULTS: Defaults = &[
+        ("storageClassAnalysis.dataExport.outputSchemaVersion", r#""V_1""#),
+        ("storageClassAnalysis.dataExport.destination.s3BucketDestination.format", r#""CSV""#),
+    ];
 
     fn declared(at: &Bucket) -> Result<Vec<Analytics>, Problem> {
         let mut entries = at.spec.analytics.clone();

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use aws_sdk_s3::types as s3;
+use serde_json::Value;
 
 use super::{Bucket, filter::given};
 use crate::{
@@ -27,6 +28,8 @@ impl Simple for CrossOrigin {
     type Value = Cors;
 
     const NAME: &str = "cors";
+    const READS: &[&str] = &["s3:GetBucketCORS"];
+    const WRITES: &[&str] = &["s3:PutBucketCORS"];
 
     fn declared(at: &Bucket) -> Result<Option<Cors>, Problem> {
         Ok(at.spec.cors.clone().map(canonical))
@@ -34,6 +37,10 @@ impl Simple for CrossOrigin {
 
     fn reset() -> Option<Cors> {
         Some(Cors::default())
+    }
+
+    fn warning(_: &str, _: &Value, after: &Value) -> Option<&'static str> {
+        after["rules"].get(0).map(|_| "opens access to scripts of other sites")
     }
 
     async fn read(at: &Bucket) -> Result<Cors, Fault> {

@@ -4,11 +4,12 @@ use aws_sdk_s3::types::{
     BlockedEncryptionTypes, ServerSideEncryptionByDefault, ServerSideEncryptionConfiguration, ServerSideEncryptionRule,
 };
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::Bucket;
 use crate::{
     aws::{Arn, Fault, Optional},
-    engine::{Problem, Shape, Simple},
+    engine::{Defaults, Problem, Shape, Simple},
 };
 
 pub struct DefaultEncryption;
@@ -34,6 +35,9 @@ impl Simple for DefaultEncryption {
     type Value = Rule;
 
     const NAME: &str = "encryption";
+    const READS: &[&str] = &["s3:GetEncryptionConfiguration"];
+    const WRITES: &[&str] = &["s3:PutEncryptionConfiguration"];
+    const DEFAULTS: Defaults = &[("kmsKeyId", r#""""#), ("sseAlgorithm", r#""AES256""#)];
     const SHAPE: Shape = Shape::Members;
 
     fn declared(at: &Bucket) -> Result<Option<Rule>, Problem> {
@@ -65,6 +69,10 @@ impl Simple for DefaultEncryption {
 
     fn reset() -> Option<Rule> {
         None
+    }
+
+    fn is_usual(value: &Value) -> bool {
+        value["sseAlgorithm"] == "AES256" && value["bucketKeyEnabled"] == false
     }
 
     async fn read(at: &Bucket) -> Result<Rule, Fault> {

@@ -8,17 +8,37 @@ use sha2::{Digest, Sha256};
 use super::{
     Bucket, emptying,
     filter::{tag_map, tag_set},
+    object_ownership::ObjectOwnership,
 };
 use crate::{
     api::{Tags, bucket::BucketSpec, ledger::Claim},
     aws::{Class, Fault, Optional, call, trails},
     engine::{
-        Halt, OWNER_TAG, Owner, Pass, PolicyStore, Problem, Refusals, Settings, TagChange, command, creation, deletion,
+        Halt, OWNER_TAG, Owner, Pass, Permissions, PolicyStore, Problem, Refusals, Settings, Simple, TagChange,
+        command, creation, deletion,
+        permissions::{CREATES, DELETES, EMPTIES},
+        rehearsal::Imported,
         resource::{Found, Reads, Resource},
     },
 };
 
 const NOUN: &str = "bucket";
+pub const PERMISSIONS: [Permissions; 5] = [
+    Permissions { when: &[], reads: &["s3:GetBucketTagging"], writes: &["s3:PutBucketTagging"] },
+    Permissions::writes(&[CREATES], &["s3:CreateBucket", "s3:TagResource"]),
+    Permissions::writes(&[DELETES], &["s3:DeleteBucket", "s3:GetBucketPolicy", "cloudtrail:DescribeTrails"]),
+    Permissions::ORGANIZATION.when(&[DELETES]),
+    Permissions::writes(
+        &[EMPTIES],
+        &[
+            "s3:ListBucketVersions",
+            "s3:ListBucketMultipartUploads",
+            "s3:AbortMultipartUpload",
+            "s3:DeleteObject",
+            "s3:DeleteObjectVersion",
+        ],
+    ),
+];
 const SUFFIX_BYTES: usize = 6;
 const MAX_PREFIX_CHARS: usize = 63 - 2 * SUFFIX_BYTES;
 
@@ -64,7 +84,10 @@ impl Resource for Bucket {
             && self.spec.common.creates();
         match fault.class {
             Class::NotFound => Ok(None),
-            _ if may_be_taken && (is_elsewhere || fault.code == "AccessDenied") => Ok(None),
+            _ if may_be_taken && fault.code == "AccessDenied" && pass.is_rehearsal() => {
+                Err(problem(fault.explained("Another account may have that name.")))
+            }
+            _ if may_be_taken && !pass.is_rehearsal() && (is_elsewhere || fault.code == "AccessDenied") => Ok(None),
             _ if is_elsewhere => Err(Problem::invalid(
                 "region",
                 format!("the bucket {} is not in {}; give its region", self.name, self.session.region),
@@ -97,8 +120,24 @@ impl Resource for Bucket {
         creation::conclude(NOUN, creation::attempt(pass, NOUN, tags, create).await?)
     }
 
-    async fn settings<'a>(&'a self, pass: &mut Pass<'_>, found: &'a Found) -> Settings<'a> {
-        super::settings(self, pass, &found.arn).await
+    fn imagine(&self, _: &mut Pass<'_>) -> Result<Found, Problem> {
+        Ok(Found::bare(&self.name, self.session.bucket_arn(&self.name)))
+    }
+
+    async fn import(&self, into: &mut Imported) {
+        let versioning = s3!(self, get_bucket_versioning());
+        let has_mfa_delete =
+            versioning.is_ok_and(|read| read.mfa_delete.is_some_and(|status| status.as_str() == "Enabled"));
+        into.notes.extend(has_mfa_delete.then(|| "MFA Delete".to_owned()));
+        let has_acls =
+            ObjectOwnership::read(self).await.is_ok_and(|ownership| Some(ownership) != ObjectOwnership::reset());
+        into.notes.extend(has_acls.then(|| "ACLs in effect".to_owned()));
+    }
+
+    async fn settings<'a>(&'a self, pass: &mut Pass<'_>, _: &'a Found) -> Settings<'a> {
+        let grant = super::logging::arrange_grant(self, pass).await;
+        self.logging_grant.get_or_init(|| grant);
+        super::SETTINGS.iter().map(|(_, setting)| setting(self, pass)).collect()
     }
 
     async fn read_tags(&self, _: &str) -> Result<Tags, Fault> {

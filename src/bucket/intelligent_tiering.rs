@@ -7,7 +7,7 @@ use super::{
 use crate::{
     api::bucket::{IntelligentTiering, Tiering},
     aws::{Fault, Page},
-    engine::{Listed, Problem},
+    engine::{Defaults, Listed, Problem},
 };
 
 pub struct Tierings;
@@ -17,6 +17,9 @@ impl Listed for Tierings {
     type Entry = IntelligentTiering;
 
     const NAME: &str = "intelligentTiering";
+    const READS: &[&str] = &["s3:GetIntelligentTieringConfiguration"];
+    const WRITES: &[&str] = &["s3:PutIntelligentTieringConfiguration"];
+    const DEFAULTS: Defaults = &[("status", r#""Enabled""#)];
 
     fn declared(at: &Bucket) -> Result<Vec<IntelligentTiering>, Problem> {
         Ok(at.spec.intelligent_tiering.clone())

@@ -6,7 +6,7 @@ use crate::{
         Destination, Flag, Inventory, InventoryBucket, InventoryEncryption, InventoryKey, PrefixFilter, Schedule,
     },
     aws::{Fault, Page},
-    engine::{Listed, Problem, as_set},
+    engine::{Defaults, Listed, Problem, as_set},
 };
 
 pub struct Inventories;
@@ -16,6 +16,9 @@ impl Listed for Inventories {
     type Entry = Inventory;
 
     const NAME: &str = "inventory";
+    const READS: &[&str] = &["s3:GetInventoryConfiguration"];
+    const WRITES: &[&str] = &["s3:PutInventoryConfiguration"];
+    const DEFAULTS: Defaults = &[("isEnabled", "true"), ("destination.s3BucketDestination.encryption.sses3", "null")];
 
     fn declared(at: &Bucket) -> Result<Vec<Inventory>, Problem> {
         let mut entries = at.spec.inventory.clone();

@@ -4,6 +4,7 @@ use aws_sdk_s3::{
     primitives::{DateTime, DateTimeFormat},
     types as s3,
 };
+use serde_json::Value;
 
 use super::{
     Bucket,
@@ -16,7 +17,7 @@ use crate::{
         Transition,
     },
     aws::{Class, Fault, Optional},
-    engine::{Problem, Simple},
+    engine::{Defaults, Problem, Simple},
 };
 
 pub struct Rules;
@@ -26,6 +27,13 @@ impl Simple for Rules {
     type Value = Lifecycle;
 
     const NAME: &str = "lifecycle";
+    const READS: &[&str] = &["s3:GetLifecycleConfiguration"];
+    const WRITES: &[&str] = &["s3:PutLifecycleConfiguration"];
+    const DEFAULTS: Defaults = &[
+        ("rules.status", r#""Enabled""#),
+        ("transitionDefaultMinimumObjectSize", r#""all_storage_classes_128K""#),
+        ("rules.expiration", "null"),
+    ];
     /// Without versioning, an expiration deletes for good.
     const NEEDS: &[&str] = &[Versioning::NAME];
 
@@ -35,6 +43,15 @@ impl Simple for Rules {
 
     fn reset() -> Option<Lifecycle> {
         Some(Lifecycle::default())
+    }
+
+    fn warning(_: &str, before: &Value, after: &Value) -> Option<&'static str> {
+        let expires = |rule: &&Value| {
+            rule["status"] == "Enabled"
+                && (!rule["expiration"].is_null() || !rule["noncurrentVersionExpiration"].is_null())
+        };
+        let is_new = |rule: &Value| before["rules"].as_array().is_none_or(|rules| !rules.contains(rule));
+        after["rules"].as_array()?.iter().filter(expires).any(is_new).then_some("expires data")
     }
 
     async fn read(at: &Bucket) -> Result<Lifecycle, Fault> {

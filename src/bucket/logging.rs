@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use aws_sdk_s3::types as s3;
+use serde_json::Value;
 
 use super::{Bucket, filter::given};
 use crate::{
@@ -20,11 +21,11 @@ use crate::{
 pub struct AccessLogging;
 
 /// The setting, held until the target's policy lets S3 deliver.
-pub async fn with_grant<'a>(at: &'a Bucket, pass: &mut Pass<'_>) -> Box<dyn Setting + 'a> {
-    simple_if::<AccessLogging>(at, arrange_grant(at, pass).await)
+pub fn setting<'a>(at: &'a Bucket, _: &mut Pass<'_>) -> Box<dyn Setting + 'a> {
+    simple_if::<AccessLogging>(at, at.logging_grant.get().cloned().unwrap_or(Ok(())))
 }
 
-async fn arrange_grant(at: &Bucket, pass: &mut Pass<'_>) -> Result<(), Problem> {
+pub async fn arrange_grant(at: &Bucket, pass: &mut Pass<'_>) -> Result<(), Problem> {
     let grant_for = |logging: Logging| {
         let arn = at.session.bucket_arn(&logging.target_bucket?);
         let prefix = logging.target_prefix.unwrap_or_default();
@@ -72,6 +73,8 @@ impl Simple for AccessLogging {
     type Value = Logging;
 
     const NAME: &str = "logging";
+    const READS: &[&str] = &["s3:GetBucketLogging"];
+    const WRITES: &[&str] = &["s3:PutBucketLogging"];
 
     fn declared(at: &Bucket) -> Result<Option<Logging>, Problem> {
         let Some(logging) = at.spec.logging.clone() else { return Ok(None) };
@@ -86,6 +89,10 @@ impl Simple for AccessLogging {
 
     fn reset() -> Option<Logging> {
         Some(Logging::default())
+    }
+
+    fn warning(_: &str, before: &Value, after: &Value) -> Option<&'static str> {
+        (!before["targetBucket"].is_null() && after["targetBucket"].is_null()).then_some("stops logging")
     }
 
     async fn read(at: &Bucket) -> Result<Logging, Fault> {

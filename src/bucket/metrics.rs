@@ -17,6 +17,8 @@ impl Listed for RequestMetrics {
     type Entry = Metrics;
 
     const NAME: &str = "metrics";
+    const READS: &[&str] = &["s3:GetMetricsConfiguration"];
+    const WRITES: &[&str] = &["s3:PutMetricsConfiguration"];
 
     fn declared(at: &Bucket) -> Result<Vec<Metrics>, Problem> {
         Ok(at.spec.metrics.clone())

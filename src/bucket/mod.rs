@@ -29,7 +29,7 @@ mod request_payment;
 mod versioning;
 mod website;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use async_trait::async_trait;
 
@@ -38,7 +38,7 @@ use crate::{
     aws::{Arn, Session},
     cluster::Object,
     engine::{
-        Context, Exports, Halt, Pass, Policy, Problem, References, Settings,
+        Context, Exports, Halt, Listed, Pass, Permissions, Problem, References, Setting, Simple,
         controller::{self, Reconciler},
         deletion, exports, listed, offers, simple,
     },
@@ -50,6 +50,8 @@ pub struct Bucket {
     name: String,
     session: Arc<Session>,
     references: References,
+    /// Whether the target of its access logs lets S3 deliver them.
+    logging_grant: OnceLock<Result<(), Problem>>,
 }
 
 impl Bucket {
@@ -62,32 +64,37 @@ impl Bucket {
     }
 }
 
-/// In the order in which they are written: a setting comes after those that it needs.
-async fn settings<'a>(at: &'a Bucket, pass: &mut Pass<'_>, arn: &str) -> Settings<'a> {
-    let contributions =
-        if at.spec.common.observe_only { Default::default() } else { offers::gather(&at.references, arn) };
-    let logging = logging::with_grant(at, pass).await;
-    vec![
-        simple::<object_ownership::ObjectOwnership>(at),
-        simple::<public_access_block::Block>(at),
-        simple::<versioning::Versioning>(at),
-        simple::<object_lock::Lock>(at),
-        simple::<encryption::DefaultEncryption>(at),
-        Box::new(Policy::new(at, contributions, pass)),
-        simple::<lifecycle::Rules>(at),
-        logging,
-        simple::<notification::Notifications>(at),
-        simple::<cors::CrossOrigin>(at),
-        simple::<website::Hosting>(at),
-        simple::<accelerate::Accelerate>(at),
-        simple::<request_payment::Payer>(at),
-        simple::<replication::Replicas>(at),
-        listed::<intelligent_tiering::Tierings>(at),
-        listed::<inventory::Inventories>(at),
-        listed::<analytics::Analyses>(at),
-        listed::<metrics::RequestMetrics>(at),
-    ]
+type Entry = (Permissions, for<'a> fn(&'a Bucket, &mut Pass<'_>) -> Box<dyn Setting + 'a>);
+
+const fn whole<S: Simple<Target = Bucket>>() -> Entry {
+    (S::PERMISSIONS, |at, _| simple::<S>(at))
 }
+
+const fn by_id<L: Listed<Target = Bucket>>() -> Entry {
+    (L::PERMISSIONS, |at, _| listed::<L>(at))
+}
+
+/// In the order in which they are written: a setting comes after those that it needs.
+const SETTINGS: &[Entry] = &[
+    whole::<object_ownership::ObjectOwnership>(),
+    whole::<public_access_block::Block>(),
+    whole::<versioning::Versioning>(),
+    whole::<object_lock::Lock>(),
+    whole::<encryption::DefaultEncryption>(),
+    (Permissions::BUCKET_POLICY.when(&["logging"]), policy::setting),
+    whole::<lifecycle::Rules>(),
+    (logging::AccessLogging::PERMISSIONS, logging::setting),
+    whole::<notification::Notifications>(),
+    whole::<cors::CrossOrigin>(),
+    whole::<website::Hosting>(),
+    whole::<accelerate::Accelerate>(),
+    whole::<request_payment::Payer>(),
+    whole::<replication::Replicas>(),
+    by_id::<intelligent_tiering::Tierings>(),
+    by_id::<inventory::Inventories>(),
+    by_id::<analytics::Analyses>(),
+    by_id::<metrics::RequestMetrics>(),
+];
 
 pub struct Buckets;
 
@@ -95,6 +102,10 @@ pub struct Buckets;
 impl Reconciler for Buckets {
     fn kind(&self) -> Kind {
         Kind::Bucket
+    }
+
+    fn permissions(&self) -> Vec<Permissions> {
+        SETTINGS.iter().map(|(permissions, _)| *permissions).chain(identity::PERMISSIONS).collect()
     }
 
     fn exports(&self, status: &Status) -> Exports {
@@ -121,6 +132,6 @@ async fn run(context: &Context, object: &Arc<Object>, spec: BucketSpec, pass: &m
         .bucket_name
         .get_or_insert_with(|| identity::name(&spec, &context.owner(object), &session.account, &session.region))
         .clone();
-    let bucket = Bucket { spec, name, session, references: context.references(object) };
+    let bucket = Bucket { spec, name, session, references: context.references(object), logging_grant: OnceLock::new() };
     context.run(pass, &bucket.references, &bucket, bucket.session.bucket_arn(&bucket.name)).await
 }

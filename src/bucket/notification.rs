@@ -34,6 +34,8 @@ impl Simple for Notifications {
     type Value = Notification;
 
     const NAME: &str = "notification";
+    const READS: &[&str] = &["s3:GetBucketNotification"];
+    const WRITES: &[&str] = &["s3:PutBucketNotification"];
 
     fn declared(at: &Bucket) -> Result<Option<Notification>, Problem> {
         Ok(at.spec.notification.clone().map(canonical))

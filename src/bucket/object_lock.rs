@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use aws_sdk_s3::types::{DefaultRetention, ObjectLockConfiguration, ObjectLockEnabled, ObjectLockRule};
+use serde_json::Value;
 
 use super::{Bucket, versioning::Versioning};
 use crate::{
@@ -17,6 +18,8 @@ impl Simple for Lock {
     type Value = Option<ObjectLock>;
 
     const NAME: &str = "objectLock";
+    const READS: &[&str] = &["s3:GetBucketObjectLockConfiguration"];
+    const WRITES: &[&str] = &["s3:PutBucketObjectLockConfiguration"];
     const NEEDS: &[&str] = &[Versioning::NAME];
 
     fn declared(at: &Bucket) -> Result<Option<Self::Value>, Problem> {
@@ -25,6 +28,12 @@ impl Simple for Lock {
 
     fn reset() -> Option<Self::Value> {
         None
+    }
+
+    fn warning(_: &str, before: &Value, after: &Value) -> Option<&'static str> {
+        (!before["defaultRetention"].is_null())
+            .then_some("changes how long new data is protected")
+            .or((!after["defaultRetention"].is_null()).then_some("keeps new data from being deleted"))
     }
 
     async fn read(at: &Bucket) -> Result<Self::Value, Fault> {

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use aws_sdk_s3::types::{OwnershipControls, OwnershipControlsRule};
+use serde_json::Value;
 
 use super::Bucket;
 use crate::{
@@ -15,6 +16,8 @@ impl Simple for ObjectOwnership {
     type Value = String;
 
     const NAME: &str = "objectOwnership";
+    const READS: &[&str] = &["s3:GetBucketOwnershipControls"];
+    const WRITES: &[&str] = &["s3:PutBucketOwnershipControls"];
 
     fn declared(at: &Bucket) -> Result<Option<String>, Problem> {
         Ok(at.spec.object_ownership.clone())
@@ -22,6 +25,10 @@ impl Simple for ObjectOwnership {
 
     fn reset() -> Option<String> {
         Some("BucketOwnerEnforced".into())
+    }
+
+    fn warning(_: &str, _: &Value, after: &Value) -> Option<&'static str> {
+        (*after != "BucketOwnerEnforced").then_some("opens access through ACLs")
     }
 
     /// An old bucket has no such setting, and behaves as ObjectWriter.

@@ -3,8 +3,12 @@ use async_trait::async_trait;
 use super::{Bucket, public_access_block::Block};
 use crate::{
     aws::{Fault, Optional},
-    engine::{PolicyStore, Simple},
+    engine::{Pass, Policy, PolicyStore, Setting, Simple, offers},
 };
+
+pub fn setting<'a>(at: &'a Bucket, pass: &mut Pass<'_>) -> Box<dyn Setting + 'a> {
+    Box::new(Policy::new(at, offers::gather(&at.references, &at.session.bucket_arn(&at.name)), pass))
+}
 
 #[async_trait]
 impl PolicyStore for &Bucket {

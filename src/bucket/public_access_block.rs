@@ -1,12 +1,13 @@
 use std::collections::BTreeSet;
 
 use aws_sdk_s3::types::PublicAccessBlockConfiguration;
+use serde_json::Value;
 
 use super::Bucket;
 use crate::{
     api::bucket::PublicAccessBlock,
     aws::{Fault, Optional},
-    engine::{Problem, Simple},
+    engine::{Defaults, Permissions, Problem, Simple},
 };
 
 pub struct Block;
@@ -16,6 +17,16 @@ impl Simple for Block {
     type Value = PublicAccessBlock;
 
     const NAME: &str = "publicAccessBlock";
+    const READS: &[&str] = &["s3:GetBucketPublicAccessBlock"];
+    const WRITES: &[&str] = &["s3:PutBucketPublicAccessBlock"];
+    /// It has a default, so it is managed even where the spec is silent.
+    const PERMISSIONS: Permissions = Permissions { when: &[], reads: Self::READS, writes: Self::WRITES };
+    const DEFAULTS: Defaults = &[
+        ("blockPublicAcls", "true"),
+        ("blockPublicPolicy", "true"),
+        ("ignorePublicAcls", "true"),
+        ("restrictPublicBuckets", "true"),
+    ];
 
     fn declared(at: &Bucket) -> Result<Option<PublicAccessBlock>, Problem> {
         Ok(at.spec.common.or_default(at.spec.public_access_block.clone(), PublicAccessBlock::default()))
@@ -23,6 +34,11 @@ impl Simple for Block {
 
     fn reset() -> Option<PublicAccessBlock> {
         Some(PublicAccessBlock::default())
+    }
+
+    fn warning(_: &str, before: &Value, after: &Value) -> Option<&'static str> {
+        let is_lifted = |(name, is_on): (&String, &Value)| *is_on == false && before[name] != false;
+        after.as_object()?.iter().any(is_lifted).then_some("opens access: the bucket can be made public")
     }
 
     async fn read(at: &Bucket) -> Result<PublicAccessBlock, Fault> {

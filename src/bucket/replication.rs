@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use aws_sdk_s3::types as s3;
+use serde_json::Value;
 
 use super::{
     Bucket,
@@ -16,7 +17,7 @@ use crate::{
         },
     },
     aws::{Fault, Optional},
-    engine::{Problem, Simple},
+    engine::{Defaults, Problem, Simple},
 };
 
 const ENABLED: &str = "Enabled";
@@ -83,6 +84,10 @@ impl Simple for Replicas {
     type Value = Replication;
 
     const NAME: &str = "replication";
+    const READS: &[&str] = &["s3:GetReplicationConfiguration"];
+    const WRITES: &[&str] = &["s3:PutReplicationConfiguration", "iam:PassRole"];
+    const DEFAULTS: Defaults =
+        &[("rules.status", r#""Enabled""#), ("rules.deleteMarkerReplication", r#"{"status":"Disabled"}"#)];
     const NEEDS: &[&str] = &[Versioning::NAME];
 
     fn declared(at: &Bucket) -> Result<Option<Replication>, Problem> {
@@ -93,6 +98,10 @@ impl Simple for Replicas {
 
     fn reset() -> Option<Replication> {
         Some(Replication::default())
+    }
+
+    fn warning(_: &str, _: &Value, after: &Value) -> Option<&'static str> {
+        after["rules"].get(0).map(|_| "opens access: it copies data to another bucket")
     }
 
     async fn read(at: &Bucket) -> Result<Replication, Fault> {

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use aws_sdk_s3::types::RequestPaymentConfiguration;
+use serde_json::Value;
 
 use super::Bucket;
 use crate::{
@@ -18,6 +19,8 @@ impl Simple for Payer {
     type Value = RequestPayment;
 
     const NAME: &str = "requestPayment";
+    const READS: &[&str] = &["s3:GetBucketRequestPayment"];
+    const WRITES: &[&str] = &["s3:PutBucketRequestPayment"];
 
     fn declared(at: &Bucket) -> Result<Option<RequestPayment>, Problem> {
         Ok(at.spec.request_payment.clone())
@@ -25,6 +28,10 @@ impl Simple for Payer {
 
     fn reset() -> Option<RequestPayment> {
         Some(RequestPayment { payer: DEFAULT_PAYER.into() })
+    }
+
+    fn warning(_: &str, _: &Value, after: &Value) -> Option<&'static str> {
+        (after["payer"] == "Requester").then_some("stops logging to this bucket, if it receives logs")
     }
 
     async fn read(at: &Bucket) -> Result<RequestPayment, Fault> {

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
 use aws_sdk_s3::types::VersioningConfiguration;
+use serde_json::Value;
 
 use super::Bucket;
 use crate::{
@@ -16,6 +17,8 @@ impl Simple for Versioning {
     type Value = Switch;
 
     const NAME: &str = "versioning";
+    const READS: &[&str] = &["s3:GetBucketVersioning"];
+    const WRITES: &[&str] = &["s3:PutBucketVersioning"];
 
     fn declared(at: &Bucket) -> Result<Option<Switch>, Problem> {
         Ok(at.spec.versioning.clone())
@@ -23,6 +26,14 @@ impl Simple for Versioning {
 
     fn reset() -> Option<Switch> {
         None
+    }
+
+    fn is_usual(value: &Value) -> bool {
+        value["status"] == "Suspended"
+    }
+
+    fn warning(_: &str, before: &Value, _: &Value) -> Option<&'static str> {
+        (before["status"] == "Enabled").then_some("lets overwritten and deleted data go for good")
     }
 
     async fn read(at: &Bucket) -> Result<Switch, Fault> {

@@ -6,7 +6,7 @@ use super::Bucket;
 use crate::{
     api::bucket::{ErrorDocument, IndexDocument, Redirect, RedirectAll, RoutingCondition, RoutingRule, Website},
     aws::{Fault, Optional},
-    engine::{Problem, Simple},
+    engine::{Defaults, Problem, Simple},
 };
 
 pub struct Hosting;
@@ -16,6 +16,9 @@ impl Simple for Hosting {
     type Value = Website;
 
     const NAME: &str = "website";
+    const READS: &[&str] = &["s3:GetBucketWebsite"];
+    const WRITES: &[&str] = &["s3:PutBucketWebsite", "s3:DeleteBucketWebsite"];
+    const DEFAULTS: Defaults = &[("routingRules.redirect", "null")];
 
     fn declared(at: &Bucket) -> Result<Option<Website>, Problem> {
         Ok(at.spec.website.clone())

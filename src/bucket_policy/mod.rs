@@ -9,7 +9,7 @@ use crate::{
     aws::Arn,
     cluster::Object,
     engine::{
-        Context, Halt, Pass, Problem, References,
+        Context, Halt, Pass, Permissions, Problem, References,
         controller::{self, Reconciler},
         offers,
     },
@@ -28,6 +28,10 @@ impl Reconciler for BucketPolicies {
         Kind::BucketPolicy
     }
 
+    fn permissions(&self) -> Vec<Permissions> {
+        vec![Permissions::BUCKET_POLICY, Permissions::ORGANIZATION]
+    }
+
     /// Whatever stops it leaves the last offer published, and so in force.
     async fn settle(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
         let spec: BucketPolicySpec = controller::spec(object)?;
@@ -38,11 +42,6 @@ impl Reconciler for BucketPolicies {
         let status = &bucket.status;
         (pass.status.bucket_name, pass.status.account_id, pass.status.region) =
             (status.bucket_name.clone(), status.account_id.clone(), status.region.clone());
-        if bucket.object.common().observe_only {
-            let message =
-                format!("{} is observeOnly, so nothing is written to it. Set adopt on it instead.", bucket.object.key);
-            return Err(Problem::new("bucketRef", Reason::NotAllowed, message).into());
-        }
 
         let arn = Arn::parse(&bucket.arn)
             .ok_or_else(|| Problem::invalid("bucketRef", "the Bucket's status.arn is not an ARN"))?;

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context as _, bail};
+use anyhow::{Context as _, anyhow, bail};
 use tokio::{
     net::TcpListener,
     signal::unix::{SignalKind, signal},
@@ -18,15 +18,10 @@ use super::{
     leadership::{self, Leadership},
 };
 use crate::{
-    account::AwsAccounts,
-    api::GROUP,
+    api::{GROUP, Kind},
     aws::Sessions,
-    bucket::Buckets,
-    bucket_policy::BucketPolicies,
     cluster::{Cluster, Store},
     engine::{Context, Options, Window, controller},
-    kms_key::KmsKeys,
-    org_trail::OrgTrails,
     telemetry::{logs, server},
 };
 
@@ -106,7 +101,7 @@ impl Run {
                 .await
                 .context("no Kubernetes cluster is configured; set KUBECONFIG, or run in a pod")?;
             let cluster = Arc::new(Cluster::new(client, self.namespaces.clone(), store));
-            check_cluster(&cluster).await?;
+            cluster.probe().await.map_err(explain_list_failure)?;
             let sessions = connect_to_aws(window).await?;
             cluster.watch().await;
             anyhow::Ok((cluster, sessions))
@@ -129,13 +124,7 @@ impl Run {
             namespaces: self.namespaces,
         };
         let context = Arc::new(Context::new(options, cluster.store.clone(), sessions));
-        let kinds: Vec<Box<dyn controller::Reconciler>> = vec![
-            Box::new(AwsAccounts),
-            Box::new(Buckets),
-            Box::new(BucketPolicies),
-            Box::new(KmsKeys),
-            Box::new(OrgTrails),
-        ];
+        let kinds = Kind::ALL.map(super::reconciler).into();
         leadership::lead(election, stop, async |stop| {
             controller::run(kinds, context, cluster, self.concurrency, stop).await
         })
@@ -143,22 +132,21 @@ impl Run {
     }
 }
 
-async fn check_cluster(cluster: &Cluster) -> anyhow::Result<()> {
-    let Err((kind, error)) = cluster.probe().await else { return Ok(()) };
+pub fn explain_list_failure((kind, error): (Kind, kube::Error)) -> anyhow::Error {
     let resource = format!("{}.{GROUP}", kind.plural());
     match error {
         kube::Error::Api(status) if status.code == 404 => {
-            bail!(
+            anyhow!(
                 "the CRD {resource} is not installed. Install the CRDs with: settle crds | kubectl apply --server-side -f -"
             )
         }
-        kube::Error::Api(status) => bail!("the API server refuses to list {resource}: {}", status.message),
-        other => bail!("cannot reach the Kubernetes API server: {}", anyhow::Error::from(other).root_cause()),
+        kube::Error::Api(status) => anyhow!("the API server refuses to list {resource}: {}", status.message),
+        other => anyhow!("cannot reach the Kubernetes API server: {}", anyhow::Error::from(other).root_cause()),
     }
 }
 
 /// What is not configured stops the controller. An outage does not: its objects report that.
-async fn connect_to_aws(window: Window) -> anyhow::Result<Sessions> {
+pub async fn connect_to_aws(window: Window) -> anyhow::Result<Sessions> {
     let sessions = Sessions::from_environment(window.call_deadline()).await;
     let Some(region) = sessions.default_region() else {
         bail!("no AWS region is configured. Set AWS_REGION, or a region in the AWS profile")

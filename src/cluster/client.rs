@@ -2,7 +2,10 @@ use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 use k8s_openapi::{
-    api::{core::v1::ObjectReference, events::v1::Event},
+    api::{
+        core::v1::{Namespace, ObjectReference},
+        events::v1::Event,
+    },
     apimachinery::pkg::apis::meta::v1::MicroTime,
 };
 use kube::{
@@ -57,6 +60,28 @@ impl Cluster {
                 within_deadline(self.api(kind, namespace).list(&ListParams::default().limit(1)))
                     .await
                     .map_err(|error| (kind, error))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Fills the store once. Accounts and namespace labels that the caller may not read are left out.
+    pub async fn read_once(&self) -> Result<(), (Kind, kube::Error)> {
+        for kind in Kind::ALL {
+            for namespace in self.scopes(kind) {
+                match within_deadline(self.api(kind, namespace).list(&ListParams::default())).await {
+                    Ok(listed) => {
+                        listed.into_iter().for_each(|raw| drop(self.store.put(Arc::new(Object::new(kind, raw)))))
+                    }
+                    Err(kube::Error::Api(status)) if status.code == 403 && !kind.is_namespaced() => {}
+                    Err(error) => return Err((kind, error)),
+                }
+            }
+        }
+        for name in &self.namespaces {
+            if let Ok(namespace) = within_deadline(Api::<Namespace>::all(self.client.clone()).get_metadata(name)).await
+            {
+                self.store.set_namespace_labels(name, Some(namespace.metadata.labels.unwrap_or_default()));
             }
         }
         Ok(())

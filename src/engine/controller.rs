@@ -10,7 +10,7 @@ use tokio::{sync::Semaphore, task::JoinSet, time::Instant};
 use tracing::Instrument;
 
 use super::{
-    Context, Halt, Host, Memory, NextLook, Pace, Pass, Problem,
+    Context, Halt, Host, Memory, NextLook, Pace, Pass, Permissions, Problem,
     export::{Exports, export},
     queue::{Priority, Queue},
 };
@@ -28,6 +28,9 @@ const FINALIZER: &str = "aws.settle.dev/finalizer";
 #[async_trait]
 pub trait Reconciler: Send + Sync {
     fn kind(&self) -> Kind;
+
+    /// The IAM actions that objects of the kind need.
+    fn permissions(&self) -> Vec<Permissions>;
 
     /// Whether this installation is the one to look after the object.
     fn serves(&self, _context: &Context, _object: &Object) -> bool {
@@ -212,7 +215,7 @@ impl Controller {
     }
 }
 
-fn check_not_suspended(object: &Object) -> Result<(), Problem> {
+pub(super) fn check_not_suspended(object: &Object) -> Result<(), Problem> {
     if object.common().suspend {
         Err(Problem::new("spec", Reason::Suspended, "suspend is set, so Settle does nothing. Unset it to resume."))
     } else {

@@ -9,6 +9,7 @@ use super::{
     Change, Items, Pass, Problem, Refusals, Setting, Want, Window,
     decide::{Step, decide},
     difference,
+    rehearsal::ItemChange,
 };
 use crate::{
     api::{
@@ -36,6 +37,8 @@ enum Standing {
         has_diverged: bool,
     },
     Stuck(Problem),
+    /// Different, in a resource that is only observed.
+    Observed,
 }
 
 pub struct Course<'a> {
@@ -303,10 +306,35 @@ impl<'a> Course<'a> {
         self.goals.contains_key(key)
     }
 
-    /// How AWS differs from the goals, for a setting that is only observed.
-    pub(super) fn all_differences(&self) -> Vec<String> {
-        let unwanted = self.seen.iter().filter(|(key, value)| !self.concerns(key) && self.setting.evicts(key, value));
-        self.differences(self.goals.keys().chain(unwanted.map(|(key, _)| key)))
+    /// Compares a read with the goals and no ledger, for a pass that writes nothing. Returns the items that differ.
+    pub(super) fn compare(&mut self, seen: Items) -> Vec<ItemChange> {
+        let evicted: Vec<_> = seen
+            .iter()
+            .filter(|(key, value)| !self.concerns(key) && self.setting.evicts(key, value))
+            .map(|(key, _)| key.clone())
+            .collect();
+        evicted.into_iter().for_each(|key| self.aim(key, Value::Null, false, &mut Record::new()));
+        self.seen = seen;
+        let differing = self.goals.iter().filter(|(key, goal)| goal.fingerprint != self.seen_fingerprint(key));
+        let change = |(key, goal): (&String, &Goal)| {
+            let before = self.seen.get(key).cloned().unwrap_or_default();
+            let warning = self.setting.warning(key, &before, &goal.value);
+            ItemChange {
+                setting: self.setting.name(),
+                item: self.setting.label(key),
+                before,
+                after: goal.value.clone(),
+                warning,
+            }
+        };
+        differing.map(change).collect()
+    }
+
+    /// Takes every item that differs as drift that nobody will repair.
+    pub(super) fn observe(&mut self, seen: Items) {
+        self.compare(seen);
+        let differing = self.goals.iter().filter(|(key, goal)| goal.fingerprint != self.seen_fingerprint(key));
+        self.standings = differing.map(|(key, _)| (key.clone(), Standing::Observed)).collect();
     }
 
     pub(super) fn differences<'k>(&self, keys: impl Iterator<Item = &'k String>) -> Vec<String> {
@@ -340,6 +368,9 @@ impl<'a> Course<'a> {
                     accepted.strftime("%TZ")
                 ))
             },
+            Standing::Observed => problem(format!(
+                "AWS differs from the spec ({differences}). observeOnly writes nothing: change the spec to match, or set adopt instead."
+            )),
             _ if differences.is_empty() => {
                 problem("writing it again, since the read may be older than an earlier write.".into())
             }
@@ -360,6 +391,7 @@ impl Standing {
             Self::Awaited { has_diverged: false, .. } => Reason::Propagating,
             Self::Awaited { has_diverged: true, .. } => Reason::Diverged,
             Self::Stuck(problem) => problem.reason,
+            Self::Observed => Reason::Drifted,
         }
     }
 }

@@ -60,7 +60,7 @@ fn compare(label: &str, path: &str, want: &Value, seen: &Value, found: &mut Vec<
 }
 
 /// An object's members, or the entries of a list in which each has an id of its own.
-fn parts(value: &Value) -> Option<BTreeMap<String, &Value>> {
+pub fn parts(value: &Value) -> Option<BTreeMap<String, &Value>> {
     match value {
         Value::Object(members) => Some(members.iter().map(|(name, value)| (name.clone(), value)).collect()),
         Value::Array(items) => {

@@ -6,8 +6,10 @@ use async_trait::async_trait;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    Change, Intent, Items, Problem, Refusals, Setting,
+    Change, Defaults, Intent, Items, Permissions, Problem, Refusals, Setting,
+    rehearsal::Imported,
     simple::{from_json, to_json},
+    spelling,
 };
 use crate::aws::{Fault, Optional, Page, all_pages};
 
@@ -17,6 +19,12 @@ pub trait Listed: Send + Sync + 'static {
     type Entry: Serialize + DeserializeOwned + Send + Sync;
 
     const NAME: &'static str;
+    /// The IAM actions that it needs.
+    const READS: &'static [&'static str];
+    const WRITES: &'static [&'static str];
+    const PERMISSIONS: Permissions = Permissions { when: &[Self::NAME], reads: Self::READS, writes: Self::WRITES };
+    /// What `import` can leave out, besides what is empty or false.
+    const DEFAULTS: Defaults = &[];
 
     fn declared(at: &Self::Target) -> Result<Vec<Self::Entry>, Problem>;
 
@@ -69,6 +77,13 @@ impl<L: Listed> Setting for Adapter<'_, L> {
             refusals.extend(result.err().map(|fault| (id.clone(), fault)));
         }
         Ok(refusals)
+    }
+
+    fn import(&self, seen: Items, into: &mut Imported) {
+        if !seen.is_empty() {
+            let entries = spelling::without_noise(seen.into_values().collect(), L::DEFAULTS, &mut into.notes);
+            into.fields.insert(L::NAME.to_owned(), entries);
+        }
     }
 
     fn label(&self, id: &str) -> String {

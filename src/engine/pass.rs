@@ -5,7 +5,7 @@ use std::time::Duration;
 use async_trait::async_trait;
 use jiff::Timestamp;
 
-use super::{Halt, Problem, Window, report};
+use super::{Halt, Problem, Window, rehearsal::Mode, report};
 use crate::{
     api::{
         Reason, Severity, Status,
@@ -58,6 +58,7 @@ pub struct NextLook {
 pub struct Pass<'a> {
     pub status: Status,
     pub window: Window,
+    pub mode: Mode,
     host: &'a dyn Host,
     generation: i64,
     pace: Pace,
@@ -93,6 +94,7 @@ impl<'a> Pass<'a> {
         Self {
             status,
             window,
+            mode: Mode::Apply,
             host,
             generation,
             pace,
@@ -214,6 +216,21 @@ impl<'a> Pass<'a> {
             self.memory.working = Some(Box::new((self.stored, self.status)));
         }
         (self.memory, next)
+    }
+
+    /// Ends a pass that stores nothing. With no later pass to come, it holds back no problem.
+    pub(super) fn end_rehearsal(mut self, result: Result<(), Halt>) -> (Status, Mode) {
+        let mut problems = std::mem::take(&mut self.problems);
+        problems.extend(result.err().map(|halt| match halt {
+            Halt::Problem(problem) => problem,
+            Halt::Again => Problem::new("name", Reason::Applying, "another object names the same resource."),
+        }));
+        self.set_pending(&problems);
+        (self.status, self.mode)
+    }
+
+    pub fn is_rehearsal(&self) -> bool {
+        !matches!(self.mode, Mode::Apply)
     }
 
     fn is_recent_and_pending(&self) -> bool {

@@ -6,7 +6,9 @@ use async_trait::async_trait;
 use parking_lot::Mutex;
 use serde_json::Value;
 
-use super::{Change, Intent, Items, Outcome, Pass, Problem, Refusals, Setting, Want, offers::Contributions};
+use super::{
+    Change, Intent, Items, Outcome, Pass, Problem, Refusals, Setting, Want, offers::Contributions, rehearsal::Imported,
+};
 use crate::{
     api::{
         Reason,
@@ -16,7 +18,7 @@ use crate::{
     policy::{
         Document,
         compose::{self, Composition, Part},
-        statement,
+        grants, statement,
     },
 };
 
@@ -31,6 +33,11 @@ pub trait PolicyStore: Send + Sync {
     /// The settings that must be confirmed first, given whether a new statement may make the policy public.
     fn needs(&self, _may_go_public: bool) -> &'static [&'static str] {
         &[]
+    }
+
+    /// Whether this is the policy that AWS gives a new resource.
+    fn is_default(&self, _statements: &Statements) -> bool {
+        false
     }
 
     async fn get(&self) -> Result<Option<String>, Fault>;
@@ -178,6 +185,29 @@ impl<S: PolicyStore> Setting for Policy<S> {
 
     fn label(&self, key: &str) -> String {
         format!("statement {key:?}")
+    }
+
+    fn warning(&self, _: &str, before: &Value, after: &Value) -> Option<&'static str> {
+        if statement::allows_everyone(after) && after["Condition"].is_null() {
+            Some("opens access to everyone")
+        } else if after["Effect"] == "Allow" && !grants::is_grant(after) {
+            Some("opens access")
+        } else if before["Effect"] == "Deny" {
+            Some("lifts or changes a Deny, which may open access")
+        } else {
+            let is_for_logs =
+                before["Principal"].to_string().contains("cloudtrail.amazonaws.com") || grants::is_grant(before);
+            (is_for_logs && after.is_null()).then_some("stops logging, unless another statement allows it")
+        }
+    }
+
+    /// Grants are left out: their Sids are reserved, and Settle keeps them undeclared.
+    fn import(&self, mut statements: Items, into: &mut Imported) {
+        statements.retain(|_, tidy| !grants::is_grant(tidy));
+        if !statements.is_empty() && !self.store.is_default(&statements) {
+            let policy = Document { id: self.id.lock().clone(), statements }.to_json().replace("$(", "$$(");
+            into.fields.extend(serde_json::from_str(&policy).map(|policy| (self.name().to_owned(), policy)));
+        }
     }
 
     fn is_own(&self) -> bool {

@@ -5,13 +5,14 @@ use async_trait::async_trait;
 use super::{
     Halt, Owner, Pass, Problem, Refusals, Setting, Settings, TagChange,
     ownership::{self, OWNER_TAG, Ownership, SUSPEND_TAG},
+    rehearsal::{Imported, Mode},
     settle,
     tags::{self, TAGS, TagSetting},
 };
 use crate::{
     api::{
         Common, Reason, Tags,
-        ledger::{Claim, Ledger},
+        ledger::{Claim, Ledger, Source},
     },
     aws::Fault,
 };
@@ -29,6 +30,12 @@ pub trait Resource: Send + Sync {
 
     /// Creates the resource with these tags, through [`super::creation::attempt`].
     async fn create(&self, pass: &mut Pass<'_>, tags: &Tags) -> Result<(), Halt>;
+
+    /// Stands in for the resource that `create` would make, in a plan.
+    fn imagine(&self, pass: &mut Pass<'_>) -> Result<Found, Problem>;
+
+    /// Adds what `import` must know besides the settings.
+    async fn import(&self, _into: &mut Imported) {}
 
     /// Whatever must hold before other objects may rely on a resource that is ours.
     async fn commit(&self, _pass: &mut Pass<'_>, _found: &Found) -> Result<(), Halt> {
@@ -63,6 +70,13 @@ pub struct Found {
     pub reads: Reads,
 }
 
+impl Found {
+    /// With no tags, and nothing read.
+    pub fn bare(id: &str, arn: String) -> Self {
+        Self { id: id.to_owned(), arn, tags: Ok(Tags::new()), reads: Reads::new() }
+    }
+}
+
 /// The terms on which an object may have a resource.
 pub struct Terms<'a> {
     pub common: &'a Common,
@@ -88,6 +102,7 @@ pub async fn settle(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<
     let found = resource.find(pass).await.map_err(|halt| halt.map(|problem| problem.on_recheck(was_ready)))?;
     let found = match found {
         Some(found) => found,
+        None if pass.is_rehearsal() && terms.common.creates() => return foresee_creation(pass, resource, terms).await,
         None => create(pass, resource, terms).await?,
     };
     if terms.common.observe_only {
@@ -99,8 +114,11 @@ pub async fn settle(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<
     let wanted = terms.tags();
     let tags = || Box::new(TagSetting { resource, id: &found.id, wanted: &wanted }) as Box<dyn Setting>;
     let mut reads = all_reads(&found);
-    // Nothing else is written until the owner tag has read back.
-    if pass.status.ledger.claim == Claim::Adopting {
+    let adopts = pass.status.ledger.claim == Claim::Adopting;
+    if let Mode::Plan(forecast) = &mut pass.mode {
+        forecast.adopts = adopts;
+    } else if adopts {
+        // Nothing else is written until the owner tag has read back.
         settle::settle(pass, &[tags()], reads.clone()).await?;
         if pass.has_problems() {
             return Ok(());
@@ -110,11 +128,27 @@ pub async fn settle(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<
         reads.remove(TAGS);
     }
 
-    resource.commit(pass, &found).await?;
+    if !pass.is_rehearsal() {
+        resource.commit(pass, &found).await?;
+    }
     pass.status.arn = Some(found.arn.clone());
     let mut settings = resource.settings(pass, &found).await;
     settings.push(tags());
     settle::settle(pass, &settings, reads).await
+}
+
+/// A new resource has none of its settings yet, so every declared one is listed.
+async fn foresee_creation(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>) -> Result<(), Halt> {
+    let (found, wanted) = (resource.imagine(pass)?, terms.tags());
+    if let Mode::Plan(forecast) = &mut pass.mode {
+        forecast.creates = true;
+    }
+    pass.status.arn = Some(found.arn.clone());
+    pass.status.ledger.settings.clear();
+    let mut settings = resource.settings(pass, &found).await;
+    settings.push(Box::new(TagSetting { resource, id: &found.id, wanted: &wanted }));
+    let nothing = settings.iter().map(|setting| (setting.name(), Ok(Default::default()))).collect();
+    settle::settle(pass, &settings, nothing).await
 }
 
 fn all_reads(found: &Found) -> Reads {
@@ -126,13 +160,27 @@ fn all_reads(found: &Found) -> Reads {
 async fn observe(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>, found: &Found) {
     pass.status.arn = Some(found.arn.clone());
     // What was ours stays on record, untouched, for when observeOnly is unset.
-    let ledger = pass.status.ledger.clone();
+    let mut ledger = pass.status.ledger.clone();
+    pass.status
+        .ledger
+        .sources
+        .values_mut()
+        .for_each(|source| *source = Source { verdict: source.verdict.take(), ..Source::default() });
     let mut settings = resource.settings(pass, found).await;
-    pass.status.ledger = ledger;
-    if !terms.common.tags.is_empty() {
+    if let Mode::Import(imported) = &mut pass.mode {
+        resource.import(imported).await;
+    }
+    if !terms.common.tags.is_empty() || matches!(pass.mode, Mode::Import(_)) {
         settings.push(Box::new(TagSetting { resource, id: &found.id, wanted: &terms.common.tags }));
     }
     settle::observe(pass, &settings, all_reads(found)).await;
+
+    // Other objects still learn how their statements compare.
+    for (name, source) in std::mem::take(&mut pass.status.ledger.sources) {
+        ledger.sources.entry(name).or_default().verdict = source.verdict;
+    }
+    ledger.sources.retain(|_, source| *source != Source::default());
+    pass.status.ledger = ledger;
 }
 
 async fn create(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>) -> Result<Found, Halt> {

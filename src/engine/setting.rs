@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::{Outcome, Pass, Problem};
+use super::{Outcome, Pass, Problem, rehearsal::Imported};
 use crate::aws::Fault;
 
 /// A setting's value as the items that can be owned apart: tags, aliases, statements or fields.
@@ -83,6 +83,19 @@ pub trait Setting: Send + Sync {
     fn label(&self, key: &str) -> String {
         key.to_owned()
     }
+
+    /// What a change of an item puts at risk, in words that follow "this". `null` stands for absent.
+    fn warning(&self, _key: &str, _before: &Value, _after: &Value) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether the resource can have this setting at all.
+    fn applies(&self) -> bool {
+        true
+    }
+
+    /// Adds the fields that declare what was read, unless that goes without saying.
+    fn import(&self, _seen: Items, _into: &mut Imported) {}
 
     /// Whether the object's own spec has a part in it, rather than only other objects'.
     fn is_own(&self) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use futures::future::join_all;
 
-use super::{Halt, Intent, Items, Pass, Problem, Setting, Want, course::Course, difference};
+use super::{Halt, Intent, Items, Pass, Problem, Setting, Want, course::Course, difference, rehearsal::Mode};
 use crate::{
     api::{Reason, ledger::Record},
     aws::Fault,
@@ -35,6 +35,10 @@ pub async fn settle(pass: &mut Pass<'_>, settings: &[Box<dyn Setting + '_>], rea
     }
 
     let seen = read_all(&courses, reads).await;
+    if pass.is_rehearsal() {
+        foresee(pass, courses, seen);
+        return Ok(());
+    }
     let now = pass.now();
     for (course, seen) in courses.iter_mut().zip(seen) {
         let record = pass.record(course.setting.name());
@@ -110,38 +114,48 @@ async fn write(pass: &mut Pass<'_>, course: &mut Course<'_>) {
     }
 }
 
+/// Notes what would be written, and concludes as if it had been.
+fn foresee(pass: &mut Pass<'_>, courses: Vec<Course<'_>>, seen: Vec<Result<Items, Fault>>) {
+    for (mut course, seen) in courses.into_iter().zip(seen) {
+        match (seen, &mut pass.mode) {
+            (Ok(seen), Mode::Plan(forecast)) => forecast.changes.extend(course.compare(seen)),
+            (Ok(_), _) => {}
+            (Err(fault), _) => course.failure = Some(Problem::from_fault(course.setting.name(), &fault)),
+        }
+        course.setting.conclude(&course, pass);
+    }
+}
+
 /// Reports how AWS differs from what is declared, and changes nothing.
 pub async fn observe(pass: &mut Pass<'_>, settings: &[Box<dyn Setting + '_>], reads: Reads) {
+    let is_import = matches!(pass.mode, Mode::Import(_));
     let mut courses = Vec::new();
     for setting in settings {
-        match setting.intent() {
-            Intent::Declared(mut wants) => {
-                wants.retain(|_, want| matches!(want, Want::Value(_) | Want::Absent));
-                courses.push(Course::begin(setting.as_ref(), wants, &mut Record::new(), pass.now(), pass.window));
+        let mut wants = match setting.intent() {
+            Intent::Declared(wants) => wants,
+            Intent::Undeclared if is_import && setting.applies() => BTreeMap::new(),
+            Intent::Undeclared => continue,
+            Intent::Held(problem) => {
+                pass.report(problem.about(setting.name()));
+                continue;
             }
-            Intent::Held(problem) => pass.report(problem.about(setting.name())),
-            Intent::Undeclared => {}
-        }
+        };
+        wants.retain(|_, want| matches!(want, Want::Value(_) | Want::Absent));
+        courses.push(Course::begin(setting.as_ref(), wants, &mut Record::new(), pass.now(), pass.window));
     }
     let seen = read_all(&courses, reads).await;
     for (mut course, seen) in courses.into_iter().zip(seen) {
-        let name = course.setting.name();
-        match seen {
-            Ok(seen) => course.seen = seen,
-            Err(fault) => {
-                pass.report(Problem::from_fault(name, &fault).on_recheck(pass.was_ready()));
+        match (seen, &mut pass.mode) {
+            (Ok(seen), Mode::Import(imported)) => {
+                course.setting.import(seen, imported);
                 continue;
             }
+            (Ok(seen), _) => course.observe(seen),
+            (Err(fault), _) => {
+                course.failure = Some(Problem::from_fault(course.setting.name(), &fault).on_recheck(pass.was_ready()))
+            }
         }
-        let differences = difference::summary(course.all_differences());
-        if !differences.is_empty() {
-            let advice = "observeOnly writes nothing: change the spec to match, or set adopt instead.";
-            pass.report(Problem::new(
-                name,
-                Reason::Drifted,
-                format!("AWS differs from the spec ({differences}). {advice}"),
-            ));
-        }
+        course.setting.conclude(&course, pass);
     }
 }
 

@@ -6,7 +6,9 @@ use async_trait::async_trait;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Change, Intent, Items, Problem, Refusals, Setting, Want};
+use super::{
+    Change, Defaults, Intent, Items, Permissions, Problem, Refusals, Setting, Want, rehearsal::Imported, spelling,
+};
 use crate::aws::{Class, Fault};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,6 +28,14 @@ pub trait Simple: Send + Sync + 'static {
     const NAME: &'static str;
     const SHAPE: Shape = Shape::Whole;
     const NEEDS: &'static [&'static str] = &[];
+    /// The spec's fields that declare it. If they are not just its name, they are the members of its value.
+    const FIELDS: &'static [&'static str] = &[Self::NAME];
+    /// The IAM actions that it needs.
+    const READS: &'static [&'static str];
+    const WRITES: &'static [&'static str];
+    const PERMISSIONS: Permissions = Permissions { when: Self::FIELDS, reads: Self::READS, writes: Self::WRITES };
+    /// What `import` can leave out, besides what is empty or false.
+    const DEFAULTS: Defaults = &[];
 
     /// `None` when the spec is silent.
     fn declared(at: &Self::Target) -> Result<Option<Self::Value>, Problem>;
@@ -42,6 +52,20 @@ pub trait Simple: Send + Sync + 'static {
         goal: Self::Value,
         due: &BTreeSet<String>,
     ) -> impl Future<Output = Result<(), Fault>> + Send;
+
+    /// See [`Setting::warning`].
+    fn warning(_key: &str, _before: &Value, _after: &Value) -> Option<&'static str> {
+        None
+    }
+
+    fn applies(_at: &Self::Target) -> bool {
+        true
+    }
+
+    /// Whether a value goes without saying, so that `import` leaves the setting out.
+    fn is_usual(value: &Value) -> bool {
+        Self::reset().is_some_and(|reset| to_json(&reset) == *value)
+    }
 
     fn items(value: &Self::Value) -> Items {
         match (Self::SHAPE, to_json(value)) {
@@ -97,6 +121,25 @@ impl<S: Simple> Setting for Adapter<'_, S> {
 
     fn needs(&self) -> &[&'static str] {
         S::NEEDS
+    }
+
+    fn warning(&self, key: &str, before: &Value, after: &Value) -> Option<&'static str> {
+        S::warning(key, before, after)
+    }
+
+    fn applies(&self) -> bool {
+        S::applies(self.0)
+    }
+
+    fn import(&self, seen: Items, into: &mut Imported) {
+        let value = if S::SHAPE == Shape::Whole { json!(seen.get("")) } else { json!(seen) };
+        if value.is_null() || S::FIELDS.is_empty() || S::is_usual(&value) {
+            return;
+        }
+        match spelling::without_noise(value, S::DEFAULTS, &mut into.notes) {
+            Value::Object(members) if S::FIELDS != [S::NAME] => into.fields.extend(members),
+            value => drop(into.fields.insert(S::NAME.to_owned(), value)),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde_json::json;
 
-use super::{Change, Intent, Items, Refusals, Setting, resource::Resource};
+use super::{Change, Intent, Items, Refusals, Setting, rehearsal::Imported, resource::Resource};
 use crate::{api::Tags, aws::Fault};
 
 pub const TAGS: &str = "tags";
@@ -75,6 +75,13 @@ impl Setting for TagSetting<'_> {
 
     fn needs(&self) -> &[&'static str] {
         self.resource.tags_need()
+    }
+
+    fn import(&self, mut seen: Items, into: &mut Imported) {
+        seen.retain(|key, _| !key.starts_with("settle.dev/") && !key.to_lowercase().starts_with("aws:"));
+        if !seen.is_empty() {
+            into.fields.insert(TAGS.to_owned(), json!(seen));
+        }
     }
 
     fn label(&self, key: &str) -> String {

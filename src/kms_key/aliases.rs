@@ -11,7 +11,13 @@ use super::{
 };
 use crate::{
     aws::{Class, Fault, Optional, all_pages, call},
-    engine::{Change, Intent, Items, Pass, Refusals, Setting},
+    engine::{Change, Intent, Items, Pass, Permissions, Refusals, Setting, rehearsal::Imported},
+};
+
+pub const PERMISSIONS: Permissions = Permissions {
+    when: &[],
+    reads: &["kms:ListAliases"],
+    writes: &["kms:CreateAlias", "kms:UpdateAlias", "kms:DeleteAlias"],
 };
 
 pub struct Aliases<'a>(pub &'a Key);
@@ -56,6 +62,11 @@ impl Setting for Aliases<'_> {
     /// The alias of the object that had the key before this one adopted it.
     fn evicts(&self, name: &str, _: &Value) -> bool {
         name.starts_with(ALIAS_PREFIX) && !self.0.spec.common.observe_only
+    }
+
+    fn import(&self, seen: Items, into: &mut Imported) {
+        let names: Vec<_> = seen.into_keys().filter(|name| !name.starts_with(ALIAS_PREFIX)).collect();
+        into.fields.extend((!names.is_empty()).then(|| (ALIASES.to_owned(), json!(names))));
     }
 
     fn needs(&self) -> &[&'static str] {

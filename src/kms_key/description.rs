@@ -13,6 +13,8 @@ impl Simple for Description {
     type Value = String;
 
     const NAME: &str = "description";
+    const READS: &[&str] = &["kms:DescribeKey"];
+    const WRITES: &[&str] = &["kms:UpdateKeyDescription"];
     const NEEDS: &[&str] = RESTORED;
 
     fn declared(at: &Key) -> Result<Option<String>, Problem> {

@@ -150,6 +150,16 @@ impl<K: Keys> Identity<K> {
         Ok(found.into_iter().flatten().filter(|facts| !facts.is_pending_deletion).collect())
     }
 
+    pub fn check_may_create(&self) -> Result<(), Problem> {
+        if let Some(named) = &self.named {
+            let message = format!(
+                "KMS has no key {named:?} here, and keyId never creates one. Check its id, account and region."
+            );
+            return Err(Problem::new(NOUN, Reason::WaitingForResource, message));
+        }
+        Ok(())
+    }
+
     /// `create_key` must send the tags that it is given, and returns the new key's id.
     pub async fn create<F: Future<Output = Result<String, Fault>>>(
         &self,
@@ -157,12 +167,7 @@ impl<K: Keys> Identity<K> {
         tags: &Tags,
         create_key: impl FnOnce(Tags) -> F,
     ) -> Result<(), Halt> {
-        if let Some(named) = &self.named {
-            let message = format!(
-                "KMS has no key {named:?} here, and keyId never creates one. Check its id, account and region."
-            );
-            return Err(Problem::new(NOUN, Reason::WaitingForResource, message).into());
-        }
+        self.check_may_create()?;
         let searching = || {
             let message = "CreateKey got no answer, and may have made a key. Settle searches for it for the propagation window before it tries again; nothing to do.";
             Problem::new(NOUN, Reason::Propagating, message).into()

@@ -20,7 +20,7 @@ use crate::{
     aws::Session,
     cluster::Object,
     engine::{
-        Context, Exports, Halt, Pass, Policy, References, Settings,
+        Context, Exports, Halt, Pass, Permissions, Policy, References, Settings, Simple,
         controller::{self, Reconciler},
         deletion, exports, simple,
     },
@@ -68,6 +68,19 @@ pub struct KmsKeys;
 impl Reconciler for KmsKeys {
     fn kind(&self) -> Kind {
         Kind::KmsKey
+    }
+
+    fn permissions(&self) -> Vec<Permissions> {
+        let settings = [
+            state::Restored::PERMISSIONS,
+            state::Enabled::<false>::PERMISSIONS,
+            rotation::Rotation::PERMISSIONS,
+            description::Description::PERMISSIONS,
+            aliases::PERMISSIONS,
+            Permissions::KEY_POLICY.when(&["policy"]),
+            Permissions::ORGANIZATION.when(&["policy"]),
+        ];
+        settings.into_iter().chain(resource::PERMISSIONS).collect()
     }
 
     fn take_note(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) {

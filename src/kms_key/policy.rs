@@ -1,14 +1,18 @@
 use async_trait::async_trait;
+use serde_json::json;
 
 use super::{Key, kms};
 use crate::{
-    api::{Kind, Reason, ledger::Offer},
+    api::{
+        Kind, Reason,
+        ledger::{Offer, Statements},
+    },
     aws::{Arn, Fault, call},
     engine::{
         OWN_POLICY, Pass, PolicyStore, Problem, References,
         offers::{self, Contributions},
     },
-    policy::{Document, compose::Contribution, placeholders::Placeholder},
+    policy::{Document, compose::Contribution, placeholders::Placeholder, statement},
 };
 
 /// The only name that KMS has for a policy.
@@ -42,8 +46,7 @@ pub async fn at_creation(at: &Key) -> Result<Option<String>, Problem> {
 /// The spec's policy, which is the whole policy, and then the grants.
 pub async fn contributions(at: &Key, pass: &mut Pass<'_>) -> Contributions {
     let arn = at.facts.lock().arn.clone();
-    let mut contributions =
-        if at.spec.common.observe_only { Contributions::default() } else { offers::gather(&at.references, &arn) };
+    let mut contributions = offers::gather(&at.references, &arn);
     let offer = match declared(at).await {
         Ok(None) => return contributions,
         Ok(Some(document)) => {
@@ -71,6 +74,11 @@ impl PolicyStore for &Key {
 
     fn needs(&self, _: bool) -> &'static [&'static str] {
         super::state::RESTORED
+    }
+
+    fn is_default(&self, statements: &Statements) -> bool {
+        let default = json!({"Sid": "Enable IAM User Permissions", "Effect": "Allow", "Principal": {"AWS": self.session.account}, "Action": "kms:*", "Resource": "*"});
+        statements.values().map(statement::meaning).eq([default])
     }
 
     async fn get(&self) -> Result<Option<String>, Fault> {

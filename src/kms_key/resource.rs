@@ -14,11 +14,29 @@ use crate::{
     api::{Reason, Tags},
     aws::{Arn, Class, Fault, call, trails},
     engine::{
-        Halt, OWNER_TAG, Owner, Pass, PolicyStore, Problem, Refusals, Settings, Simple, TagChange, command, deletion,
+        Halt, OWNER_TAG, Owner, Pass, Permissions, PolicyStore, Problem, Refusals, Settings, Simple, TagChange,
+        command, deletion,
+        permissions::{CREATES, DELETES},
+        rehearsal::Imported,
         resource::{Found, Resource},
     },
 };
 
+pub const PERMISSIONS: [Permissions; 4] = [
+    Permissions {
+        when: &[],
+        reads: &["kms:DescribeKey", "kms:ListResourceTags"],
+        writes: &["kms:TagResource", "kms:UntagResource"],
+    },
+    Permissions::writes(&[CREATES], &["kms:CreateKey", "kms:ListKeys", "kms:ScheduleKeyDeletion"]),
+    Permissions::writes(
+        &[DELETES],
+        &["kms:ScheduleKeyDeletion", "kms:GetKeyPolicy", "s3:ListBucket", "cloudtrail:DescribeTrails"],
+    ),
+    Permissions::ORGANIZATION.when(&[DELETES]),
+];
+const SYMMETRIC: &str = "SYMMETRIC_DEFAULT";
+const ENCRYPTS: &str = "ENCRYPT_DECRYPT";
 const DEFAULT_PENDING_DAYS: i32 = 30;
 /// KMS documents the usage as required for every key but a symmetric one, so it is always sent.
 const DEFAULT_USAGE: &str = "ENCRYPT_DECRYPT";
@@ -71,6 +89,46 @@ impl Resource for Key {
                 .ok_or_else(|| Fault::incomplete("key metadata"))
         };
         self.identity.create(pass, tags, create_key).await
+    }
+
+    fn imagine(&self, _: &mut Pass<'_>) -> Result<Found, Problem> {
+        self.identity.check_may_create()?;
+        let (spec, session, key) = (&self.spec, &self.session, self.references.key());
+        let id = format!("(new:{}/{})", key.namespace, key.name);
+        let arn = format!("arn:{}:kms:{}:{}:key/{id}", session.partition, session.region, session.account);
+        let key_spec = spec.key_spec.clone().unwrap_or(SYMMETRIC.into());
+        let found = Found::bare(&id, arn.clone());
+        let (key_usage, is_multi_region) =
+            (spec.key_usage.clone().unwrap_or_default(), spec.multi_region == Some(true));
+        *self.facts.lock() = Facts {
+            id,
+            arn,
+            can_rotate: key_spec == SYMMETRIC,
+            key_spec,
+            key_usage,
+            is_multi_region,
+            ..Facts::default()
+        };
+        Ok(found)
+    }
+
+    async fn import(&self, into: &mut Imported) {
+        let facts = self.facts.lock().clone();
+        let fixed = [
+            ("keySpec", json!(facts.key_spec), json!(SYMMETRIC)),
+            ("keyUsage", json!(facts.key_usage), json!(ENCRYPTS)),
+            ("multiRegion", json!(facts.is_multi_region), json!(false)),
+        ];
+        into.fields.extend(
+            fixed
+                .into_iter()
+                .filter(|(_, value, usual)| value != usual)
+                .map(|(field, value, _)| (field.to_owned(), value)),
+        );
+        into.notes.extend(
+            (facts.key_spec == SYMMETRIC && !facts.can_rotate).then(|| "key material from outside KMS".to_owned()),
+        );
+        into.notes.extend(facts.is_multi_region.then(|| "possibly replicas in other regions".to_owned()));
     }
 
     async fn commit(&self, pass: &mut Pass<'_>, found: &Found) -> Result<(), Halt> {

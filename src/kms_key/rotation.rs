@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Key, kms::explain, state::RESTORED};
 use crate::{
     aws::{Fault, call},
-    engine::{Problem, Simple},
+    engine::{Defaults, Problem, Simple},
 };
 
 const DEFAULT_PERIOD_DAYS: i32 = 365;
@@ -33,6 +33,10 @@ impl Simple for Rotation {
     type Value = Schedule;
 
     const NAME: &str = "rotation";
+    const READS: &[&str] = &["kms:GetKeyRotationStatus"];
+    const WRITES: &[&str] = &["kms:EnableKeyRotation", "kms:DisableKeyRotation"];
+    const FIELDS: &[&str] = &["enableKeyRotation", "rotationPeriodInDays"];
+    const DEFAULTS: Defaults = &[("rotationPeriodInDays", "365")];
     const NEEDS: &[&str] = RESTORED;
 
     fn declared(at: &Key) -> Result<Option<Schedule>, Problem> {
@@ -49,6 +53,10 @@ impl Simple for Rotation {
 
     fn reset() -> Option<Schedule> {
         None
+    }
+
+    fn applies(at: &Key) -> bool {
+        at.facts.lock().can_rotate
     }
 
     async fn read(at: &Key) -> Result<Schedule, Fault> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{
     Key,
@@ -12,7 +13,7 @@ use super::{
 };
 use crate::{
     aws::{Fault, call},
-    engine::{Problem, Simple},
+    engine::{Permissions, Problem, Simple},
 };
 
 /// KMS refuses nearly every change to a key that is pending deletion.
@@ -37,6 +38,9 @@ impl Simple for Restored {
     type Value = Deletion;
 
     const NAME: &str = super::identity::STATE;
+    const READS: &[&str] = &["kms:DescribeKey"];
+    const WRITES: &[&str] = &["kms:CancelKeyDeletion"];
+    const FIELDS: &[&str] = &[];
 
     fn declared(_: &Key) -> Result<Option<Deletion>, Problem> {
         Ok(Some(Deletion { pending_deletion: false }))
@@ -44,6 +48,10 @@ impl Simple for Restored {
 
     fn reset() -> Option<Deletion> {
         None
+    }
+
+    fn warning(_: &str, before: &Value, _: &Value) -> Option<&'static str> {
+        (before["pendingDeletion"] == true).then_some("restores a key that was scheduled for deletion")
     }
 
     async fn read(at: &Key) -> Result<Deletion, Fault> {
@@ -68,6 +76,10 @@ impl<const AFTER_ROTATION: bool> Simple for Enabled<AFTER_ROTATION> {
     type Value = bool;
 
     const NAME: &'static str = "enabled";
+    const READS: &'static [&'static str] = &["kms:DescribeKey"];
+    const WRITES: &'static [&'static str] = &["kms:EnableKey", "kms:DisableKey"];
+    /// It has a default, so it is managed even where the spec is silent.
+    const PERMISSIONS: Permissions = Permissions { when: &[], reads: Self::READS, writes: Self::WRITES };
     const NEEDS: &'static [&'static str] = if AFTER_ROTATION { &[Restored::NAME, Rotation::NAME] } else { RESTORED };
 
     fn declared(at: &Key) -> Result<Option<bool>, Problem> {
@@ -76,6 +88,10 @@ impl<const AFTER_ROTATION: bool> Simple for Enabled<AFTER_ROTATION> {
 
     fn reset() -> Option<bool> {
         Some(true)
+    }
+
+    fn warning(_: &str, _: &Value, after: &Value) -> Option<&'static str> {
+        (*after == false).then_some("makes data under the key unreadable, and stops logging that uses it")
     }
 
     async fn read(at: &Key) -> Result<bool, Fault> {

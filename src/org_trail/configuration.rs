@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Trail, destination};
 use crate::{
     aws::{Fault, call},
-    engine::{Problem, Shape, Simple},
+    engine::{Defaults, Permissions, Problem, Shape, Simple},
 };
 
 pub struct Configured;
@@ -83,6 +84,31 @@ impl Simple for Configured {
     type Value = Configuration;
 
     const NAME: &str = "configuration";
+    const READS: &[&str] = &["cloudtrail:GetTrail"];
+    const WRITES: &[&str] = &["cloudtrail:UpdateTrail"];
+    const FIELDS: &[&str] = &[
+        "s3BucketName",
+        "s3KeyPrefix",
+        "kmsKeyId",
+        "snsTopicName",
+        "cloudWatchLogsLogGroupArn",
+        "cloudWatchLogsRoleArn",
+        "isMultiRegionTrail",
+        "includeGlobalServiceEvents",
+        "enableLogFileValidation",
+    ];
+    /// It has a default, so it is managed even where the spec is silent.
+    const PERMISSIONS: Permissions = Permissions { when: &[], reads: Self::READS, writes: Self::WRITES };
+    const DEFAULTS: Defaults = &[
+        ("s3KeyPrefix", r#""""#),
+        ("kmsKeyId", r#""""#),
+        ("snsTopicName", r#""""#),
+        ("cloudWatchLogsLogGroupArn", r#""""#),
+        ("cloudWatchLogsRoleArn", r#""""#),
+        ("isMultiRegionTrail", "true"),
+        ("includeGlobalServiceEvents", "true"),
+        ("enableLogFileValidation", "true"),
+    ];
     const SHAPE: Shape = Shape::Members;
 
     fn declared(at: &Trail) -> Result<Option<Configuration>, Problem> {
@@ -99,6 +125,18 @@ impl Simple for Configured {
             cloud_watch_logs_role_arn: none(),
             ..Configuration::default()
         })
+    }
+
+    fn warning(key: &str, before: &Value, after: &Value) -> Option<&'static str> {
+        match key {
+            "isMultiRegionTrail" | "includeGlobalServiceEvents" if *after == false => Some("stops logging some events"),
+            "enableLogFileValidation" if *before == true => Some("stops the digests that prove the logs unchanged"),
+            "cloudWatchLogsLogGroupArn" if *after == "" && !before.is_null() => Some("stops logging to CloudWatch"),
+            "kmsKeyId" if *after == "" && !before.is_null() => {
+                Some("opens access: new logs can be read without the key")
+            }
+            _ => None,
+        }
     }
 
     async fn read(at: &Trail) -> Result<Configuration, Fault> {

@@ -10,13 +10,19 @@ use crate::{
     api::{Kind, bucket::BucketSpec, ledger::Statements},
     aws::{Arn, Class, Fault, call},
     engine::{
-        Pass, Problem, Simple, Target,
+        Pass, Permissions, Problem, Simple, Target,
         access::{self, Need},
     },
     policy::grants,
 };
 
 pub const GRANTS: &str = "grants";
+pub const PERMISSIONS: [Permissions; 4] = [
+    Permissions::BUCKET_POLICY.when(&["s3BucketRef"]),
+    Permissions::KEY_POLICY.when(&["kmsKeyRef"]),
+    Permissions { when: &["kmsKeyId"], reads: &["kms:DescribeKey"], writes: &[] },
+    Permissions::writes(&["cloudWatchLogsRoleArn"], &["iam:PassRole"]),
+];
 
 /// Resolves the bucket and key, and returns the configuration once their policies let the trail in.
 pub async fn arrange(at: &Trail, pass: &mut Pass<'_>) -> Result<Configuration, Problem> {

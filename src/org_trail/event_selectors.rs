@@ -2,12 +2,13 @@ use std::collections::BTreeSet;
 
 use aws_sdk_cloudtrail::types as aws;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::Trail;
 use crate::{
     api::org_trail::{AdvancedEventSelector, DataResource, EventSelector, FieldSelector},
     aws::{Fault, call},
-    engine::{Problem, Simple, as_set},
+    engine::{Defaults, Permissions, Problem, Simple, as_set},
 };
 
 pub struct EventSelectors;
@@ -56,6 +57,13 @@ impl Simple for EventSelectors {
     type Value = Selectors;
 
     const NAME: &str = "eventSelectors";
+    const READS: &[&str] = &["cloudtrail:GetEventSelectors"];
+    const WRITES: &[&str] = &["cloudtrail:PutEventSelectors"];
+    const FIELDS: &[&str] = &["eventSelectors", "advancedEventSelectors"];
+    /// It has a default, so it is managed even where the spec is silent.
+    const PERMISSIONS: Permissions = Permissions { when: &[], reads: Self::READS, writes: Self::WRITES };
+    const DEFAULTS: Defaults =
+        &[("eventSelectors.readWriteType", r#""All""#), ("eventSelectors.includeManagementEvents", "true")];
 
     fn declared(at: &Trail) -> Result<Option<Selectors>, Problem> {
         let (basic, advanced) = (at.spec.event_selectors.clone(), at.spec.advanced_event_selectors.clone());
@@ -71,6 +79,10 @@ impl Simple for EventSelectors {
 
     fn reset() -> Option<Selectors> {
         Some(Selectors::default().canonical())
+    }
+
+    fn warning(_: &str, before: &Value, _: &Value) -> Option<&'static str> {
+        (!before.is_null()).then_some("stops logging whatever the new selectors leave out")
     }
 
     async fn read(at: &Trail) -> Result<Selectors, Fault> {

@@ -13,12 +13,35 @@ use crate::{
     api::{Reason, Tags},
     aws::{Class, Fault, Optional, call},
     engine::{
-        Halt, OWNER_TAG, Owner, Pass, Problem, Refusals, Settings, Simple, TagChange, command, creation, deletion,
+        Halt, OWNER_TAG, Owner, Pass, Permissions, Problem, Refusals, Settings, Simple, TagChange, command, creation,
+        deletion,
+        permissions::{CREATES, DELETES},
+        rehearsal::Imported,
         resource::{Found, Resource},
     },
 };
 
 const NOUN: &str = "trail";
+pub const PERMISSIONS: [Permissions; 5] = [
+    Permissions {
+        when: &[],
+        reads: &["cloudtrail:ListTags"],
+        writes: &["cloudtrail:AddTags", "cloudtrail:RemoveTags"],
+    },
+    Permissions::ORGANIZATION,
+    // CloudTrail makes these calls in the caller's name when it creates or changes an organization trail.
+    Permissions::writes(
+        &[],
+        &[
+            "organizations:ListAccounts",
+            "organizations:ListAWSServiceAccessForOrganization",
+            "iam:GetRole",
+            "iam:CreateServiceLinkedRole",
+        ],
+    ),
+    Permissions::writes(&[CREATES], &["cloudtrail:CreateTrail"]),
+    Permissions::writes(&[DELETES], &["cloudtrail:DeleteTrail"]),
+];
 
 fn problem(fault: Fault) -> Halt {
     Problem::from_fault(NOUN, &fault).into()
@@ -78,9 +101,18 @@ impl Resource for Trail {
         creation::conclude(NOUN, result)
     }
 
+    fn imagine(&self, _: &mut Pass<'_>) -> Result<Found, Problem> {
+        Ok(Found::bare(&self.arn, self.arn.clone()))
+    }
+
+    async fn import(&self, into: &mut Imported) {
+        let is_off = self.found.get().is_some_and(|trail| trail.recursive_logging == Some(false));
+        into.notes.extend(is_off.then(|| "RecursiveLogging turned off".to_owned()));
+    }
+
     async fn settings<'a>(&'a self, pass: &mut Pass<'_>, _: &'a Found) -> Settings<'a> {
         let is_organization_trail = self.found.get().and_then(|trail| trail.is_organization_trail) == Some(true);
-        if is_organization_trail != self.organization.is_some() {
+        if self.found.get().is_some() && is_organization_trail != self.organization.is_some() {
             let reason = if self.spec.common.observe_only { Reason::Drifted } else { Reason::InvalidSpec };
             let message = format!(
                 "it is {is_organization_trail} in AWS, and Settle does not convert trails. Create the object again with that value."

@@ -6,7 +6,7 @@ use super::{Trail, destination, event_selectors::EventSelectors};
 use crate::{
     api::org_trail::InsightSelector,
     aws::{Fault, Optional, call},
-    engine::{Problem, Simple, as_set},
+    engine::{Defaults, Problem, Simple, as_set},
 };
 
 const MANAGEMENT: &str = "Management";
@@ -29,6 +29,9 @@ impl Simple for Insights {
     type Value = Vec<InsightSelector>;
 
     const NAME: &str = "insightSelectors";
+    const READS: &[&str] = &["cloudtrail:GetInsightSelectors"];
+    const WRITES: &[&str] = &["cloudtrail:PutInsightSelectors"];
+    const DEFAULTS: Defaults = &[("eventCategories", r#"["Management"]"#)];
     /// They must cover the events that are analysed.
     const NEEDS: &[&str] = &[EventSelectors::NAME];
 

@@ -1,19 +1,27 @@
 //! Whether the trail logs, and whether its logs arrive.
 
 use async_trait::async_trait;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Trail;
 use crate::{
     api::Reason,
     aws::{Fault, call},
-    engine::{Change, Intent, Items, Outcome, Pass, Problem, Refusals, Setting, Want},
+    engine::{
+        Change, Intent, Items, Outcome, Pass, Permissions, Problem, Refusals, Setting, Want, rehearsal::Imported,
+    },
     telemetry::metrics::METRICS,
 };
 
 const IS_LOGGING: &str = "isLogging";
 /// Read with it, and never declared.
 const ERRORS: &str = "errors";
+
+pub const PERMISSIONS: Permissions = Permissions {
+    when: &[],
+    reads: &["cloudtrail:GetTrailStatus"],
+    writes: &["cloudtrail:StartLogging", "cloudtrail:StopLogging"],
+};
 
 pub struct Logging<'a>(pub &'a Trail);
 
@@ -83,6 +91,14 @@ impl Setting for Logging<'_> {
     /// A new trail does not log, and removing a field must never stop one.
     fn reset(&self, _: &str) -> Want {
         Want::Leave(None)
+    }
+
+    fn warning(&self, _: &str, _: &Value, after: &Value) -> Option<&'static str> {
+        (*after == false).then_some("stops logging")
+    }
+
+    fn import(&self, seen: Items, into: &mut Imported) {
+        into.fields.extend(seen.into_iter().filter(|(key, is_logging)| key == IS_LOGGING && *is_logging == false));
     }
 
     fn conclude(&self, outcome: &Outcome<'_>, pass: &mut Pass<'_>) {

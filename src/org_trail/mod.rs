@@ -17,7 +17,7 @@ use crate::{
     aws::Session,
     cluster::Object,
     engine::{
-        Context, Exports, Halt, Pass, Problem, References, Settings,
+        Context, Exports, Halt, Pass, Permissions, Problem, References, Settings, Simple,
         controller::{self, Reconciler},
         deletion, exports, offers, simple,
     },
@@ -59,6 +59,16 @@ pub struct OrgTrails;
 impl Reconciler for OrgTrails {
     fn kind(&self) -> Kind {
         Kind::OrgTrail
+    }
+
+    fn permissions(&self) -> Vec<Permissions> {
+        let settings = [
+            configuration::Configured::PERMISSIONS,
+            event_selectors::EventSelectors::PERMISSIONS,
+            logging::PERMISSIONS,
+            insight_selectors::Insights::PERMISSIONS,
+        ];
+        settings.into_iter().chain(identity::PERMISSIONS).chain(destination::PERMISSIONS).collect()
     }
 
     fn exports(&self, status: &Status) -> Exports {

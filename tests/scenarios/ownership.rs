@@ -480,7 +480,7 @@ fn assert_out_of_reach(s: &Scenario, other: &Scenario) {
         other.apply(BucketPolicy, name, policy);
         specs.iter().for_each(|(kind, _)| drop(other.stalled(*kind, name, reason)));
     }
-    other.stalled(BucketPolicy, "observer", "NotAllowed");
+    other.stalled(BucketPolicy, "observer", "Drifted");
     other.reconciling(BucketPolicy, "adopter", "WaitingForReference");
 
     for (name, spec) in [

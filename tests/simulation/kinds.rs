@@ -118,6 +118,10 @@ impl Resource for Simulated {
         }
     }
 
+    fn imagine(&self, _: &mut Pass<'_>) -> Result<Found, Problem> {
+        panic!("nothing is rehearsed here")
+    }
+
     async fn commit(&self, pass: &mut Pass<'_>, found: &Found) -> Result<(), Halt> {
         let Some(key) = &self.key else { return Ok(()) };
         key.commit(pass, &found.id, found.tags.as_ref().unwrap()).await
@@ -170,6 +174,8 @@ impl<const IS_KEPT: bool> Simple for Field<IS_KEPT> {
     type Value = String;
 
     const NAME: &'static str = if IS_KEPT { "kept" } else { "value" };
+    const READS: &'static [&'static str] = &[];
+    const WRITES: &'static [&'static str] = &[];
     const NEEDS: &'static [&'static str] = if IS_KEPT { &[] } else { &["kept"] };
 
     fn declared(at: &Simulated) -> Result<Option<String>, Problem> {

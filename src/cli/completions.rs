@@ -1,0 +1,17 @@
+use clap::CommandFactory;
+
+/// Print a script that completes settle's commands and flags in a shell.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  source <(settle completions bash)")]
+pub struct Completions {
+    /// The shell.
+    shell: clap_complete::Shell,
+}
+
+impl Completions {
+    pub fn run(self) -> anyhow::Result<()> {
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut super::Command::command(), "settle", &mut script);
+        super::print(&String::from_utf8(script)?)
+    }
+}

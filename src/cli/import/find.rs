@@ -1,0 +1,164 @@
+//! From what a person calls a resource to where it is.
+
+use std::fmt;
+
+use anyhow::{anyhow, bail};
+use aws_sdk_kms::types::{KeyManagerType, KeyState};
+use serde_json::{Value, json};
+
+use crate::{
+    api::Kind,
+    aws::{Arn, Class, Optional, Session, all_pages, call},
+    engine::Context,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Resource {
+    Bucket,
+    Key,
+    Trail,
+}
+
+impl fmt::Display for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&format!("{self:?}").to_lowercase())
+    }
+}
+
+pub struct Located {
+    pub kind: Kind,
+    pub arn: String,
+    pub region: String,
+    /// The fields that name it.
+    pub identity: Value,
+}
+
+pub async fn all(session: &Session, resource: Resource) -> anyhow::Result<Vec<String>> {
+    let mut names: Vec<String> = match resource {
+        Resource::Bucket => {
+            buckets(session, None, Some(&session.region)).await?.into_iter().filter_map(|bucket| bucket.name).collect()
+        }
+        Resource::Key => {
+            let page = |marker| async move {
+                call!(session, kms.list_keys().set_marker(marker)).map(|page| (page.keys, page.next_marker))
+            };
+            all_pages(page).await?.into_iter().filter_map(|key| key.key_id).collect()
+        }
+        Resource::Trail => trails(session)
+            .await?
+            .into_iter()
+            .filter(|trail| trail.home_region() == Some(&session.region))
+            .filter_map(|trail| trail.trail_arn)
+            .collect(),
+    };
+    names.sort();
+    Ok(names)
+}
+
+/// `None` for a key that AWS manages.
+pub async fn one(context: &Context, resource: Resource, name: &str, region: &str) -> anyhow::Result<Option<Located>> {
+    let arn = Arn::parse(name);
+    let region = arn
+        .map(|arn| arn.region)
+        .filter(|region| crate::cli::installation::dns_label(region).is_ok())
+        .unwrap_or(region);
+    let session = context.session_as(None, Some(region)).await.map_err(|problem| anyhow!(problem.message))?;
+    match resource {
+        Resource::Bucket => {
+            bucket(&session, arn.map_or(name.trim_start_matches("s3://").trim_end_matches('/'), |arn| arn.resource))
+                .await
+                .map(Some)
+        }
+        Resource::Key => key(&session, name).await,
+        Resource::Trail => trail(&session, name).await.map(Some),
+    }
+}
+
+async fn buckets(
+    session: &Session,
+    prefix: Option<&str>,
+    region: Option<&str>,
+) -> Result<Vec<aws_sdk_s3::types::Bucket>, crate::aws::Fault> {
+    let page = |token| async move {
+        let (prefix, region) = (prefix.map(str::to_owned), region.map(str::to_owned));
+        call!(
+            session,
+            s3.list_buckets()
+                .max_buckets(1000)
+                .set_prefix(prefix)
+                .set_bucket_region(region)
+                .set_continuation_token(token)
+        )
+        .map(|page| (page.buckets, page.continuation_token))
+    };
+    all_pages(page).await
+}
+
+async fn bucket(session: &Session, name: &str) -> anyhow::Result<Located> {
+    // Without leave to list buckets, it is looked for in this region.
+    let region = match buckets(session, Some(name), None).await.unless(Class::Denied)? {
+        Some(listed) => {
+            listed
+                .into_iter()
+                .find(|bucket| bucket.name() == Some(name))
+                .ok_or_else(|| anyhow!("account {} has no such bucket", session.account))?
+                .bucket_region
+        }
+        None => None,
+    };
+    Ok(Located {
+        kind: Kind::Bucket,
+        arn: session.bucket_arn(name),
+        region: region.unwrap_or_else(|| session.region.clone()),
+        identity: json!({"bucketName": name}),
+    })
+}
+
+async fn key(session: &Session, name: &str) -> anyhow::Result<Option<Located>> {
+    if name.contains("alias/aws/") {
+        return Ok(None);
+    }
+    let mut described = call!(session, kms.describe_key().key_id(name)).unless(Class::NotFound)?;
+    if described.is_none() && !name.contains("alias/") && !name.contains(':') {
+        described = call!(session, kms.describe_key().key_id(format!("alias/{name}"))).unless(Class::NotFound)?;
+    }
+    let Some(key) = described.and_then(|described| described.key_metadata) else {
+        bail!("KMS has no such key in {}", session.region)
+    };
+    if key.aws_account_id().is_some_and(|account| account != session.account) {
+        bail!("it is in another account");
+    } else if matches!(key.key_state, Some(KeyState::PendingDeletion | KeyState::PendingReplicaDeletion)) {
+        bail!("it is pending deletion, and adopting it would restore it");
+    }
+    let located = Located {
+        kind: Kind::KmsKey,
+        arn: key.arn.unwrap_or_default(),
+        region: session.region.clone(),
+        identity: json!({"keyId": key.key_id}),
+    };
+    Ok((key.key_manager != Some(KeyManagerType::Aws)).then_some(located))
+}
+
+/// Shadows included: that is how a delegated administrator sees the organization's trail.
+async fn trails(session: &Session) -> anyhow::Result<Vec<aws_sdk_cloudtrail::types::Trail>> {
+    Ok(call!(session, cloudtrail.describe_trails().include_shadow_trails(true))?.trail_list.unwrap_or_default())
+}
+
+async fn trail(session: &Session, name: &str) -> anyhow::Result<Located> {
+    let mut named = trails(session).await?;
+    named.retain(|trail| trail.name() == Some(name) || trail.trail_arn() == Some(name));
+    let [trail] = &named[..] else {
+        let arns: Vec<_> = named.iter().filter_map(|trail| trail.trail_arn()).collect();
+        bail!(if arns.is_empty() {
+            format!("CloudTrail shows no such trail in {}", session.region)
+        } else {
+            format!("give one of these ARNs: {}", arns.join(", "))
+        });
+    };
+    let mut identity = json!({"trailName": trail.name, "grantAccess": false});
+    if trail.is_organization_trail != Some(true) {
+        identity["isOrganizationTrail"] = json!(false);
+    }
+    let region = trail.home_region.clone().unwrap_or_else(|| session.region.clone());
+    Ok(Located { kind: Kind::OrgTrail, arn: trail.trail_arn.clone().unwrap_or_default(), region, identity })
+}

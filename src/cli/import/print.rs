@@ -1,0 +1,95 @@
+//! Manifests as a person would write them.
+
+use serde::{Serialize, Serializer};
+use serde_json::{Value, json};
+
+use super::Entry;
+use crate::api::{GROUP, Kind, VERSION};
+
+/// Members that come first, in this order. The others follow by name.
+const LEADING: [&str; 22] = [
+    "apiVersion",
+    "kind",
+    "metadata",
+    "name",
+    "bucketName",
+    "trailName",
+    "keyId",
+    "bucketRef",
+    "region",
+    "observeOnly",
+    "adopt",
+    "id",
+    "Version",
+    "Id",
+    "Sid",
+    "Effect",
+    "Principal",
+    "NotPrincipal",
+    "Action",
+    "NotAction",
+    "Resource",
+    "NotResource",
+];
+
+/// A valid name that no other object of the kind has.
+pub fn object_name(known_as: &str, is_taken: impl Fn(&str) -> bool) -> String {
+    let words: Vec<_> = known_as.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let base: String = words.join("-").to_lowercase().chars().take(94).collect();
+    let base = Some(base.trim_end_matches('-')).filter(|base| !base.is_empty()).unwrap_or("imported");
+    let numbered = (2..).map(|number| format!("{base}-{number}"));
+    [base.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
+}
+
+/// A bucket's policy becomes an object of its own.
+pub fn manifests(entries: Vec<Entry>, adopts: bool, namespace: Option<&str>) -> Vec<Value> {
+    let mut manifests = Vec::new();
+    for Entry { located, name, mut spec } in entries {
+        let mut metadata = json!({"name": name});
+        namespace.into_iter().for_each(|namespace| metadata["namespace"] = json!(namespace));
+        let manifest = |kind: Kind, spec: Value| json!({"apiVersion": format!("{GROUP}/{VERSION}"), "kind": kind, "metadata": metadata, "spec": spec});
+        let mut policy = None;
+        if let Some(fields) = spec.as_object_mut() {
+            if adopts {
+                fields.remove("observeOnly");
+                fields.insert("adopt".into(), json!(true));
+            }
+            policy = (located.kind == Kind::Bucket).then(|| fields.remove("policy")).flatten();
+        }
+        manifests.push(manifest(located.kind, spec));
+        manifests.extend(
+            policy.map(|policy| manifest(Kind::BucketPolicy, json!({"bucketRef": {"name": name}, "policy": policy}))),
+        );
+    }
+    manifests
+}
+
+pub fn yaml(manifest: &Value) -> anyhow::Result<String> {
+    Ok(format!("---\n{}", serde_saphyr::to_string(&Ordered(manifest))?))
+}
+
+struct Ordered<'a>(&'a Value);
+
+impl Serialize for Ordered<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Value::Object(members) => {
+                let mut members: Vec<_> = members.iter().map(|(name, value)| (name, Ordered(value))).collect();
+                members.sort_by_key(|(name, _)| {
+                    LEADING.iter().position(|leading| leading == name).unwrap_or(LEADING.len())
+                });
+                serializer.collect_map(members)
+            }
+            Value::Array(items) => serializer.collect_seq(items.iter().map(Ordered)),
+            // Plain, kubectl's YAML 1.1 could read it as a number, a date or a boolean, or fold its lines.
+            Value::String(text) if needs_quotes(text) => serde_saphyr::DoubleQuoted(text).serialize(serializer),
+            other => other.serialize(serializer),
+        }
+    }
+}
+
+fn needs_quotes(text: &str) -> bool {
+    !text.starts_with(|c: char| c.is_ascii_alphabetic())
+        || text.contains(|c: char| c.is_whitespace() || c.is_control())
+        || text.len() > 72
+}

@@ -1,0 +1,143 @@
+//! Reads Settle's objects from files, and checks them as the API server would.
+
+mod schema;
+mod text;
+
+use std::{
+    collections::{BTreeMap, btree_map::Entry},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, bail};
+use serde_json::{Value, json};
+
+pub use self::schema::Schemas;
+use super::installation::dns_label;
+use crate::{
+    api::{GROUP, Kind, VERSION},
+    cluster::Key,
+};
+
+pub struct Manifest {
+    pub file: String,
+    pub key: Key,
+    /// With the server's defaults.
+    pub spec: Value,
+}
+
+impl Manifest {
+    pub fn locate(&self, problem: &str) -> String {
+        format!("{}: {}: {problem}", self.file, self.key)
+    }
+}
+
+/// Every object of Settle's under the paths, in order. It fails with all that is wrong, a line each.
+pub fn load(paths: &[PathBuf], namespace: &str, schemas: &Schemas) -> anyhow::Result<Vec<Manifest>> {
+    let mut files = Vec::new();
+    for path in paths {
+        gather(path, &mut files).with_context(|| format!("cannot read {}", path.display()))?;
+    }
+    let (mut manifests, mut problems, mut places) = (Vec::new(), Vec::new(), BTreeMap::new());
+    for path in files {
+        let file = if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() };
+        let documents = text::documents(&path).unwrap_or_else(|error| {
+            problems.push(format!("{file}: {error:#}"));
+            Vec::new()
+        });
+        for object in documents.into_iter().flat_map(items) {
+            match read(object, &file, namespace, schemas) {
+                Err(found) => problems.extend(found),
+                Ok(None) => {}
+                Ok(Some(manifest)) => match places.entry(manifest.key.clone()) {
+                    Entry::Occupied(first) => {
+                        problems.push(manifest.locate(&format!("it is also in {}; keep one", first.get())))
+                    }
+                    Entry::Vacant(place) => {
+                        place.insert(file.clone());
+                        manifests.push(manifest);
+                    }
+                },
+            }
+        }
+    }
+    if !problems.is_empty() {
+        bail!(problems.join("\n"));
+    }
+    Ok(manifests)
+}
+
+/// In a folder, takes the YAML and JSON files at any depth. It follows no link to a folder, which could loop.
+fn gather(path: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
+    if path == Path::new("-") || !path.metadata()?.is_dir() {
+        files.extend((!files.iter().any(|file| file == path)).then(|| path.to_owned()));
+        return Ok(());
+    }
+    let mut entries = path.read_dir()?.collect::<Result<Vec<_>, _>>()?;
+    entries.sort_by_key(std::fs::DirEntry::file_name);
+    for entry in entries.into_iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
+        let path = entry.path();
+        let is_manifest = path
+            .extension()
+            .is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end.eq_ignore_ascii_case(known)));
+        if entry.file_type()?.is_dir() || is_manifest && path.is_file() {
+            gather(&path, files)?;
+        }
+    }
+    Ok(())
+}
+
+/// A document is an object, a `List` of them, or a plain array of them.
+fn items(mut document: Value) -> Vec<Value> {
+    if document["kind"].as_str().is_some_and(|kind| kind.ends_with("List")) && document["items"].is_array() {
+        document = document["items"].take();
+    }
+    match document {
+        Value::Array(listed) => listed.into_iter().flat_map(items).collect(),
+        object => vec![object],
+    }
+}
+
+/// `None` for an object that is not Settle's.
+fn read(mut object: Value, file: &str, namespace: &str, schemas: &Schemas) -> Result<Option<Manifest>, Vec<String>> {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let (api_version, kind_name, name) =
+        (text(&object["apiVersion"]), text(&object["kind"]), text(&object["metadata"]["name"]));
+    let refuse = |problems: Vec<String>| {
+        problems.into_iter().map(|problem| format!("{file}: {kind_name} {name:?}: {problem}")).collect()
+    };
+    let kind = Kind::ALL.into_iter().find(|kind| kind.name() == kind_name);
+    // Flux has a Bucket too. One with no group, or nearly ours, is a mistake that must not pass for "no changes".
+    let group = api_version.split('/').next().unwrap_or_default();
+    if strsim::damerau_levenshtein(group, GROUP) > 4 && (kind.is_none() || api_version.contains('/')) {
+        return Ok(None);
+    }
+    if api_version != format!("{GROUP}/{VERSION}") {
+        return Err(refuse(vec![format!("apiVersion: it is {api_version:?}; write {GROUP}/{VERSION}")]));
+    }
+    let kind = kind.ok_or_else(|| {
+        refuse(vec![format!(
+            "kind: there is no such kind{}",
+            schema::suggestion(&kind_name, Kind::ALL.map(Kind::name))
+        )])
+    })?;
+    if !name.split('.').all(is_name_part) {
+        return Err(refuse(vec!["metadata.name: use lower-case letters, digits, and inner hyphens or dots".into()]));
+    }
+    let namespace = object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty()).unwrap_or(namespace);
+    let namespace = dns_label(namespace).map_err(|cause| refuse(vec![format!("metadata.namespace: {cause}")]))?;
+
+    if let Some(members) = object.as_object_mut() {
+        members.remove("status");
+        members.insert("metadata".into(), json!({"name": name}));
+    }
+    let spec = schemas.admit(kind, object).map_err(refuse)?;
+    let namespace = if kind.is_namespaced() { namespace } else { String::new() };
+    Ok(Some(Manifest { file: file.to_owned(), key: Key { kind, namespace, name }, spec }))
+}
+
+fn is_name_part(part: &str) -> bool {
+    !part.is_empty()
+        && !part.starts_with('-')
+        && !part.ends_with('-')
+        && part.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
+}

@@ -1,0 +1,102 @@
+//! The plan as text, Markdown or JSON.
+
+use serde_json::json;
+
+use super::{
+    diff,
+    forecast::{Action, Planned},
+};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+pub fn plan(objects: &[Planned], notes: &[&str], format: Format, has_colour: bool) -> String {
+    let shown = objects.iter().filter(|object| object.action != Action::None || !object.problems.is_empty());
+    let blocks: Vec<String> = match format {
+        Format::Json => {
+            return format!("{:#}\n", json!({"objects": objects, "summary": summary(objects), "notes": notes}));
+        }
+        Format::Text => shown.map(|object| text(object, has_colour)).collect(),
+        Format::Markdown => shown.map(markdown).collect(),
+    };
+    let summary =
+        if matches!(format, Format::Markdown) { format!("**{}**", summary(objects)) } else { summary(objects) };
+    blocks.into_iter().chain([summary]).chain(notes.iter().map(ToString::to_string)).collect::<Vec<_>>().join("\n\n")
+        + "\n"
+}
+
+fn summary(objects: &[Planned]) -> String {
+    let words = [
+        (Action::Create, "to create"),
+        (Action::Adopt, "to adopt"),
+        (Action::Change, "to change"),
+        (Action::Differs, "observed and different"),
+        (Action::Refuse, "refused"),
+    ];
+    let warnings = objects.iter().flat_map(|object| &object.changes).filter(|change| change.warning.is_some()).count();
+    let counts = words.map(|(action, words)| (objects.iter().filter(|object| object.action == action).count(), words));
+    let counts = counts.into_iter().chain([(warnings, if warnings == 1 { "warning" } else { "warnings" })]);
+    let said: Vec<_> =
+        counts.filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).collect();
+    if said.is_empty() { "No changes.".into() } else { format!("Plan: {}.", said.join(", ")) }
+}
+
+fn verb(action: Action) -> &'static str {
+    match action {
+        Action::None => "no change",
+        Action::Differs => "differs, and is only observed",
+        Action::Change => "change",
+        Action::Adopt => "adopt",
+        Action::Create => "create",
+        Action::Refuse => "refused",
+    }
+}
+
+/// Whatever a tag or statement holds, it cannot end its line or steer the terminal.
+fn lines(object: &Planned) -> Vec<(char, String)> {
+    let place = object.arn.iter().map(|arn| (' ', arn.clone()));
+    let problems = object
+        .problems
+        .iter()
+        .map(|problem| ('!', format!("{}: {}: {}", problem.reason, problem.setting, problem.message)));
+    let printable = |line: String| {
+        line.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+    };
+    place
+        .chain(object.changes.iter().flat_map(diff::lines))
+        .chain(problems)
+        .map(|(sign, line)| (sign, printable(line)))
+        .collect()
+}
+
+fn text(object: &Planned, has_colour: bool) -> String {
+    let paint = |code: u8, text: String| if has_colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text };
+    let line = |(sign, line): (char, String)| {
+        let code = match sign {
+            '+' => 32,
+            '-' => 31,
+            '!' => 33,
+            _ => 2,
+        };
+        paint(code, format!("  {sign} {line}"))
+    };
+    let heading = paint(1, format!("{} {}/{}: {}", object.kind, object.namespace, object.name, verb(object.action)));
+    [heading].into_iter().chain(lines(object).into_iter().map(line)).collect::<Vec<_>>().join("\n")
+}
+
+fn markdown(object: &Planned) -> String {
+    let body: String = lines(object).into_iter().map(|(sign, line)| format!("{sign} {line}\n")).collect();
+    // A fence is closed only by one at least as long.
+    let fence = "`".repeat(body.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
+    format!(
+        "### {} `{}/{}`: {}\n\n{fence}diff\n{body}{fence}",
+        object.kind,
+        object.namespace,
+        object.name,
+        verb(object.action)
+    )
+}
