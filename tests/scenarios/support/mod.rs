@@ -1,6 +1,7 @@
 //! Each scenario has a namespace, an AWS organization and a controller of its own, so all run side by side.
 
 pub mod chart;
+mod cli;
 mod cluster;
 mod controller;
 mod invariants;
