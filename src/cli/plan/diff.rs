@@ -6,16 +6,37 @@ use serde_json::Value;
 
 use crate::engine::{parts, rehearsal::ItemChange};
 
-/// Each line has its sign: `+`, `-`, or `!` for a warning.
+/// Each line has its sign: `+`, `-`, `~` for the heading of what changes inside, or `!` for a warning.
 pub fn lines(change: &ItemChange) -> Vec<(char, String)> {
-    let mut lines = Vec::new();
-    let is_field = change.item.chars().all(|c| c.is_ascii_alphanumeric());
-    let path = match change.item.as_str() {
-        "" => change.setting.to_owned(),
-        item if is_field => format!("{}.{item}", change.setting),
-        item => format!("{} {item}", change.setting),
+    let ItemChange { setting, item, before, after, .. } = change;
+    let title = match item.as_str() {
+        "" => (*setting).to_owned(),
+        field if field.chars().all(|c| c.is_ascii_alphanumeric()) => format!("{setting}.{field}"),
+        // As in: tag "team".
+        label if label.split_once(' ').is_some_and(|(noun, _)| setting.starts_with(noun)) => label.to_owned(),
+        label => format!("{setting} {label}"),
     };
-    compare(&path, &change.before, &change.after, &mut lines);
+    let mut lines = Vec::new();
+    // A statement or an entry with an id gets a heading, rather than its name on every line.
+    if item.ends_with('"') && (before.is_object() || after.is_object()) {
+        compare("", before, after, &mut lines);
+        lines.iter_mut().for_each(|(_, line)| *line = format!("    {}", line.trim_start_matches('.')));
+        lines.insert(
+            0,
+            (
+                if before.is_null() {
+                    '+'
+                } else if after.is_null() {
+                    '-'
+                } else {
+                    '~'
+                },
+                title,
+            ),
+        );
+    } else {
+        compare(&title, before, after, &mut lines);
+    }
     lines.extend(change.warning.map(|warning| ('!', format!("warning: this {warning}"))));
     lines
 }
@@ -31,8 +52,7 @@ fn compare(path: &str, before: &Value, after: &Value, lines: &mut Vec<(char, Str
         for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
             let (was, is) = (*old.get(name).unwrap_or(&&Value::Null), *new.get(name).unwrap_or(&&Value::Null));
             // Inside something that comes or goes as a whole, what is empty says nothing.
-            let is_noise = (before.is_null() || after.is_null())
-                && [was, is].iter().all(|value| matches!(value.to_string().as_str(), "null" | "[]" | "{}"));
+            let is_noise = (before.is_null() || after.is_null()) && is_empty(was) && is_empty(is);
             if !is_noise {
                 compare(
                     &if name.starts_with('[') { format!("{path}{name}") } else { format!("{path}.{name}") },
@@ -52,4 +72,12 @@ fn compare(path: &str, before: &Value, after: &Value, lines: &mut Vec<(char, Str
             .filter(|(_, value)| !value.is_null())
             .map(|(sign, value)| (sign, format!("{path}: {value}"))),
     );
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Object(members) => members.values().all(is_empty),
+        Value::Array(items) => items.is_empty(),
+        other => other.is_null(),
+    }
 }

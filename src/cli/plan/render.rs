@@ -80,6 +80,7 @@ fn text(object: &Planned, has_colour: bool) -> String {
             '+' => 32,
             '-' => 31,
             '!' => 33,
+            '~' => 36,
             _ => 2,
         };
         paint(code, format!("  {sign} {line}"))

@@ -694,11 +694,11 @@ pub static ROWS: &[Row] = &[
         read: "GetInsightSelectors",
         view: |answer| answer["InsightSelectors"].clone(),
         values: &[
-            ("{insightSelectors: [{insightType: ApiErrorRateInsight}]}", "[{InsightType: ApiErrorRateInsight}]"),
+            ("{insightSelectors: [{insightType: ApiErrorRateInsight}]}", "[{InsightType: ApiErrorRateInsight, EventCategories: [Management]}]"),
             (
                 "{insightSelectors: [{insightType: ApiErrorRateInsight, eventCategories: [Management]},
                     {insightType: ApiCallRateInsight, eventCategories: [Management, Data]}]}",
-                "[{InsightType: ApiCallRateInsight, EventCategories: [Data, Management]}, {InsightType: ApiErrorRateInsight}]",
+                "[{InsightType: ApiCallRateInsight, EventCategories: [Data, Management]}, {InsightType: ApiErrorRateInsight, EventCategories: [Management]}]",
             ),
         ],
         drift: ("PutInsightSelectors", "{InsightSelectors: []}"),

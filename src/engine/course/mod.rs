@@ -1,14 +1,15 @@
 //! One setting's way through a pass, from what was read to what is reported. It makes no calls.
 
+mod words;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{
-    Change, Items, Pass, Problem, Refusals, Setting, Want, Window,
+    Change, Items, Problem, Refusals, Setting, Want, Window,
     decide::{Step, decide},
-    difference,
     rehearsal::ItemChange,
 };
 use crate::{
@@ -335,63 +336,5 @@ impl<'a> Course<'a> {
         self.compare(seen);
         let differing = self.goals.iter().filter(|(key, goal)| goal.fingerprint != self.seen_fingerprint(key));
         self.standings = differing.map(|(key, _)| (key.clone(), Standing::Observed)).collect();
-    }
-
-    pub(super) fn differences<'k>(&self, keys: impl Iterator<Item = &'k String>) -> Vec<String> {
-        let describe = |key: &String| {
-            let want = self.meaning(self.goals.get(key).map(|goal| &goal.value));
-            difference::phrases(&self.setting.label(key), &want, &self.meaning(self.seen.get(key)))
-        };
-        keys.flat_map(describe).collect()
-    }
-
-    /// The gravest thing that keeps the chosen items from being confirmed.
-    pub fn problem(&self, is_chosen: impl Fn(&str) -> bool) -> Option<Problem> {
-        let chosen =
-            || self.standings.iter().filter(|(key, standing)| is_chosen(key) && **standing != Standing::Settled);
-        let (_, worst) = chosen().max_by_key(|(_, standing)| standing.reason())?;
-        let differences = difference::summary(
-            self.differences(chosen().filter(|(_, other)| other.reason() == worst.reason()).map(|(key, _)| key)),
-        );
-        let problem = |message: String| Problem::new(self.setting.name(), worst.reason(), message);
-        Some(match worst {
-            Standing::Stuck(problem) => problem.clone(),
-            Standing::Awaited { accepted, has_diverged: false } => problem(format!(
-                "written at {}, but AWS still returns the previous value ({differences}). AWS can take minutes to show a change; nothing to do.",
-                accepted.strftime("%TZ")
-            )),
-            Standing::Awaited { accepted, has_diverged: true } => Problem {
-                since: Some(*accepted),
-                ..problem(format!(
-                    "written at {}, but AWS returns something else ({differences}). Settle writes it again at growing gaps. \
-                     Check whether something else changes it, or whether AWS stores the value in another form.",
-                    accepted.strftime("%TZ")
-                ))
-            },
-            Standing::Observed => problem(format!(
-                "AWS differs from the spec ({differences}). observeOnly writes nothing: change the spec to match, or set adopt instead."
-            )),
-            _ if differences.is_empty() => {
-                problem("writing it again, since the read may be older than an earlier write.".into())
-            }
-            _ => problem(format!("writing it ({differences}).")),
-        })
-    }
-
-    pub fn report(&self, pass: &mut Pass<'_>, is_chosen: impl Fn(&str) -> bool) {
-        self.failure.clone().or_else(|| self.problem(is_chosen)).into_iter().for_each(|problem| pass.report(problem));
-    }
-}
-
-impl Standing {
-    fn reason(&self) -> Reason {
-        match self {
-            Self::Settled => Reason::Settled,
-            Self::Due => Reason::Applying,
-            Self::Awaited { has_diverged: false, .. } => Reason::Propagating,
-            Self::Awaited { has_diverged: true, .. } => Reason::Diverged,
-            Self::Stuck(problem) => problem.reason,
-            Self::Observed => Reason::Drifted,
-        }
     }
 }
