@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Callable
 
 from sandbox import schema
-from sandbox.aws.calls import Caller, partition_of
+from sandbox.aws.calls import Caller, CallLog, partition_of
 from sandbox.aws.faults import ACCOUNTS, Fault
 from sandbox.aws.gateway import SERVICES
 from sandbox.aws.world import Cloud, Role, World
@@ -124,6 +124,8 @@ def _route_world(world: World, route: list[str], body: Json, request: Request) -
             if not after.isdecimal():
                 raise BadRequest(f"after must be a whole number, not {after!r}")
             return {"calls": world.log.after(int(after))}
+        case ["DELETE", "calls"]:
+            world.log = CallLog()
         case ["GET", "state"]:
             return _inventory(world)
         case ["POST", "roles"]:

@@ -1,6 +1,7 @@
 """A keep-alive HTTP/1.1 server on loopback, with a thread for each connection."""
 
 import contextlib
+import re
 import socket
 import struct
 import threading
@@ -83,7 +84,8 @@ class _Handler(BaseHTTPRequestHandler):
                 raise Reset
         if "aws-chunked" in headers.get("content-encoding", ""):
             body = _read_chunks(BytesIO(body))
-        path, _, query = self.path.partition("?")
+        # A client that takes this server for its proxy sends a whole URL. Nothing is forwarded.
+        path, _, query = re.sub(r"^http://[^/?]*", "", self.path).partition("?")
         members = dict(parse_qsl(query, keep_blank_values=True))
         return Request(self.command, unquote(path), members, headers, body, self)
 

@@ -2,6 +2,7 @@ import secrets
 
 import boto3
 import pytest
+from botocore.config import Config
 
 from sandbox import environment
 from sandbox.app import REGION, Sandbox
@@ -34,14 +35,14 @@ class World:
         call = {"service": service, "operation": operation, "params": params}
         return self.control("POST", "call", account="delegate", region=REGION, **call)
 
-    def client(self, service, account="delegate", region=REGION, access_key=None):
+    def client(self, service, account="delegate", region=REGION, access_key=None, **config):
         return self.session.client(
             service,
             region,
             endpoint_url=self.sandbox.url,
             aws_access_key_id=access_key or self.info["accounts"][account]["accessKeyId"],
             aws_secret_access_key="dummy",
-            config=CLIENT_CONFIG,
+            config=CLIENT_CONFIG.merge(Config(**config)),
         )
 
 

@@ -149,3 +149,9 @@ def test_a_refused_call_does_not_use_up_a_held_reply(world, kms, key):
 def test_a_typo_is_refused(world, method, path, body, text):
     with pytest.raises(ControlError, match=f"HTTP 400.*{text}"):
         world.control(method, path, **body)
+
+
+def test_an_emptied_call_log_starts_again(world, s3, bucket):
+    world.control("DELETE", "calls")
+    s3.head_bucket(Bucket=bucket)
+    assert [(call["seq"], call["operation"]) for call in world.calls()] == [(1, "HeadBucket")]

@@ -221,3 +221,22 @@ def test_multipart_uploads_complete_or_abort(s3, bucket):
     assert "Uploads" not in s3.list_multipart_uploads(Bucket=bucket)
     assert [o["Key"] for o in s3.list_objects_v2(Bucket=bucket)["Contents"]] == ["a"]
     assert s3.get_object(Bucket=bucket, Key="a")["Body"].read() == b"hi"
+
+
+def test_a_bucket_acl_gives_its_owner_full_control(s3, bucket):
+    acl = s3.get_bucket_acl(Bucket=bucket)
+    owner = {"Type": "CanonicalUser", "ID": acl["Owner"]["ID"]}
+    assert acl["Grants"] == [{"Grantee": owner, "Permission": "FULL_CONTROL"}]
+
+
+def test_s3_control_shares_a_buckets_tags_through_the_proxy(world, s3, bucket):
+    control = world.client("s3control", proxies={"http": world.sandbox.url})
+    target = {"AccountId": world.ids["delegate"], "ResourceArn": f"arn:aws:s3:::{bucket}"}
+    old, new = {"Key": "a", "Value": "1"}, {"Key": "b", "Value": "2"}
+    assert control.list_tags_for_resource(**target)["Tags"] == []
+    s3.put_bucket_tagging(Bucket=bucket, Tagging={"TagSet": [old, new | {"Value": "0"}]})
+    control.tag_resource(**target, Tags=[new])
+    assert control.list_tags_for_resource(**target)["Tags"] == [old, new]
+    assert s3.get_bucket_tagging(Bucket=bucket)["TagSet"] == [old, new]
+    with refused("AccessDenied"):
+        control.list_tags_for_resource(**target | {"AccountId": world.ids["member"]})

@@ -1,5 +1,6 @@
 """Creating, finding and deleting buckets."""
 
+import hashlib
 import re
 
 from moto.s3.models import FakeBucket, S3Backend
@@ -88,6 +89,17 @@ def head_bucket(cx: Context) -> Response:
 def get_bucket_location(cx: Context) -> Response:
     region = open_bucket(cx).region
     return xml_response(xml.wrap("LocationConstraint", "" if region == "us-east-1" else region))
+
+
+def get_bucket_acl(cx: Context) -> Response:
+    """Always the private ACL, since nothing here can change it."""
+    owner = leaves(ID=hashlib.sha256(open_bucket(cx).owner.id.encode()).hexdigest())
+    kind = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:type="CanonicalUser"'
+    grantee = f"<Grantee {kind}>{owner}</Grantee>"
+    grants = element(
+        "AccessControlList", element("Grant", grantee, leaves(Permission="FULL_CONTROL"))
+    )
+    return xml_response(xml.wrap("AccessControlPolicy", element("Owner", owner), grants))
 
 
 def delete_bucket(cx: Context) -> Response:

@@ -6,7 +6,7 @@ from sandbox.aws.calls import Action
 from sandbox.aws.context import Context
 from sandbox.aws.errors import AwsError, not_modelled
 from sandbox.aws.markup import element, leaves, xml_response
-from sandbox.aws.s3 import buckets, objects
+from sandbox.aws.s3 import buckets, objects, resource_tags
 from sandbox.aws.s3.listed import LISTED
 from sandbox.aws.s3.settings import SETTINGS
 from sandbox.wire import Request, Response
@@ -20,6 +20,9 @@ _ROUTES: dict[tuple[str, str, str], tuple[str, Handler]] = {
     ("bucket", "HEAD", ""): ("HeadBucket", buckets.head_bucket),
     ("bucket", "DELETE", ""): ("DeleteBucket", buckets.delete_bucket),
     ("bucket", "GET", "location"): ("GetBucketLocation", buckets.get_bucket_location),
+    ("bucket", "GET", "acl"): ("GetBucketAcl", buckets.get_bucket_acl),
+    ("tags", "GET", ""): ("ListTagsForResource", resource_tags.list_tags_for_resource),
+    ("tags", "POST", ""): ("TagResource", resource_tags.tag_resource),
     ("bucket", "GET", ""): ("ListObjects", objects.list_objects),
     ("bucket", "GET", "list-type"): ("ListObjectsV2", objects.list_objects),
     ("bucket", "GET", "versions"): ("ListObjectVersions", objects.list_object_versions),
@@ -75,6 +78,8 @@ class S3:
     def parse(self, request: Request) -> Action:
         bucket, _, key = request.path[1:].partition("/")
         level = "object" if key else "bucket" if bucket else "service"
+        if (tagged := resource_tags.bucket_named(request)) is not None:
+            bucket, level = tagged, "tags"
         selector = "&".join(sorted(request.query.keys() - _ARGUMENTS))
         route = _ROUTES.get((level, request.method, selector))
         if "x-amz-copy-source" in request.headers:
@@ -85,7 +90,7 @@ class S3:
             "expectedBucketOwner": request.headers.get("x-amz-expected-bucket-owner"),
         }
         operation = route[0] if route else f"{request.method} {level}?{selector}"
-        exclusive = write and level == "bucket" and operation != "DeleteObjects"
+        exclusive = write and level in ("bucket", "tags") and operation != "DeleteObjects"
         return Action(operation, bucket, write, params, exclusive)
 
     def run(self, cx: Context) -> Response:

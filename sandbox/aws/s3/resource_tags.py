@@ -1,0 +1,45 @@
+"""S3 Control's view of a bucket's tags. Its requests are signed for S3."""
+
+from sandbox.aws.context import Context
+from sandbox.aws.errors import AwsError
+from sandbox.aws.markup import element, leaves, xml_response
+from sandbox.aws.s3 import tags, xml
+from sandbox.aws.s3.access import open_bucket
+from sandbox.aws.state import Bucket, Document
+from sandbox.wire import Request, Response
+
+_PATH = "/v20180820/tags/"
+_ACCOUNT = "x-amz-account-id"
+_NAMESPACE = "http://awss3control.amazonaws.com/doc/2018-08-20/"
+
+
+def bucket_named(request: Request) -> str | None:
+    """The bucket of an S3 Control tag call, or None for any other request."""
+    if _ACCOUNT in request.headers and request.path.startswith(_PATH):
+        return request.path.partition(":s3:::")[2]
+    return None
+
+
+def _open(cx: Context) -> Bucket:
+    if cx.call.request.headers[_ACCOUNT] != cx.account.id:
+        raise AwsError("AccessDenied", "Access Denied")
+    return open_bucket(cx)
+
+
+def _tags(tagging: Document | None) -> tags.Tags:
+    return tags.tags_in(xml.parse(tagging.text)) if tagging else []
+
+
+def list_tags_for_resource(cx: Context) -> Response:
+    found = _tags(cx.read(_open(cx).settings, "tagging"))
+    listing = element("Tags", *(element("Tag", leaves(Key=k, Value=v)) for k, v in found))
+    root = "ListTagsForResourceResult"
+    return xml_response(f'<{root} xmlns="{_NAMESPACE}">{listing}</{root}>')
+
+
+def tag_resource(cx: Context) -> Response:
+    bucket = _open(cx)
+    sent = tags.tags_in(xml.parse(cx.call.request.body, "TagResourceRequest"))
+    kept = [tag for tag in _tags(bucket.settings.get("tagging")) if tag[0] not in dict(sent)]
+    cx.write(bucket.settings, "tagging", tags.replace(cx, bucket, kept + sent))
+    return Response(204)
