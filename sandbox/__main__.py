@@ -11,7 +11,7 @@ from collections.abc import Callable
 from sandbox import demo, environment, lint
 from sandbox.app import Sandbox
 from sandbox.cluster import ClusterError
-from sandbox.paths import TOOLS
+from sandbox.paths import TERRAFORM, TOOLS
 from sandbox.processes import Processes
 
 
@@ -28,6 +28,7 @@ def test(processes: Processes, arguments: list[str]) -> int:
         threads = os.environ.get("RUST_TEST_THREADS", "6")
         env = {
             "SANDBOX_URL": sandbox.url,
+            "SANDBOX_TERRAFORM": str(TERRAFORM),
             "RUST_TEST_THREADS": threads,
             "KUBECACHEDIR": str(processes.directory / "kubectl-cache"),
         }

@@ -4,4 +4,5 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 TOOLS = ROOT / ".dev" / "tools" / "bin"
+TERRAFORM = ROOT / ".dev" / "terraform"
 CRDS = ROOT / "crds"

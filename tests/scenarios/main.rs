@@ -18,6 +18,7 @@ mod failover;
 mod gitops;
 mod key_propagation;
 mod keys;
+mod migration;
 mod outages;
 mod ownership;
 mod plan;
