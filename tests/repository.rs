@@ -41,9 +41,20 @@ fn the_crds_are_those_of_the_rust_types() {
 
 #[test]
 fn the_api_reference_is_that_of_the_crds() {
-    let (path, fresh) = ("docs/api.md", api_reference::render());
+    assert_current("docs/api.md", &api_reference::render());
+}
+
+#[test]
+fn the_documented_iam_policy_is_the_printed_one() {
+    let output = Command::new(env!("CARGO_BIN_EXE_settle")).arg("iam-policy").output().unwrap();
+    assert!(output.status.success());
+    assert_current("docs/iam-policy.json", &String::from_utf8(output.stdout).unwrap());
+}
+
+#[track_caller]
+fn assert_current(path: &str, fresh: &str) {
     if std::env::var("UPDATE").is_ok_and(|value| value == "1") {
-        fs::write(path, &fresh).unwrap();
+        fs::write(path, fresh).unwrap();
     }
     assert!(fs::read_to_string(path).unwrap() == fresh, "{path} is stale; run: UPDATE=1 cargo test --test repository");
 }

@@ -74,6 +74,7 @@ class CallLog:
             "at": time.time(),
             "account": call.caller.account.id,
             "role": call.caller.role,
+            "agent": call.request.headers.get("user-agent", ""),
             "region": call.region,
             "service": call.service,
             "operation": call.action.operation,

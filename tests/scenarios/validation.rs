@@ -109,6 +109,25 @@ fn both_kinds_of_apply_give_the_tables_verdicts_and_every_rule_refuses_something
 }
 
 #[test]
+fn reading_a_file_gives_the_api_servers_verdict_on_every_new_object() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows = rows(include_str!("validation/new.txt"), "offline-row");
+    for (index, row) in rows.iter().enumerate() {
+        std::fs::write(folder.path().join(format!("{index}.json")), row.steps[0].to_string()).unwrap();
+    }
+    let output = Controller::binary().args(["iam-policy", "-f", "."]).current_dir(&folder).output().unwrap();
+    let errors = String::from_utf8(output.stderr).unwrap();
+    let rules: String = Kind::ALL.map(|kind| schema(kind).to_string()).concat();
+    for (index, row) in rows.iter().enumerate() {
+        let refusal: String = errors.lines().filter(|line| line.contains(&format!("/{index}.json: "))).collect();
+        assert_eq!(refusal.is_empty(), row.verdict == "ok", "{}\n  got {refusal:?}", row.line);
+        // A rule's message is the same. What the schema itself refuses, each says in its own words.
+        let is_a_rules = row.verdict != "ok" && rules.contains(row.verdict) && row.verdict.contains(' ');
+        assert!(!is_a_rules || refusal.contains(row.verdict), "{}\n  got {refusal:?}", row.line);
+    }
+}
+
+#[test]
 fn an_object_with_no_spec_gets_the_defaults_or_is_refused_and_is_not_healthy_until_seen() {
     let kube = Cluster::shared();
     for kind in [Bucket, KmsKey] {

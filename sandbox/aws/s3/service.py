@@ -88,6 +88,8 @@ class S3:
         params = {
             "body": request.body.decode(errors="replace"),
             "expectedBucketOwner": request.headers.get("x-amz-expected-bucket-owner"),
+            "objectOwnership": request.headers.get("x-amz-object-ownership"),
+            "objectLockEnabled": request.headers.get("x-amz-bucket-object-lock-enabled"),
         }
         operation = route[0] if route else f"{request.method} {level}?{selector}"
         exclusive = write and level in ("bucket", "tags") and operation != "DeleteObjects"

@@ -18,6 +18,24 @@ use crate::{
     cluster::Key,
 };
 
+const METADATA_FIELDS: [&str; 15] = [
+    "annotations",
+    "creationTimestamp",
+    "deletionGracePeriodSeconds",
+    "deletionTimestamp",
+    "finalizers",
+    "generateName",
+    "generation",
+    "labels",
+    "managedFields",
+    "name",
+    "namespace",
+    "ownerReferences",
+    "resourceVersion",
+    "selfLink",
+    "uid",
+];
+
 pub struct Manifest {
     pub file: String,
     pub key: Key,
@@ -120,8 +138,9 @@ fn read(mut object: Value, file: &str, namespace: &str, schemas: &Schemas) -> Re
             schema::suggestion(&kind_name, Kind::ALL.map(Kind::name))
         )])
     })?;
-    if !name.split('.').all(is_name_part) {
-        return Err(refuse(vec!["metadata.name: use lower-case letters, digits, and inner hyphens or dots".into()]));
+    let problems = metadata_problems(&object["metadata"]);
+    if !problems.is_empty() {
+        return Err(refuse(problems));
     }
     let namespace = object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty()).unwrap_or(namespace);
     let namespace = dns_label(namespace).map_err(|cause| refuse(vec![format!("metadata.namespace: {cause}")]))?;
@@ -133,6 +152,38 @@ fn read(mut object: Value, file: &str, namespace: &str, schemas: &Schemas) -> Re
     let spec = schemas.admit(kind, object).map_err(refuse)?;
     let namespace = if kind.is_namespaced() { namespace } else { String::new() };
     Ok(Some(Manifest { file: file.to_owned(), key: Key { kind, namespace, name }, spec }))
+}
+
+/// A namespace that is misspelt or not text must not pass for the default one: it goes into names and owner tags.
+fn metadata_problems(metadata: &Value) -> Vec<String> {
+    let mut problems = Vec::new();
+    for (field, value) in metadata.as_object().into_iter().flatten() {
+        let not_text = |path: &str, value: &Value| {
+            (!value.is_string() && !value.is_null()).then(|| {
+                format!("metadata.{path}: it must be a string, but YAML reads it as {value}; put it in quotes")
+            })
+        };
+        match field.as_str() {
+            "name" | "namespace" => problems.extend(not_text(field, value)),
+            "labels" | "annotations" => {
+                let entries = value.as_object().into_iter().flatten();
+                problems.extend(entries.filter_map(|(key, value)| not_text(&format!("{field}.{key}"), value)));
+            }
+            known if METADATA_FIELDS.contains(&known) => {}
+            _ => problems.push(format!(
+                "metadata.{field}: there is no such field{}",
+                schema::suggestion(field, METADATA_FIELDS)
+            )),
+        }
+    }
+    match &metadata["name"] {
+        Value::Null => problems.push("metadata.name: it is required".into()),
+        Value::String(name) if name.len() > 253 || !name.split('.').all(is_name_part) => {
+            problems.push("metadata.name: use up to 253 lower-case letters, digits, and inner hyphens or dots".into());
+        }
+        _ => {}
+    }
+    problems
 }
 
 fn is_name_part(part: &str) -> bool {

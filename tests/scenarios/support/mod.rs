@@ -4,6 +4,7 @@ pub mod chart;
 mod cli;
 mod cluster;
 mod controller;
+pub mod iam;
 mod invariants;
 pub mod lifetime;
 mod probes;
@@ -257,8 +258,10 @@ impl Drop for Scenario {
     fn drop(&mut self) {
         if !std::thread::panicking() {
             self.kube.history().iter().for_each(invariants::check);
+            let calls = self.aws.calls_after(0);
+            iam::assert_documented(&calls);
             let collisions: Vec<_> =
-                self.aws.calls_after(0).into_iter().filter(|call| call.cause.as_deref() == Some("overlap")).collect();
+                calls.into_iter().filter(|call| call.cause.as_deref() == Some("overlap")).collect();
             assert!(collisions.is_empty(), "Settle collided with itself: {collisions:#?}");
             // While the cluster is still there, for the controller's own checks.
             self.kill();

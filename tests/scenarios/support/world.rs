@@ -34,6 +34,7 @@ pub struct Call {
     pub at: f64,
     pub account: String,
     pub role: Option<String>,
+    pub agent: String,
     pub region: String,
     pub service: String,
     pub params: Value,
