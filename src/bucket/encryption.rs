@@ -37,7 +37,8 @@ impl Simple for DefaultEncryption {
     const NAME: &str = "encryption";
     const READS: &[&str] = &["s3:GetEncryptionConfiguration"];
     const WRITES: &[&str] = &["s3:PutEncryptionConfiguration"];
-    const DEFAULTS: Defaults = &[("kmsKeyId", r#""""#), ("sseAlgorithm", r#""AES256""#)];
+    const DEFAULTS: Defaults =
+        &[("kmsKeyId", r#""""#), ("sseAlgorithm", r#""AES256""#), ("blockedEncryptionTypes", "null")];
     const SHAPE: Shape = Shape::Members;
 
     fn declared(at: &Bucket) -> Result<Option<Rule>, Problem> {

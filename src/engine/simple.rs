@@ -136,7 +136,12 @@ impl<S: Simple> Setting for Adapter<'_, S> {
         if value.is_null() || S::FIELDS.is_empty() || S::is_usual(&value) {
             return;
         }
-        match spelling::without_noise(value, S::DEFAULTS, &mut into.notes) {
+        let mut unsupported = Vec::new();
+        match spelling::without_noise(value, S::DEFAULTS, &mut unsupported) {
+            // Declared in part, the setting would lose the rest on adoption.
+            _ if !unsupported.is_empty() => {
+                into.notes.extend(unsupported.iter().map(|what| format!("{} (left out) with {what}", S::NAME)));
+            }
             Value::Object(members) if S::FIELDS != [S::NAME] => into.fields.extend(members),
             value => drop(into.fields.insert(S::NAME.to_owned(), value)),
         }
