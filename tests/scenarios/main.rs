@@ -19,6 +19,7 @@ mod files;
 mod gitops;
 mod help;
 mod iam;
+mod import;
 mod key_propagation;
 mod keys;
 mod migration;

@@ -74,7 +74,24 @@ def describe_key(cx: Context) -> Json:
     return {"KeyMetadata": _metadata(key, state, description)}
 
 
+def _provide_s3_key(cx: Context) -> None:
+    """S3 has a key of its own once a bucket asks for aws:kms and names no key."""
+    where, keys = (cx.account.id, cx.call.region), own_ring(cx).keys
+    defaults = [
+        bucket.settings["encryption"].text
+        for bucket in cx.world.cloud.buckets.values()
+        if (bucket.owner.id, bucket.region) == where and "encryption" in bucket.settings
+    ]
+    is_needed = any("aws:kms" in text and "KMSMasterKeyID" not in text for text in defaults)
+    if is_needed and all(key.key_manager != "AWS" for key in keys.values()):
+        key = Key(None, "ENCRYPT_DECRYPT", "ECC_NIST_P256", "", *where, False)
+        key.key_spec, key.key_manager = "SYMMETRIC_DEFAULT", "AWS"
+        cx.write(keys, key.id, key)
+        cx.write(own_ring(cx).tags, key.id, {})
+
+
 def list_keys(cx: Context) -> Json:
+    _provide_s3_key(cx)
     keys = cx.read_all(own_ring(cx).keys).values()
     return paged(cx, "Keys", {k.id: {"KeyId": k.id, "KeyArn": k.arn} for k in keys}, 100, 1000)
 

@@ -1,5 +1,6 @@
 //! Every setting goes through the same life. `rows.rs` has the table.
 
+mod rehearsals;
 pub mod rows;
 pub mod stage;
 

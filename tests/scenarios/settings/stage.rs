@@ -100,16 +100,21 @@ impl Subject<'_> {
         yaml(&self.stage.placeholders.iter().fold(own, |text, (name, value)| text.replace(name, value)))
     }
 
-    /// Applies these fields over the row's base, and waits for Ready.
-    pub fn declare(&self, fields: &str) {
-        let (s, kind) = (self.stage.s, self.row.kind);
-        let required = if kind == OrgTrail { "{region: <region>, s3BucketName: <plain>}" } else { "{}" };
+    /// These fields over what the kind requires. Later ones win.
+    pub fn spec<'t>(&self, layers: impl IntoIterator<Item = &'t str>) -> Value {
+        let required = if self.row.kind == OrgTrail { "{region: <region>, s3BucketName: <plain>}" } else { "{}" };
         let mut spec = serde_json::Map::new();
-        for layer in [required, self.row.base, fields] {
+        for layer in [required].into_iter().chain(layers) {
             spec.extend(self.fill(layer).as_object().unwrap().clone());
         }
         spec.retain(|_, value| !value.is_null());
-        s.apply(kind, &self.name, spec.into());
+        spec.into()
+    }
+
+    /// Applies these fields over the row's base, and waits for Ready.
+    pub fn declare(&self, fields: &str) {
+        let (s, kind) = (self.stage.s, self.row.kind);
+        s.apply(kind, &self.name, self.spec([self.row.base, fields]));
         s.ready(kind, &self.name);
     }
 
