@@ -46,6 +46,12 @@ pub struct Part {
 }
 
 impl Part {
+    /// That cannot be why AWS refuses a policy, unless it is a whole one and so may lock the caller out.
+    fn only_revokes(&self) -> bool {
+        let is_good = |(key, tidy)| self.known.good.as_ref().and_then(|good| good.get(key)) == Some(tidy);
+        !self.exclusive && self.next.iter().all(is_good)
+    }
+
     pub fn is_untried(&self) -> bool {
         self.known.good.as_ref() != Some(&self.next) || self.known.exclusive != self.exclusive
     }
@@ -115,14 +121,20 @@ impl Composition {
     pub fn suspects(&self, seen: &Statements) -> Vec<&Part> {
         let names_deleted_principal =
             |part: &Part| part.next.keys().filter_map(|key| seen.get(key)).any(statement::names_deleted_principal);
-        self.parts.iter().rev().filter(|part| part.is_untried() || names_deleted_principal(part)).collect()
+        self.parts
+            .iter()
+            .rev()
+            .filter(|part| part.is_untried() && !part.only_revokes() || names_deleted_principal(part))
+            .collect()
     }
 
     /// The goal, with the given parts as they were when AWS last accepted them.
     pub fn without(&self, left_out: &[&Part], goal: &Statements, seen: &Statements) -> Statements {
         let mut policy = goal.clone();
         for part in left_out {
-            for key in &part.known.claimed {
+            // What AWS already has as wanted is not why it refuses, and must not be undone.
+            let meaning = |statements: &Statements, key: &String| statements.get(key).map(statement::meaning);
+            for key in part.known.claimed.iter().filter(|key| meaning(goal, key) != meaning(seen, key)) {
                 let is_shared = self.parts.iter().any(|other| {
                     other.next.contains_key(key) && left_out.iter().all(|part| part.source != other.source)
                 });

@@ -13,6 +13,8 @@ mod world;
 use std::collections::BTreeMap;
 
 const SEEDS: u64 = 2000;
+/// Higher seeds that once broke a promise. In both, a fallback for one object's rejected statement put back another's revoked one.
+const ONCE_BROKEN: [u64; 2] = [2066, 8521];
 
 #[test]
 fn the_promises_hold_under_every_fault() {
@@ -48,5 +50,12 @@ fn the_promises_hold_under_every_fault() {
     assert!(broken.is_empty(), "promises broken, with the number of seeds and one to replay: {broken:#?}");
     for event in world::EVENTS {
         assert!(struck.contains_key(event), "no seed had {event}");
+    }
+}
+
+#[test]
+fn seeds_that_once_broke_a_promise_keep_it() {
+    for seed in ONCE_BROKEN {
+        run::simulate(seed, false).unwrap();
     }
 }
