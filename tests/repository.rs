@@ -69,6 +69,25 @@ fn every_example_is_used_by_a_scenario() {
     }
 }
 
+/// The first name of each path in a `use crate::{...}`.
+fn grouped_imports(source: &str) -> Vec<&str> {
+    let groups = source.split("use crate::{").skip(1).map(|rest| rest.split(';').next().unwrap());
+    let paths = groups.flat_map(|group| {
+        let mut depth = 0;
+        group.split(move |character| {
+            depth += i32::from(character == '{') - i32::from(character == '}');
+            character == ',' && depth == 0
+        })
+    });
+    paths.filter_map(|path| path.trim_start().split([':', '}', ' ']).next()).collect()
+}
+
+#[test]
+fn every_path_of_a_group_counts_as_an_import_and_no_nested_one_does() {
+    let source = "use crate::{api::{Tags, bucket::Rule}, engine::X, cli};";
+    assert_eq!(grouped_imports(source), ["api", "engine", "cli"]);
+}
+
 #[test]
 fn imports_point_down_and_no_kind_imports_another() {
     let layers: [&[&str]; 8] = [
@@ -86,10 +105,7 @@ fn imports_point_down_and_no_kind_imports_another() {
             for file in files_under(&Path::new("src").join(module)) {
                 let source = fs::read_to_string(&file).unwrap();
                 for above in layers[..=depth].concat().into_iter().filter(|above| above != module) {
-                    let mut groups = source.split("use crate::{").skip(1).map(|rest| rest.split(';').next().unwrap());
-                    let is_grouped = groups.any(|group| {
-                        group.starts_with(&format!("{above}::")) || group.contains(&format!("\n    {above}::"))
-                    });
+                    let is_grouped = grouped_imports(&source).contains(&above);
                     assert!(
                         !is_grouped && !source.contains(&format!("crate::{above}::")),
                         "{} imports {above}",
