@@ -12,6 +12,17 @@ use std::{
     process::Command,
 };
 
+const UPDATE: &str = "UPDATE=1 ./dev test --test repository";
+
+#[track_caller]
+fn assert_current(path: impl AsRef<Path>, fresh: &str) {
+    let path = path.as_ref();
+    if std::env::var("UPDATE").is_ok_and(|value| value == "1") {
+        fs::write(path, fresh).unwrap();
+    }
+    assert!(fs::read_to_string(path).is_ok_and(|text| text == fresh), "{} is stale; run: {UPDATE}", path.display());
+}
+
 fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let mut files: Vec<_> =
@@ -49,14 +60,6 @@ fn the_documented_iam_policy_is_the_printed_one() {
     let output = Command::new(env!("CARGO_BIN_EXE_settle")).arg("iam-policy").output().unwrap();
     assert!(output.status.success());
     assert_current("docs/iam-policy.json", &String::from_utf8(output.stdout).unwrap());
-}
-
-#[track_caller]
-fn assert_current(path: &str, fresh: &str) {
-    if std::env::var("UPDATE").is_ok_and(|value| value == "1") {
-        fs::write(path, fresh).unwrap();
-    }
-    assert!(fs::read_to_string(path).unwrap() == fresh, "{path} is stale; run: UPDATE=1 cargo test --test repository");
 }
 
 #[test]

@@ -3,10 +3,12 @@
 use serde_json::Value;
 use settle::api::{GROUP, Kind, VERSION, crd};
 
+use super::UPDATE;
+
 pub fn render() -> String {
     let links = Kind::ALL.map(|kind| format!("[{kind}](#{})", kind.name().to_lowercase())).join(", ");
     let head = format!(
-        "# API reference\n\n<!-- Generated from src/api/ by: UPDATE=1 cargo test --test repository -->\n\n\
+        "# API reference\n\n<!-- Generated from src/api/ by: {UPDATE} -->\n\n\
          The kinds of `{GROUP}/{VERSION}` are {links}. The API server enforces the limits and rules at apply. \
          [Settings](settings.md) explains what leaving a field out, or removing it, does.\n"
     );

@@ -2,17 +2,7 @@
 
 use std::{fs, path::Path, process::Command};
 
-use super::files_under;
-
-const UPDATE: &str = "UPDATE=1 ./dev test --test repository";
-
-#[track_caller]
-fn assert_current(path: &Path, fresh: &str) {
-    if std::env::var("UPDATE").is_ok_and(|value| value == "1") {
-        fs::write(path, fresh).unwrap();
-    }
-    assert!(fs::read_to_string(path).is_ok_and(|text| text == fresh), "{} is stale; run: {UPDATE}", path.display());
-}
+use super::{UPDATE, assert_current, files_under};
 
 fn render(option: &str) -> String {
     let output = Command::new("helm")
@@ -29,9 +19,9 @@ fn render(option: &str) -> String {
 fn the_charts_crds_and_the_plain_manifests_are_current() {
     let (crds, copies) = (files_under(Path::new("crds")), Path::new("charts/settle/files/crds"));
     for crd in &crds {
-        assert_current(&copies.join(crd.file_name().unwrap()), &fs::read_to_string(crd).unwrap());
+        assert_current(copies.join(crd.file_name().unwrap()), &fs::read_to_string(crd).unwrap());
     }
     assert_eq!(files_under(copies).len(), crds.len(), "{} has a file that crds/ lacks", copies.display());
-    assert_current(Path::new("deploy/crds.yaml"), &render("--show-only=templates/crds.yaml"));
-    assert_current(Path::new("deploy/controller.yaml"), &render("--set=crds.install=false"));
+    assert_current("deploy/crds.yaml", &render("--show-only=templates/crds.yaml"));
+    assert_current("deploy/controller.yaml", &render("--set=crds.install=false"));
 }
