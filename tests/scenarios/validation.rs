@@ -179,7 +179,7 @@ fn emptying_any_filled_map_or_struct_is_judged_like_creating_it_empty() {
 fn a_policy_that_is_a_number_or_a_list_stalls_its_object() {
     let s = Scenario::started();
     s.apply(Bucket, "data", json!({}));
-    let bucket = text(&s.ready(Bucket, "data")["bucketName"]);
+    s.ready(Bucket, "data");
     for (name, policy) in [("number", json!(42)), ("list", json!([{"Effect": "Allow"}]))] {
         s.apply(BucketPolicy, name, json!({"bucketRef": {"name": "data"}, "policy": policy}));
         s.apply(KmsKey, name, json!({"policy": policy}));
@@ -187,8 +187,8 @@ fn a_policy_that_is_a_number_or_a_list_stalls_its_object() {
             assert!(s.stalled(kind, name, "InvalidSpec").contains("policy"));
         }
     }
-    assert!(s.bucket_policy(&bucket).is_empty());
-    assert_eq!(s.aws.applied("PutKeyPolicy"), 0);
+    let writes = s.aws.writes_after(0);
+    assert!(!writes.iter().any(|write| write.ends_with("Policy") || write == "CreateKey"), "{writes:?}");
 }
 
 #[test]
