@@ -239,13 +239,13 @@ impl Scenario {
             .collect()
     }
 
+    #[track_caller]
     pub fn bucket_policy(&self, bucket: &str) -> BTreeMap<String, Value> {
-        Self::statements(
-            &self
-                .aws
-                .try_call("delegate", REGION, "s3", "GetBucketPolicy", json!({"Bucket": bucket}))
-                .unwrap_or_default()["Policy"],
-        )
+        match self.aws.try_call("delegate", REGION, "s3", "GetBucketPolicy", json!({"Bucket": bucket})) {
+            Ok(answer) => Self::statements(&answer["Policy"]),
+            Err(code) if code == "NoSuchBucketPolicy" => BTreeMap::new(),
+            Err(code) => panic!("GetBucketPolicy on {bucket} answered {code}"),
+        }
     }
 
     pub fn key_policy(&self, key: &str) -> BTreeMap<String, Value> {
