@@ -110,7 +110,7 @@ impl Estate {
             ["aws", "cloudtrail", "add-tags", "--region", REGION, "--resource-id", arn, "--tags-list"] => {
                 self.aws.cloudtrail("AddTags", json!({"ResourceId": arn, "TagsList": tags}));
             }
-            // The sandbox has no S3 Control.
+            // The control API has no client for S3 Control.
             [
                 "aws",
                 "s3control",
