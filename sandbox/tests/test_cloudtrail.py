@@ -45,7 +45,7 @@ def test_a_delegate_must_use_the_arn(world, cloudtrail, bucket, trail):
         create(cloudtrail, bucket)
     cloudtrail.start_logging(Name=trail)
     assert world.client("cloudtrail", "management").get_trail_status(Name="audit")["IsLogging"]
-    assert [t["TrailARN"] for t in cloudtrail.list_trails()["Trails"]] == [trail]
+    assert [t["TrailARN"] for t in cloudtrail.describe_trails()["trailList"]] == [trail]
     assert cloudtrail.describe_trails(trailNameList=["audit"])["trailList"] == []
     with refused("NotOrganizationMasterAccountException"):
         world.client("cloudtrail", "member").stop_logging(Name=trail)

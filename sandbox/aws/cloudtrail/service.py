@@ -15,7 +15,6 @@ SERVICE = JsonService(
         "GetTrail": trails.get_trail,
         "GetTrailStatus": trails.get_trail_status,
         "ListTags": tags.list_tags,
-        "ListTrails": trails.list_trails,
         "PutEventSelectors": selectors.put_event_selectors,
         "PutInsightSelectors": selectors.put_insight_selectors,
         "RemoveTags": tags.remove_tags,

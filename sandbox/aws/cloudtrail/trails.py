@@ -72,24 +72,13 @@ def get_trail(cx: Context) -> Json:
     return {"Trail": _describe(cx, open_trail(cx))}
 
 
-def _visible(cx: Context) -> list[Trail]:
-    return [trail for trail in cx.read_all(cx.world.trails).values() if access.can_see(cx, trail)]
-
-
 def describe_trails(cx: Context) -> Json:
     wanted = {access.expand(cx, name) for name in cx.params.get("trailNameList", ())}
-    trails = [t for t in _visible(cx) if access.is_in_region(cx, t)]
+    every = cx.read_all(cx.world.trails).values()
+    trails = [t for t in every if access.can_see(cx, t) and access.is_in_region(cx, t)]
     if not cx.params.get("includeShadowTrails", True):
         trails = [t for t in trails if t.region == cx.call.region and t.owner == cx.account]
     return {"trailList": [_describe(cx, t) for t in trails if not wanted or t.arn in wanted]}
-
-
-def list_trails(cx: Context) -> Json:
-    page, more = cx.page([t for t in _visible(cx) if t.arn > cx.params.get("NextToken", "")], 50)
-    answer: Json = {
-        "Trails": [{"Name": t.name, "TrailARN": t.arn, "HomeRegion": t.region} for t in page]
-    }
-    return answer | {"NextToken": page[-1].arn} if more else answer
 
 
 def start_logging(cx: Context) -> None:

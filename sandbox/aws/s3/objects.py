@@ -1,11 +1,10 @@
 """Objects, their versions and multipart uploads, which moto stores. They never lag."""
 
-import hashlib
 from datetime import UTC, datetime, timedelta
 from typing import Any
 from urllib.parse import quote_plus
 
-from moto.s3.exceptions import AccessDeniedByLock, S3ClientError
+from moto.s3.exceptions import AccessDeniedByLock
 from moto.s3.models import FakeKey, FakeMultipart
 from requests.structures import CaseInsensitiveDict
 
@@ -65,21 +64,11 @@ def put_object(cx: Context) -> Response:
     return Response(headers=_headers(bucket, stored))
 
 
-def _stored(cx: Context) -> tuple[Bucket, FakeKey]:
+def put_object_legal_hold(cx: Context) -> Response:
     bucket, key = _open(cx)
     stored = bucket.backend.get_object(bucket.name, key, cx.call.request.query.get("versionId"))
     if stored is None:
         raise AwsError("NoSuchKey", "The specified key does not exist.")
-    return bucket, stored
-
-
-def get_object(cx: Context) -> Response:
-    bucket, stored = _stored(cx)
-    return Response(200, stored.value, _headers(bucket, stored))
-
-
-def put_object_legal_hold(cx: Context) -> Response:
-    bucket, stored = _stored(cx)
     if "object-lock" not in bucket.settings:
         raise AwsError("InvalidRequest", "Bucket is missing Object Lock Configuration")
     status = xml.parse(cx.call.request.body, "LegalHold").findtext("Status")
@@ -147,18 +136,6 @@ def _summary(cx: Context, stored: Any) -> str:
     return leaves(Key=_listed(cx, stored.name), LastModified=stored.last_modified) + content
 
 
-def list_objects(cx: Context) -> Response:
-    bucket, _ = _open(cx)
-    query = cx.call.request.query
-    after = query.get("continuation-token") or query.get("start-after") or query.get("marker", "")
-    latest = [bucket.contents.keys[key] for key in _keys(cx, bucket) if key > after]
-    page, more = cx.page([v for v in latest if isinstance(v, FakeKey)], _limit(cx, "max-keys"))
-    head = leaves(Name=bucket.name, KeyCount=len(page), IsTruncated=more) + _encoding(cx)
-    tail = leaves(NextContinuationToken=page[-1].name) if more else ""
-    members = (element("Contents", _summary(cx, stored)) for stored in page)
-    return xml_response(xml.wrap("ListBucketResult", head, tail, *members))
-
-
 def _after(key: str, items: list[Any], ids: list[str], markers: tuple[str, str]) -> list[Any]:
     """The versions or uploads of one key that follow the markers."""
     key_marker, id_marker = markers
@@ -203,41 +180,11 @@ def create_multipart_upload(cx: Context) -> Response:
     return xml_response(xml.wrap("InitiateMultipartUploadResult", members))
 
 
-def _upload(cx: Context) -> tuple[Bucket, str]:
+def abort_multipart_upload(cx: Context) -> Response:
     bucket, _ = _open(cx)
     upload_id = cx.call.request.query["uploadId"]
     if upload_id not in bucket.contents.multiparts:
         raise AwsError("NoSuchUpload", "The specified upload does not exist.")
-    return bucket, upload_id
-
-
-def upload_part(cx: Context) -> Response:
-    bucket, upload_id = _upload(cx)
-    body, number = cx.call.request.body, int(cx.call.request.query["partNumber"])
-    if cx.applies:
-        bucket.backend.upload_part(bucket.name, upload_id, number, body)
-    return Response(headers={"ETag": f'"{hashlib.md5(body, usedforsecurity=False).hexdigest()}"'})
-
-
-def complete_multipart_upload(cx: Context) -> Response:
-    bucket, upload_id = _upload(cx)
-    sent = xml.parse(cx.call.request.body, "CompleteMultipartUpload")
-    parts = [(xml.number(part, "PartNumber") or 0, part.findtext("ETag", "")) for part in sent]
-    xml.require(parts)
-    lock, stored = _lock_of(cx, bucket), None
-    try:
-        if cx.applies:
-            stored = bucket.backend.complete_multipart_upload(bucket.name, upload_id, iter(parts))
-    except S3ClientError as error:
-        raise AwsError(error.code, error.message) from None
-    if stored:
-        stored.lock_mode, stored.lock_until, stored.lock_legal_status = lock
-    members = leaves(Bucket=bucket.name, ETag=stored.etag if stored else None)
-    return xml_response(xml.wrap("CompleteMultipartUploadResult", members))
-
-
-def abort_multipart_upload(cx: Context) -> Response:
-    bucket, upload_id = _upload(cx)
     if cx.applies:
         bucket.backend.abort_multipart_upload(bucket.name, upload_id)
     return Response(204)
