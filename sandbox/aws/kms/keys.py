@@ -45,6 +45,14 @@ def _metadata(key: Key, state: str, description: str) -> Json:
     }
 
 
+def _new_key(cx: Context, spec: str, usage: str, description: str, *, multi_region: bool) -> Key:
+    # moto makes a slow RSA key for any spec but an elliptic one, and nothing here uses it.
+    where = (cx.account.id, cx.call.region)
+    key = Key(None, usage, "ECC_NIST_P256", description, *where, multi_region)
+    key.key_spec = spec
+    return key
+
+
 def create_key(cx: Context) -> Json:
     params, ring = cx.params, own_ring(cx)
     spec: str = params.get("KeySpec") or params.get("CustomerMasterKeySpec", "SYMMETRIC_DEFAULT")
@@ -55,10 +63,8 @@ def create_key(cx: Context) -> Json:
         raise not_modelled("custom key stores")
     description = _description(params.get("Description", ""))
     key_tags = tags.merged(cx, {}, params.get("Tags", []))
-    # moto makes a slow RSA key for any spec but an elliptic one, and nothing here uses it.
-    where = (cx.account.id, cx.call.region)
-    key = Key(None, usage, "ECC_NIST_P256", description, *where, params.get("MultiRegion", False))
-    key.key_spec, key.origin = spec, origin
+    key = _new_key(cx, spec, usage, description, multi_region=params.get("MultiRegion", False))
+    key.origin = origin
     if origin == "EXTERNAL":
         key.key_state = "PendingImport"
     if "Policy" in params:
@@ -84,8 +90,8 @@ def _provide_s3_key(cx: Context) -> None:
     ]
     is_needed = any("aws:kms" in text and "KMSMasterKeyID" not in text for text in defaults)
     if is_needed and all(key.key_manager != "AWS" for key in keys.values()):
-        key = Key(None, "ENCRYPT_DECRYPT", "ECC_NIST_P256", "", *where, False)
-        key.key_spec, key.key_manager = "SYMMETRIC_DEFAULT", "AWS"
+        key = _new_key(cx, "SYMMETRIC_DEFAULT", "ENCRYPT_DECRYPT", "", multi_region=False)
+        key.key_manager = "AWS"
         cx.write(keys, key.id, key)
         cx.write(own_ring(cx).tags, key.id, {})
 

@@ -5,7 +5,7 @@ from sandbox.aws.errors import AwsError
 from sandbox.aws.markup import element, leaves, xml_response
 from sandbox.aws.s3 import tags, xml
 from sandbox.aws.s3.access import open_bucket
-from sandbox.aws.state import Bucket, Document
+from sandbox.aws.state import Bucket
 from sandbox.wire import Request, Response
 
 _PATH = "/v20180820/tags/"
@@ -26,12 +26,8 @@ def _open(cx: Context) -> Bucket:
     return open_bucket(cx)
 
 
-def _tags(tagging: Document | None) -> tags.Tags:
-    return tags.tags_in(xml.parse(tagging.text)) if tagging else []
-
-
 def list_tags_for_resource(cx: Context) -> Response:
-    found = _tags(cx.read(_open(cx).settings, "tagging"))
+    found = tags.stored(cx.read(_open(cx).settings, "tagging"))
     listing = element("Tags", *(element("Tag", leaves(Key=k, Value=v)) for k, v in found))
     root = "ListTagsForResourceResult"
     return xml_response(f'<{root} xmlns="{_NAMESPACE}">{listing}</{root}>')
@@ -40,6 +36,7 @@ def list_tags_for_resource(cx: Context) -> Response:
 def tag_resource(cx: Context) -> Response:
     bucket = _open(cx)
     sent = tags.tags_in(xml.parse(cx.call.request.body, "TagResourceRequest"))
-    kept = [tag for tag in _tags(bucket.settings.get("tagging")) if tag[0] not in dict(sent)]
+    existing = tags.stored(bucket.settings.get("tagging"))
+    kept = [tag for tag in existing if tag[0] not in dict(sent)]
     cx.write(bucket.settings, "tagging", tags.replace(cx, bucket, kept + sent))
     return Response(204)

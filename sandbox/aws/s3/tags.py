@@ -18,6 +18,10 @@ def tags_in(node: Element) -> Tags:
     return [(tag.findtext("Key", ""), tag.findtext("Value", "")) for tag in node.iter("Tag")]
 
 
+def stored(tagging: Document | None) -> Tags:
+    return tags_in(xml.parse(tagging.text)) if tagging else []
+
+
 def has_duplicates(tags: Tags) -> bool:
     return len(dict(tags)) < len(tags)
 
@@ -50,8 +54,7 @@ def document(tags: Tags) -> Document | None:
 def replace(cx: Context, bucket: Bucket, tags: Tags) -> Document | None:
     if has_duplicates(tags):
         raise AwsError("InvalidTag", "Cannot provide multiple Tags with the same key")
-    existing = bucket.settings.get("tagging")
-    check(cx, tags, tags_in(xml.parse(existing.text)) if existing else [])
+    check(cx, tags, stored(bucket.settings.get("tagging")))
     return document(tags)
 
 
