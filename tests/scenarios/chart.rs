@@ -30,10 +30,8 @@ fn pod_template(kube: &Cluster) -> Value {
 /// What the API server says against a Pod of this template in the namespace `settle`.
 fn pod_refusal(kube: &Cluster, template: &Value) -> String {
     let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"generateName": "p-"}, "spec": template["spec"]});
-    let file = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&file, pod.to_string()).unwrap();
-    String::from_utf8(kube.try_kubectl(&["create", "-n", "settle", "-f", file.path().to_str().unwrap()]).stderr)
-        .unwrap()
+    let file = TempFile::holding(pod.to_string());
+    String::from_utf8(kube.try_kubectl(&["create", "-n", "settle", "-f", file.path()]).stderr).unwrap()
 }
 
 #[track_caller]

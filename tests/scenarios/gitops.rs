@@ -49,7 +49,6 @@ fn lua_literal(value: &Value) -> String {
 
 /// The status and message that Argo CD would show. The check sees `obj` and nothing else, not even strings' methods.
 fn argo_health(object: &Value) -> (String, String) {
-    let script = tempfile::NamedTempFile::new().unwrap();
     let source = format!(
         r#"local check = setfenv(assert(loadfile("{HEALTH_CHECK}")), {{obj = {}}})
         debug.setmetatable("", nil)
@@ -57,7 +56,7 @@ fn argo_health(object: &Value) -> (String, String) {
         io.write(health.status, " ", health.message)"#,
         lua_literal(object)
     );
-    fs::write(&script, source).unwrap();
+    let script = TempFile::holding(source);
     let output = Command::new("lua").arg(script.path()).output().unwrap();
     assert!(output.status.success(), "{}\n{object:#}", String::from_utf8_lossy(&output.stderr));
     let answer = String::from_utf8(output.stdout).unwrap();

@@ -3,9 +3,8 @@
 use crate::support::{iam::*, *};
 
 fn narrowed_to(objects: &[Value]) -> Value {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, json!(objects).to_string()).unwrap();
-    policy(&["-f", file.path().to_str().unwrap()])
+    let file = TempFile::holding(json!(objects).to_string());
+    policy(&["-f", file.path()])
 }
 
 fn writes(actions: &Actions) -> Vec<&String> {

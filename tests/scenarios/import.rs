@@ -22,9 +22,8 @@ impl Import {
     }
 
     fn apply(&self, s: &Scenario) {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, &self.yaml).unwrap();
-        s.kube.kubectl(&["apply", "-f", file.path().to_str().unwrap()]);
+        let file = TempFile::holding(&self.yaml);
+        s.kube.kubectl(&["apply", "-f", file.path()]);
         s.all_ready(&self.objects);
     }
 }

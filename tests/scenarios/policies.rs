@@ -158,11 +158,10 @@ fn a_policy_nested_deeper_than_json_parsers_go_does_not_stop_its_kind() {
     let (s, deep) = (Scenario::new(), format!("d{:x}", fastrand::u64(..)));
     s.kube.kubectl(&["create", "namespace", &deep]);
     let nested = format!(r#"{{"Statement": {}1{}}}"#, r#"{"Condition":"#.repeat(500), "}".repeat(500));
-    let file = tempfile::NamedTempFile::new().unwrap();
     let create = |name: &str| {
         let object = manifest(BucketPolicy, name, json!({"bucketRef": {"name": "data"}, "policy": "POLICY"}));
-        std::fs::write(&file, object.to_string().replace("\"POLICY\"", &nested)).unwrap();
-        s.kube.kubectl(&["-n", &deep, "create", "-f", file.path().to_str().unwrap()]);
+        let file = TempFile::holding(object.to_string().replace("\"POLICY\"", &nested));
+        s.kube.kubectl(&["-n", &deep, "create", "-f", file.path()]);
     };
     create("listed");
     s.start(&["--namespace", &deep]);

@@ -41,9 +41,8 @@ fn missing_crds_name_the_command_that_installs_them_and_a_spec_that_cannot_be_pa
         .as_object_mut()
         .unwrap()
         .remove("x-kubernetes-validations");
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, json!({"apiVersion": "v1", "kind": "List", "items": crds}).to_string()).unwrap();
-    s.kube.kubectl(&["apply", "--server-side", "-f", file.path().to_str().unwrap()]);
+    let file = TempFile::holding(json!({"apiVersion": "v1", "kind": "List", "items": crds}).to_string());
+    s.kube.kubectl(&["apply", "--server-side", "-f", file.path()]);
     s.kube.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]);
 
     s.apply(Bucket, "bad", json!({"versioning": {"status": 7}, "deletionPolicy": "Delete"}));

@@ -39,10 +39,9 @@ fn object(kind: Kind, name: &str, spec: Value) -> Value {
 
 /// One kubectl call. It gives each object's refusal, if it has one.
 fn apply_together(kube: &Cluster, mode: &str, objects: &[&Value]) -> Vec<Option<String>> {
-    let file = tempfile::NamedTempFile::new().unwrap();
     // As a List they would be judged by kubectl, and not by the server.
-    std::fs::write(&file, objects.iter().map(|object| format!("{object}\n")).collect::<String>()).unwrap();
-    let output = kube.try_kubectl(&["apply", mode, "-f", file.path().to_str().unwrap()]);
+    let file = TempFile::holding(objects.iter().map(|object| format!("{object}\n")).collect::<String>());
+    let output = kube.try_kubectl(&["apply", mode, "-f", file.path()]);
     let (applied, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     let refusal = |object: &&Value| {
         let name = text(&object["metadata"]["name"]);

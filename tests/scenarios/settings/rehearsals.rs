@@ -187,9 +187,8 @@ impl Group<'_> {
     }
 
     fn plan(&self, objects: &[Value], flags: &[&str]) -> Vec<Value> {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string()).unwrap();
-        let arguments = ["plan", "--cluster-name", CLUSTER_NAME, "-o", "json", "-f", file.path().to_str().unwrap()];
+        let file = TempFile::holding(json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string());
+        let arguments = ["plan", "--cluster-name", CLUSTER_NAME, "-o", "json", "-f", file.path()];
         list(&serde_json::from_str::<Value>(&self.settle(&[&arguments, flags].concat())).unwrap()["objects"])
     }
 

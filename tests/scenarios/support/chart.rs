@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, LazyLock, Mutex, OnceLock},
 };
 
-use super::{Cluster, Value, json, list, manifests, text, wait_until};
+use super::{Cluster, TempFile, Value, json, list, manifests, text, wait_until};
 
 pub const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/charts/settle");
 /// The name and the namespace of the release whose ServiceAccount the controllers use.
@@ -65,10 +65,9 @@ impl Cluster {
 
     /// Applies roles and bindings, and waits until the authorizer has seen them.
     fn grant(&self, objects: &[Value]) {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string()).unwrap();
+        let file = TempFile::holding(json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string());
         let namespace = objects.iter().find_map(|object| object["metadata"]["namespace"].as_str()).unwrap();
-        self.kubectl(&["apply", "--server-side", "-n", namespace, "-f", file.path().to_str().unwrap()]);
+        self.kubectl(&["apply", "--server-side", "-n", namespace, "-f", file.path()]);
         let user = format!("system:serviceaccount:{RELEASE}:{RELEASE}");
         for rule in objects.iter().filter_map(|object| list(&object["rules"]).into_iter().next()) {
             let (verb, group) = (text(&rule["verbs"][0]), text(&rule["apiGroups"][0]));

@@ -8,6 +8,7 @@ pub mod iam;
 mod invariants;
 pub mod lifetime;
 mod probes;
+mod temp_file;
 mod world;
 
 use std::{
@@ -20,6 +21,7 @@ pub use cluster::Cluster;
 pub use controller::Controller;
 pub use serde_json::{Value, json};
 pub use settle::api::Kind::{self, *};
+pub use temp_file::TempFile;
 pub use world::{REGION, World, control, sandbox_url};
 
 /// The propagation window that controllers run with, unless a scenario sets another.
