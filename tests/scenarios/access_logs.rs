@@ -8,7 +8,7 @@ fn logs_to(target: &str, prefix: &str) -> Value {
 
 fn bucket(s: &Scenario, name: &str, spec: Value) -> String {
     s.apply(Bucket, name, spec);
-    text(&s.ready(Bucket, name)["bucketName"])
+    s.bucket_name(name)
 }
 
 fn target_of(s: &Scenario, bucket: &str) -> Value {

@@ -7,10 +7,6 @@ use crate::support::*;
 /// No drift check comes to the rescue.
 const NO_RESYNC: [&str; 2] = ["--resync", "1h"];
 
-fn admitted(s: &Scenario, account: &str) -> String {
-    s.apply_account(account, json!({"roleArn": s.aws.role(account), "namespaces": [s.kube.namespace]}))
-}
-
 fn count(s: &Scenario, operation: &str) -> usize {
     s.aws.calls_after(0).iter().filter(|call| call.operation == operation).count()
 }
@@ -20,7 +16,7 @@ fn seconds_since(time: f64) -> f64 {
 }
 
 fn bucket_in_aws(s: &Scenario, name: &str) -> Value {
-    let name = s.ready(Bucket, name)["bucketName"].clone();
+    let name = s.bucket_name(name);
     list(&s.aws.state()["buckets"]).into_iter().find(|bucket| bucket["name"] == name).unwrap()
 }
 
@@ -64,7 +60,7 @@ fn an_account_admits_nobody_by_default_and_then_only_those_listed() {
     s.stalled(KmsKey, "key", "NotAllowed");
     assert_eq!((count(&s, "AssumeRole"), s.aws.writes_after(0)), (0, vec![]));
 
-    admitted(&s, "member");
+    s.admitted("member");
     assert_eq!(bucket_in_aws(&s, "data")["account"], s.aws.account("member"));
     s.ready(KmsKey, "key");
     assert_eq!(s.aws.live_keys()[0]["account"], s.aws.account("member"));
@@ -123,7 +119,7 @@ fn withdrawing_a_namespace_by_its_label_takes_effect_at_once() {
 fn only_the_account_can_allow_adoption_in_it() {
     let s = Scenario::new();
     s.start(&["--allow-adoption", "--resync", "1h"]);
-    let (account, name) = (admitted(&s, "member"), &s.kube.namespace);
+    let (account, name) = (s.admitted("member"), &s.kube.namespace);
     let location = json!({"LocationConstraint": REGION});
     s.aws.call("member", "s3", "CreateBucket", json!({"Bucket": name, "CreateBucketConfiguration": location}));
     s.apply(Bucket, "old", json!({"accountRef": {"name": account}, "bucketName": name, "adopt": true}));
@@ -144,7 +140,7 @@ fn require_account_ref_keeps_every_kind_from_the_controllers_own_identity() {
         s.apply(kind, "bare", spec);
         assert!(s.stalled(kind, "bare", "NotAllowed").contains("--require-account-ref"));
     }
-    s.apply(Bucket, "data", json!({"accountRef": {"name": admitted(&s, "member")}}));
+    s.apply(Bucket, "data", json!({"accountRef": {"name": s.admitted("member")}}));
     assert_eq!(bucket_in_aws(&s, "data")["account"], s.aws.account("member"));
     assert!(s.aws.calls_after(0).iter().all(|call| call.service == "sts" || call.role.is_some()));
 }
@@ -154,7 +150,7 @@ fn the_region_is_the_objects_then_the_accounts_then_the_controllers_and_stays() 
     let s = Scenario::started();
     let (role, namespaces) = (s.aws.role("member"), [&s.kube.namespace]);
     let apply = |region| s.apply_account("far", json!({"roleArn": role, "namespaces": namespaces, "region": region}));
-    let (far, near) = (apply("ap-south-1"), admitted(&s, "member"));
+    let (far, near) = (apply("ap-south-1"), s.admitted("member"));
     let cases = [
         ("own", json!({"accountRef": {"name": far}, "region": "us-east-1"}), "us-east-1"),
         ("far", json!({"accountRef": {"name": far}}), "ap-south-1"),
@@ -205,7 +201,7 @@ fn the_audit_trail_works_in_other_partitions() {
 #[test]
 fn one_session_serves_many_objects_in_many_regions() {
     let s = Scenario::new();
-    let account = admitted(&s, "member");
+    let account = s.admitted("member");
     let mut objects = Vec::new();
     for region in [REGION, "us-east-1", "ap-south-1"] {
         let spec = json!({"accountRef": {"name": account}, "region": region});
@@ -222,7 +218,7 @@ fn one_session_serves_many_objects_in_many_regions() {
 fn a_session_is_renewed_silently_before_it_expires() {
     let s = Scenario::started();
     s.aws.weather(json!({"sessionSeconds": 10}));
-    s.apply(Bucket, "data", json!({"accountRef": {"name": admitted(&s, "member")}}));
+    s.apply(Bucket, "data", json!({"accountRef": {"name": s.admitted("member")}}));
     s.ready(Bucket, "data");
     s.assert_silent(9);
     let calls = s.aws.calls_after(0);

@@ -1,6 +1,6 @@
 //! The main job: `examples/audit-trail.yaml`.
 
-use crate::support::*;
+use crate::support::{lifetime::settled, *};
 
 #[test]
 fn one_apply_under_conflicts_and_lag_gives_a_logging_encrypted_trail() {
@@ -8,8 +8,7 @@ fn one_apply_under_conflicts_and_lag_gives_a_logging_encrypted_trail() {
     s.aws.weather(json!({"lagSeconds": 2, "staleChance": 0.7, "conflictSeconds": 0.5}));
     s.kube.kubectl(&["apply", "-f", "examples/audit-trail.yaml"]);
     s.all_ready(&manifests(AUDIT_TRAIL));
-    let (bucket, key) =
-        (text(&s.ready(Bucket, "audit-logs")["bucketName"]), s.ready(KmsKey, "audit-logs")["arn"].clone());
+    let (bucket, key) = (s.bucket_name("audit-logs"), s.ready(KmsKey, "audit-logs")["arn"].clone());
 
     let arn = format!("arn:aws:cloudtrail:{REGION}:{}:trail/org-cloudtrail", s.aws.account("management"));
     let trail = &s.aws.cloudtrail("GetTrail", json!({"Name": arn}))["Trail"];
@@ -62,9 +61,7 @@ fn one_apply_under_conflicts_and_lag_gives_a_logging_encrypted_trail() {
 
 #[test]
 fn at_rest_it_is_silent_also_once_the_window_has_passed_and_after_a_restart() {
-    let (s, objects) = (Scenario::started(), manifests(AUDIT_TRAIL));
-    s.apply_all(&objects);
-    s.all_ready(&objects);
+    let s = settled(&manifests(AUDIT_TRAIL));
     // Six checks outlast the window, after which the ledger has records to forget.
     s.assert_silent(6);
 
@@ -100,7 +97,7 @@ fn retain_leaves_everything_and_delete_removes_it() {
     let (s, mut objects) = (Scenario::started(), manifests(AUDIT_TRAIL));
     let delete_all = |objects: &[Value]| {
         s.kube.kubectl(&["delete", "--wait=false", "-f", "examples/audit-trail.yaml"]);
-        objects.iter().for_each(|object| s.gone(kind_of(object), &text(&object["metadata"]["name"])));
+        objects.iter().for_each(|object| s.gone(kind_of(object), &name_of(object)));
     };
     s.apply_all(&objects);
     s.all_ready(&objects);

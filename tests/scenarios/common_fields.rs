@@ -143,7 +143,7 @@ fn an_interval_sets_how_soon_drift_is_repaired() {
     s.start(&["--resync", "1h"]);
     s.apply(Bucket, "rarely", json!({"versioning": {"status": "Enabled"}}));
     s.apply(Bucket, "often", json!({"versioning": {"status": "Enabled"}, "interval": "1s"}));
-    let [rarely, often] = ["rarely", "often"].map(|name| text(&s.ready(Bucket, name)["bucketName"]));
+    let [rarely, often] = ["rarely", "often"].map(|name| s.bucket_name(name));
     let checks = |bucket: &str, after| {
         let calls = s.aws.calls_after(after);
         calls.iter().filter(|call| call.operation == "GetBucketVersioning" && call.resource == bucket).count()

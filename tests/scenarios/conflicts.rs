@@ -17,7 +17,7 @@ fn bucket_and_policies() -> Vec<Value> {
 }
 
 fn assert_in_aws(s: &Scenario) {
-    let bucket = text(&s.ready(Bucket, "site")["bucketName"]);
+    let bucket = s.bucket_name("site");
     let read = |operation| s.aws.s3(operation, json!({"Bucket": bucket}));
     assert_eq!(read("GetBucketVersioning")["Status"], "Enabled");
     assert_eq!(
@@ -79,7 +79,7 @@ fn a_lifecycle_that_reads_as_missing_after_its_write_is_awaited() {
     let s = Scenario::new();
     s.start(&["--propagation-window", "10m"]);
     s.apply(Bucket, "logs", json!({}));
-    let bucket = text(&s.ready(Bucket, "logs")["bucketName"]);
+    let bucket = s.bucket_name("logs");
     s.aws.fault(json!({"effect": "stale", "operation": "GetBucketLifecycleConfiguration"}));
     s.apply(Bucket, "logs", json!({"lifecycle": {"rules": [{"id": "old", "expiration": {"days": 30}}]}}));
     let message = s.reconciling(Bucket, "logs", "Propagating");

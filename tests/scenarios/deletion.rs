@@ -322,10 +322,7 @@ fn an_object_that_never_had_a_resource_deletes_at_once() {
     for (kind, name, mut spec, reason) in cases {
         spec["deletionPolicy"] = json!("Delete");
         s.apply(kind, name, spec);
-        eventually(|| {
-            let ready = condition(&s.kube.get(kind, name).unwrap(), "Ready").unwrap_or_default();
-            (ready["reason"] == reason).then_some(()).ok_or(format!("{kind} {name}: {ready:#}"))
-        });
+        s.held_up(kind, name, reason);
         s.kube.delete(kind, name);
         s.gone(kind, name);
     }

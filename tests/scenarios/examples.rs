@@ -10,10 +10,6 @@ fn applied(path: &str) -> Scenario {
     s
 }
 
-fn bucket(s: &Scenario, name: &str) -> String {
-    text(&s.ready(Bucket, name)["bucketName"])
-}
-
 #[test]
 fn an_app_finds_its_encrypted_bucket_through_the_config_map() {
     let s = applied("examples/app-bucket.yaml");
@@ -33,7 +29,7 @@ fn an_app_finds_its_encrypted_bucket_through_the_config_map() {
 #[test]
 fn the_website_is_public_until_its_policy_is_deleted() {
     let s = applied("examples/static-website.yaml");
-    let name = bucket(&s, "site");
+    let name = s.bucket_name("site");
 
     let read = |operation| s.aws.s3(operation, json!({"Bucket": name}));
     let website = read("GetBucketWebsite");
@@ -54,7 +50,7 @@ fn the_website_is_public_until_its_policy_is_deleted() {
 #[test]
 fn the_pair_replicates_across_regions() {
     let s = applied("examples/replicated-pair.yaml");
-    let (source, replica) = (bucket(&s, "records"), bucket(&s, "records-replica"));
+    let (source, replica) = (s.bucket_name("records"), s.bucket_name("records-replica"));
 
     let rule = &s.aws.s3("GetBucketReplication", json!({"Bucket": source}))["ReplicationConfiguration"]["Rules"][0];
     assert_eq!(rule["Status"], "Enabled");
@@ -69,7 +65,7 @@ fn the_pair_replicates_across_regions() {
 #[test]
 fn the_archive_is_locked_for_seven_years() {
     let s = applied("examples/locked-archive.yaml");
-    let name = bucket(&s, "archive");
+    let name = s.bucket_name("archive");
 
     let read = |operation| s.aws.s3(operation, json!({"Bucket": name}));
     assert_eq!(
@@ -82,7 +78,7 @@ fn the_archive_is_locked_for_seven_years() {
 #[test]
 fn deleting_the_preview_namespace_leaves_nothing_in_aws() {
     let s = applied("examples/preview-namespace.yaml");
-    s.aws.s3("PutObject", json!({"Bucket": bucket(&s, "preview"), "Key": "upload", "Body": "data"}));
+    s.aws.s3("PutObject", json!({"Bucket": s.bucket_name("preview"), "Key": "upload", "Body": "data"}));
     assert_eq!(s.aws.live_keys().len(), 1);
 
     s.kube.kubectl(&["delete", "namespace", &s.kube.namespace, "--timeout=90s"]);

@@ -168,7 +168,7 @@ fn installations_with_different_namespaces_lead_side_by_side() {
         s.apply(Bucket, "logs", json!({}));
     }
     for s in [&one, &two] {
-        let bucket = s.ready(Bucket, "logs")["bucketName"].clone();
+        let bucket = json!(s.bucket_name("logs"));
         assert_eq!(list(&s.aws.state()["buckets"]).iter().map(|bucket| &bucket["name"]).collect::<Vec<_>>(), [&bucket]);
     }
     assert_eq!(one.kube.kubectl(&["get", "leases", "-o", "name"]).lines().count(), 2);

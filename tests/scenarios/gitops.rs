@@ -207,7 +207,7 @@ fn argo_cd_judges_every_state_that_an_object_goes_through() {
 #[test]
 fn argo_cd_judges_an_account_by_whether_its_role_can_be_assumed() {
     let s = Scenario::new();
-    let name = s.apply_account("member", json!({"roleArn": s.aws.role("member"), "namespaces": [s.kube.namespace]}));
+    let name = s.admitted("member");
     let health = || argo_health(&s.kube.get(AwsAccount, &name).unwrap());
     assert_eq!(health(), ("Progressing".into(), UNSEEN.into()));
 

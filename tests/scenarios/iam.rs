@@ -1,6 +1,6 @@
 //! `settle iam-policy`. Every scenario is also held to the whole policy when it ends.
 
-use crate::support::{iam::*, *};
+use crate::support::{iam::*, lifetime::settled, *};
 
 fn narrowed_to(objects: &[Value]) -> Value {
     let file = TempFile::holding(json!(objects).to_string());
@@ -22,9 +22,7 @@ fn assert_fits(s: &Scenario, path: &str, unrelated: &[&str]) {
 
 #[test]
 fn the_audit_trail_needs_only_its_narrowed_policy_and_more_than_reads() {
-    let (s, objects) = (Scenario::started(), manifests(AUDIT_TRAIL));
-    s.apply_all(&objects);
-    s.all_ready(&objects);
+    let s = settled(&manifests(AUDIT_TRAIL));
     s.wait_for_checks(1);
     let unrelated = ["Website", "Replication", "DeleteObject", "DeleteTrail", "PassRole", "AssumeRole"];
     assert_fits(&s, "examples/audit-trail.yaml", &unrelated);
@@ -39,7 +37,7 @@ fn the_audit_trail_needs_only_its_narrowed_policy_and_more_than_reads() {
 fn the_preview_namespace_comes_and_goes_within_its_narrowed_policy() {
     let (s, path) = (Scenario::started(), "examples/preview-namespace.yaml");
     s.kube.kubectl(&["apply", "-f", path]);
-    let bucket = s.ready(Bucket, "preview")["bucketName"].clone();
+    let bucket = s.bucket_name("preview");
     s.aws.s3("PutObject", json!({"Bucket": bucket, "Key": "upload", "Body": "data"}));
     s.aws.s3("CreateMultipartUpload", json!({"Bucket": bucket, "Key": "unfinished"}));
     s.kube.kubectl(&["delete", "-f", path, "--timeout=90s"]);

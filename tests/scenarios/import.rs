@@ -18,7 +18,7 @@ fn import(s: &Scenario, arguments: &[&str]) -> Import {
 
 impl Import {
     fn names(&self) -> Vec<String> {
-        self.objects.iter().map(|object| text(&object["metadata"]["name"])).collect()
+        self.objects.iter().map(name_of).collect()
     }
 
     fn apply(&self, s: &Scenario) {
@@ -109,10 +109,7 @@ fn a_trail_comes_with_its_bucket_policy_and_key_which_become_ready_without_a_wri
     s.aws.s3("DeleteBucketEncryption", json!({"Bucket": bucket}));
     s.aws.kms("DeleteAlias", json!({"AliasName": "alias/audit/logs"}));
     for object in &imported.objects {
-        eventually(|| {
-            let live = s.kube.get(kind_of(object), &text(&object["metadata"]["name"])).unwrap();
-            condition(&live, "Ready").filter(|ready| ready["reason"] == "Drifted").ok_or(format!("no drift: {live:#}"))
-        });
+        s.held_up(kind_of(object), &name_of(object), "Drifted");
     }
     assert_eq!(s.aws.writes_after(0), [""; 0]);
 }

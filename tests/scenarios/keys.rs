@@ -50,7 +50,7 @@ fn every_key_spec_and_usage_becomes_ready_with_no_call_that_its_type_refuses() {
 
     let mut symmetric = BTreeSet::new();
     for key in &keys {
-        let id = &s.ready(KmsKey, &text(&key["metadata"]["name"]))["keyId"];
+        let id = &s.ready(KmsKey, &name_of(key))["keyId"];
         let (found, spec) = (metadata(&s, id), &key["spec"]);
         assert_eq!((&found["KeySpec"], &found["KeyUsage"]), (&spec["keySpec"], &spec["keyUsage"]));
         symmetric.extend((spec["keySpec"] == "SYMMETRIC_DEFAULT").then(|| text(id)));

@@ -2,33 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use crate::support::*;
+use crate::support::{lifetime::settled, *};
 
 const OF_THE_EXAMPLE: [(Kind, &str, &str); 3] =
     [(Bucket, "audit-logs", "s3"), (KmsKey, "audit-logs", "kms"), (OrgTrail, "org-cloudtrail", "cloudtrail")];
 
 fn settled_example() -> (Scenario, Vec<Value>) {
-    let (s, objects) = (Scenario::started(), manifests(AUDIT_TRAIL));
-    s.apply_all(&objects);
-    s.all_ready(&objects);
-    (s, objects)
+    let objects = manifests(AUDIT_TRAIL);
+    (settled(&objects), objects)
 }
 
 fn versioning(s: &Scenario, account: &str, name: &str) -> Value {
-    let bucket = s.ready(Bucket, name)["bucketName"].clone();
+    let bucket = s.bucket_name(name);
     s.aws.call(account, "s3", "GetBucketVersioning", json!({"Bucket": bucket}))["Status"].clone()
-}
-
-/// Waits until the object is not Ready for this reason, Stalled or not, and returns the message.
-#[track_caller]
-fn held_up(s: &Scenario, kind: Kind, name: &str, reason: &str) -> String {
-    eventually(|| {
-        let object = s.kube.get(kind, name).unwrap();
-        let ready = condition(&object, "Ready").filter(|ready| ready["reason"] == reason);
-        ready
-            .map(|ready| text(&ready["message"]))
-            .ok_or(format!("{kind} {name} is not {reason}: {:#}", object["status"]))
-    })
 }
 
 fn assert_one_failing_action_is_outlasted(effect: &str, reason: &str) {
@@ -38,8 +24,8 @@ fn assert_one_failing_action_is_outlasted(effect: &str, reason: &str) {
     s.aws.fault(json!({"effect": effect, "operation": ["PutBucketVersioning", "EnableKeyRotation"]}));
     s.apply(Bucket, "stuck", json!({"versioning": {"status": "Enabled"}}));
     s.apply(KmsKey, "stuck", json!({"enableKeyRotation": true}));
-    assert!(held_up(&s, Bucket, "stuck", reason).starts_with("versioning: PutBucketVersioning"));
-    assert!(held_up(&s, KmsKey, "stuck", reason).contains("EnableKeyRotation"));
+    assert!(s.held_up(Bucket, "stuck", reason).starts_with("versioning: PutBucketVersioning"));
+    assert!(s.held_up(KmsKey, "stuck", reason).contains("EnableKeyRotation"));
 
     s.apply(Bucket, "free", json!({}));
     s.apply(KmsKey, "free", json!({}));
@@ -105,7 +91,7 @@ fn expired_credentials_are_reported_and_never_taken_for_a_missing_resource() {
     // It starts in that state too.
     s.start(&[]);
     s.apply(Bucket, "new", json!({"versioning": {"status": "Enabled"}}));
-    assert!(held_up(&s, Bucket, "new", "AccessDenied").contains("ExpiredToken"));
+    assert!(s.held_up(Bucket, "new", "AccessDenied").contains("ExpiredToken"));
     assert_eq!((s.aws.state(), s.aws.writes_after(mark)), (before.clone(), vec![]));
 
     s.aws.weather(json!({"credentialsExpired": false}));
@@ -119,15 +105,12 @@ fn expired_credentials_are_reported_and_never_taken_for_a_missing_resource() {
 fn assert_failing_assume_role_is_named(effect: &str, reason: &str, says: &str) {
     let s = Scenario::started();
     s.aws.weather(json!({"sessionSeconds": 6}));
-    let admit = |account| {
-        let name = s.apply_account(account, json!({"roleArn": s.aws.role(account), "namespaces": [s.kube.namespace]}));
-        json!({"name": name})
-    };
+    let admit = |account| json!({"name": s.admitted(account)});
     let used = admit("member");
     s.apply(Bucket, "old", json!({"accountRef": used}));
     s.ready(Bucket, "old");
     s.aws.fault(json!({"effect": effect, "operation": "AssumeRole"}));
-    held_up(&s, Bucket, "old", reason);
+    s.held_up(Bucket, "old", reason);
 
     let (unused, mark) = (admit("outsider"), s.aws.mark());
     s.apply(Bucket, "old", json!({"accountRef": used, "versioning": {"status": "Enabled"}}));
@@ -135,8 +118,8 @@ fn assert_failing_assume_role_is_named(effect: &str, reason: &str, says: &str) {
     keys.iter().for_each(|(name, account)| s.apply(KmsKey, name, json!({"accountRef": account})));
     s.apply(Bucket, "own", json!({}));
     s.ready(Bucket, "own");
-    assert!(held_up(&s, AwsAccount, &text(&unused["name"]), reason).contains(says));
-    keys.iter().for_each(|(name, _)| drop(held_up(&s, KmsKey, name, reason)));
+    assert!(s.held_up(AwsAccount, &text(&unused["name"]), reason).contains(says));
+    keys.iter().for_each(|(name, _)| drop(s.held_up(KmsKey, name, reason)));
     wait_until("more attempts", || s.aws.calls_after(mark).iter().filter(|call| call.cause.is_some()).count() >= 8);
     for (kind, name) in keys.iter().map(|(name, _)| (KmsKey, *name)).chain([(Bucket, "old")]) {
         let pending = s.kube.statuses(kind, name).into_iter().flat_map(|status| list(&status["pending"]));

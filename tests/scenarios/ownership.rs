@@ -264,7 +264,7 @@ fn observe_only_reports_differences_can_be_referred_to_and_never_writes_or_delet
     s.aws.kms("EnableKey", json!({"KeyId": estate.key}));
     s.apply(Bucket, "user", json!({"encryption": {"kmsKeyRef": {"name": "seen"}}}));
     s.apply(OrgTrail, "user", json!({"s3BucketRef": {"name": "seen"}}));
-    let user = text(&s.ready(Bucket, "user")["bucketName"]);
+    let user = s.bucket_name("user");
     assert!(s.aws.s3("GetBucketEncryption", json!({"Bucket": user})).to_string().contains(&estate.key));
     let trail = s.ready(OrgTrail, "user");
     assert_eq!(s.aws.cloudtrail("GetTrail", json!({"Name": trail["arn"]}))["Trail"]["S3BucketName"], estate.bucket);
@@ -287,7 +287,7 @@ fn suspend_stops_every_call_until_it_is_unset() {
     estate.weaken();
     // Another object's drift checks show that time has passed.
     s.apply(Bucket, "clock", json!({}));
-    let clock = text(&s.ready(Bucket, "clock")["bucketName"]);
+    let clock = s.bucket_name("clock");
     wait_until("drift checks", || {
         s.aws.calls_after(mark).iter().filter(|call| call.operation == "GetBucketTagging").count() > 6
     });
@@ -430,7 +430,7 @@ fn every_s3_call_on_a_bucket_names_its_expected_owner() {
     }
     s.apply_all(&objects);
     s.all_ready(&objects);
-    let bucket = s.ready(Bucket, "audit-logs")["bucketName"].clone();
+    let bucket = s.bucket_name("audit-logs");
     s.aws.s3("PutObject", json!({"Bucket": bucket, "Key": "log", "Body": "text"}));
     s.aws.s3("CreateMultipartUpload", json!({"Bucket": bucket, "Key": "part"}));
     s.kube.kubectl(&["delete", "--wait=false", "-f", "examples/audit-trail.yaml"]);

@@ -49,8 +49,7 @@ fn a_new_stack_is_shown_with_its_grants_and_afterwards_nothing_is() {
     s.start(&["--default-tag", "env=prod"]);
     s.apply_all(&objects);
     s.all_ready(&objects);
-    let (bucket, key) =
-        (text(&s.ready(Bucket, "audit-logs")["bucketName"]), text(&s.ready(KmsKey, "audit-logs")["keyId"]));
+    let (bucket, key) = (s.bucket_name("audit-logs"), text(&s.ready(KmsKey, "audit-logs")["keyId"]));
     let grants: Vec<_> = s
         .bucket_policy(&bucket)
         .into_keys()
@@ -143,7 +142,7 @@ fn it_tells_adoption_observation_and_refusals_apart() {
     let rivals = ["a", "b"].map(|name| manifest(Bucket, name, json!({"bucketName": format!("{ours}-new")})));
     assert_says(plan(&s, &rivals, &[]), 1, &["/a: create", "/b: refused", "names the same resource"]);
 
-    let role = s.aws.control("POST", "/roles", json!({"account": "member", "name": "settle"}))["arn"].clone();
+    let role = s.aws.role("member");
     let account =
         manifest(AwsAccount, "member", json!({"roleArn": role, "namespaceSelector": {"matchLabels": {"team": "a"}}}));
     let key = manifest(KmsKey, "key", json!({"accountRef": {"name": "member"}}));

@@ -16,7 +16,7 @@ fn with_base() -> (Scenario, String) {
     s.apply(Bucket, "data", json!({}));
     s.apply(BucketPolicy, "base", spec(json!([statement("Base", "base")])));
     s.ready(BucketPolicy, "base");
-    let bucket = text(&s.ready(Bucket, "data")["bucketName"]);
+    let bucket = s.bucket_name("data");
     (s, bucket)
 }
 

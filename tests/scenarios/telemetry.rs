@@ -55,7 +55,7 @@ fn metrics_follow_the_objects_and_each_change_is_one_log_line() {
     remove(&s, &objects[..1]);
     reaches(&logging, None);
 
-    let bucket = text(&s.ready(Bucket, "audit-logs")["bucketName"]);
+    let bucket = s.bucket_name("audit-logs");
     let foreign = json!({"Statement": [{"Sid": "Foreign", "Effect": "Deny", "Principal": "*", "Action": "s3:PutObject", "Resource": format!("arn:aws:s3:::{bucket}/x")}]});
     s.aws.s3("PutBucketPolicy", json!({"Bucket": bucket, "Policy": foreign.to_string()}));
     reaches("settle_undeclared_statements", Some(1.0));

@@ -44,7 +44,7 @@ fn apply_together(kube: &Cluster, mode: &str, objects: &[&Value]) -> Vec<Option<
     let output = kube.try_kubectl(&["apply", mode, "-f", file.path()]);
     let (applied, errors) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     let refusal = |object: &&Value| {
-        let name = text(&object["metadata"]["name"]);
+        let name = name_of(object);
         (!applied.contains(&format!("/{name} "))).then(|| {
             // Server-side apply refuses a repeated list key before validation, in words of its own.
             let marks = [format!("\"{name}\" is invalid"), format!("/{name}; ")];

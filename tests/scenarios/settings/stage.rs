@@ -42,10 +42,10 @@ impl<'a> Stage<'a> {
             let account = json!({"name": s.apply_account("far", spec)});
             s.apply(Bucket, "far", json!({"accountRef": account, "versioning": {"status": "Enabled"}}));
             s.apply(KmsKey, "far", json!({"accountRef": account}));
-            placeholders.push(("<far>", text(&s.ready(Bucket, "far")["bucketName"])));
+            placeholders.push(("<far>", s.bucket_name("far")));
             placeholders.push(("<far-key>", text(&s.ready(KmsKey, "far")["arn"])));
         }
-        placeholders.push(("<near>", text(&s.ready(Bucket, "near")["bucketName"])));
+        placeholders.push(("<near>", s.bucket_name("near")));
         placeholders.push(("<near-key>", text(&s.ready(KmsKey, "near")["arn"])));
         // Waiting for drift checks expects some of every resource that a status mentions.
         let (bucket, key) = (plain_bucket(s), plain_key(s));

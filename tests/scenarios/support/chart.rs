@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, LazyLock, Mutex, OnceLock},
 };
 
-use super::{Cluster, TempFile, Value, json, list, manifests, text, wait_until};
+use super::{Cluster, TempFile, Value, json, list, manifests, name_of, text, wait_until};
 
 pub const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/charts/settle");
 /// The name and the namespace of the release whose ServiceAccount the controllers use.
@@ -53,7 +53,7 @@ impl Cluster {
     /// Scenarios share a release but not a Lease, so each gets the chart's Lease role, for any name, in its namespace.
     pub fn allow_leases(&self) {
         let mut objects = RBAC.clone();
-        objects.retain(|object| text(&object["metadata"]["name"]).ends_with(":lease"));
+        objects.retain(|object| name_of(object).ends_with(":lease"));
         for object in &mut objects {
             object["metadata"]["namespace"] = json!(self.namespace);
             for rule in object.get_mut("rules").and_then(Value::as_array_mut).into_iter().flatten() {

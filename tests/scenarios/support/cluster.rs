@@ -15,7 +15,7 @@ use kube::{
 };
 use tokio::{runtime::Runtime, task::JoinHandle};
 
-use super::{Kind, Value, json, kind_of, text, world::control};
+use super::{Kind, Value, json, kind_of, name_of, text, world::control};
 
 static RUNTIME: LazyLock<Runtime> =
     LazyLock::new(|| tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build().unwrap());
@@ -93,7 +93,7 @@ impl Cluster {
 
     /// Server-side apply. It gives the API server's message if that refuses.
     pub fn apply(&self, object: &Value) -> Result<(), String> {
-        let (api, name) = (self.api(kind_of(object)), text(&object["metadata"]["name"]));
+        let (api, name) = (self.api(kind_of(object)), name_of(object));
         let applied = RUNTIME.block_on(api.patch(&name, &PatchParams::apply("test").force(), &Patch::Apply(object)));
         applied.map(drop).map_err(|error| match error {
             kube::Error::Api(status) => status.message,

@@ -2,10 +2,6 @@
 
 use super::*;
 
-pub fn name_of(object: &Value) -> String {
-    text(&object["metadata"]["name"])
-}
-
 /// The audit trail's objects, with `deletionPolicy: Delete` on these kinds and `Retain` on the others.
 pub fn audit_trail_deleting(kinds: &[Kind]) -> Vec<Value> {
     let mut objects = manifests(AUDIT_TRAIL);

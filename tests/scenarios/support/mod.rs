@@ -62,6 +62,10 @@ pub fn kind_of(object: &Value) -> Kind {
     serde_json::from_value(object["kind"].clone()).unwrap()
 }
 
+pub fn name_of(object: &Value) -> String {
+    text(&object["metadata"]["name"])
+}
+
 #[track_caller]
 pub fn text(value: &Value) -> String {
     value.as_str().unwrap_or_else(|| panic!("{value} is not a string")).to_owned()
@@ -130,6 +134,11 @@ impl Scenario {
         name
     }
 
+    /// Applies an AwsAccount that lets this namespace act in the account, and returns its name.
+    pub fn admitted(&self, account: &str) -> String {
+        self.apply_account(account, json!({"roleArn": self.aws.role(account), "namespaces": [self.kube.namespace]}))
+    }
+
     pub fn apply_all(&self, objects: &[Value]) {
         objects.iter().for_each(|object| self.kube.apply(object).unwrap());
     }
@@ -141,10 +150,16 @@ impl Scenario {
         self.kube.get(kind, name).unwrap()["status"].clone()
     }
 
+    /// Waits until the Bucket is Ready, and returns its name in AWS.
+    #[track_caller]
+    pub fn bucket_name(&self, name: &str) -> String {
+        text(&self.ready(Bucket, name)["bucketName"])
+    }
+
     #[track_caller]
     pub fn all_ready(&self, objects: &[Value]) {
         for object in objects {
-            self.ready(kind_of(object), &text(&object["metadata"]["name"]));
+            self.ready(kind_of(object), &name_of(object));
         }
     }
 
@@ -157,6 +172,18 @@ impl Scenario {
     #[track_caller]
     pub fn stalled(&self, kind: Kind, name: &str, reason: &str) -> String {
         self.wait_for(kind, name, "Stalled", reason)
+    }
+
+    /// Waits until the object is not Ready for this reason, Stalled or not, and returns the message.
+    #[track_caller]
+    pub fn held_up(&self, kind: Kind, name: &str, reason: &str) -> String {
+        eventually(|| {
+            let object = self.kube.get(kind, name).unwrap();
+            let ready = condition(&object, "Ready").filter(|ready| ready["reason"] == reason);
+            ready
+                .map(|ready| text(&ready["message"]))
+                .ok_or(format!("{kind} {name} is not {reason}: {:#}", object["status"]))
+        })
     }
 
     #[track_caller]
