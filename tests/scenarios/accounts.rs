@@ -120,8 +120,7 @@ fn only_the_account_can_allow_adoption_in_it() {
     let s = Scenario::new();
     s.start(&["--allow-adoption", "--resync", "1h"]);
     let (account, name) = (s.admitted("member"), &s.kube.namespace);
-    let location = json!({"LocationConstraint": REGION});
-    s.aws.call("member", "s3", "CreateBucket", json!({"Bucket": name, "CreateBucketConfiguration": location}));
+    s.aws.create_bucket("member", REGION, name);
     s.apply(Bucket, "old", json!({"accountRef": {"name": account}, "bucketName": name, "adopt": true}));
     assert!(s.stalled(Bucket, "old", "NotAllowed").contains("allowAdoption"));
     assert_eq!(s.aws.writes_after(0), [""; 0]);
@@ -190,8 +189,7 @@ fn the_audit_trail_works_in_other_partitions() {
         s.all_ready(&objects);
 
         let arn = format!("arn:{partition}:cloudtrail:{region}:{}:trail/org-cloudtrail", s.aws.account("management"));
-        let status = s.aws.try_call("delegate", region, "cloudtrail", "GetTrailStatus", json!({"Name": arn})).unwrap();
-        assert_eq!((&status["IsLogging"], &status["LatestDeliveryError"]), (&json!(true), &Value::Null));
+        s.aws.assert_delivers("delegate", region, &arn);
         for call in s.aws.calls_after(0) {
             assert!(call.region == region && !call.params.to_string().contains("arn:aws:"), "{call:?}");
         }
@@ -246,11 +244,10 @@ fn the_two_accounts_example_logs_and_each_account_writes_its_own_grants() {
 
     let (bucket, key) = (bucket_in_aws(&s, "trail-logs"), s.aws.live_keys().remove(0));
     assert_eq!((text(&bucket["account"]), text(&key["account"])), (archive.clone(), security.clone()));
-    let name = json!({"Name": s.ready(OrgTrail, "org-cloudtrail")["arn"]});
-    let trail = &s.aws.cloudtrail("GetTrail", name.clone())["Trail"];
+    let arn = text(&s.ready(OrgTrail, "org-cloudtrail")["arn"]);
+    let trail = &s.aws.cloudtrail("GetTrail", json!({"Name": arn}))["Trail"];
     assert_eq!((&trail["S3BucketName"], &trail["KmsKeyId"]), (&bucket["name"], &key["arn"]));
-    let status = s.aws.cloudtrail("GetTrailStatus", name);
-    assert_eq!((&status["IsLogging"], &status["LatestDeliveryError"]), (&json!(true), &Value::Null));
+    s.aws.assert_delivers("delegate", REGION, &arn);
 
     let grants = s.aws.calls_after(0).into_iter().filter(|call| call.params.to_string().contains("SettleGrant"));
     let writers: BTreeSet<_> = grants.map(|call| (call.operation, call.account, call.role.unwrap())).collect();

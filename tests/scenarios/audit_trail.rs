@@ -18,8 +18,7 @@ fn one_apply_under_conflicts_and_lag_gives_a_logging_encrypted_trail() {
     {
         assert_eq!(trail[switch], true, "{switch}");
     }
-    let status = s.aws.cloudtrail("GetTrailStatus", json!({"Name": arn}));
-    assert_eq!((&status["IsLogging"], &status["LatestDeliveryError"]), (&json!(true), &Value::Null));
+    s.aws.assert_delivers("delegate", REGION, &arn);
 
     let read = |operation| s.aws.s3(operation, json!({"Bucket": bucket}));
     assert_eq!(read("GetBucketVersioning")["Status"], "Enabled");

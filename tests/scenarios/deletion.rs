@@ -302,8 +302,7 @@ fn an_object_that_never_had_a_resource_deletes_at_once() {
     s.start(&["--propagation-window", "1h"]);
     let (taken, unowned) = (format!("{}-taken", s.kube.namespace), format!("{}-unowned", s.kube.namespace));
     for (account, name) in [("outsider", &taken), ("delegate", &unowned)] {
-        let request = json!({"Bucket": name, "CreateBucketConfiguration": {"LocationConstraint": REGION}});
-        s.aws.call(account, "s3", "CreateBucket", request);
+        s.aws.create_bucket(account, REGION, name);
     }
     s.aws.fault(json!({"effect": "deny", "operation": "CreateKey"}));
     s.aws.fault(json!({"effect": "deny", "operation": "CreateBucket", "resource": "denied"}));

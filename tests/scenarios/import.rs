@@ -30,8 +30,7 @@ impl Import {
 
 fn bucket_in(s: &Scenario, region: &str, name: &str) -> String {
     let name = format!("{name}-{}", s.kube.namespace);
-    let params = json!({"Bucket": name, "CreateBucketConfiguration": {"LocationConstraint": region}});
-    s.aws.try_call("delegate", region, "s3", "CreateBucket", params).unwrap();
+    s.aws.create_bucket("delegate", region, &name);
     name
 }
 

@@ -141,8 +141,7 @@ fn the_guide_moves_a_trail_from_terraform_while_it_keeps_delivering() {
             }
             other => panic!("nothing checks the step {other:?}"),
         }
-        let status = s.aws.cloudtrail("GetTrailStatus", json!({"Name": trail}));
-        assert_eq!((&status["IsLogging"], &status["LatestDeliveryError"]), (&json!(true), &Value::Null), "{heading}");
+        s.aws.assert_delivers("delegate", REGION, &trail);
     }
 
     let objects = s.kube.objects();

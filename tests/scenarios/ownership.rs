@@ -19,7 +19,7 @@ impl Estate {
     /// Made by a person, with none of Settle's defaults: an open bucket, a disabled key, a stopped trail.
     fn unmanaged(s: &Scenario) -> Self {
         let (aws, bucket) = (s.aws.clone(), s.kube.namespace.clone());
-        aws.s3("CreateBucket", json!({"Bucket": bucket, "CreateBucketConfiguration": {"LocationConstraint": REGION}}));
+        aws.create_bucket("delegate", REGION, &bucket);
         aws.s3("DeletePublicAccessBlock", json!({"Bucket": bucket}));
         let policy = json!({"Version": "2012-10-17", "Statement": [{
             "Sid": "Trail", "Effect": "Allow", "Principal": {"Service": "cloudtrail.amazonaws.com"}, "Action": "s3:*",
@@ -356,8 +356,7 @@ fn adopt_takes_over_after_a_rename_but_not_while_the_old_object_exists() {
     estate.assert_owned_by(&s.owner("renamed"));
     assert_eq!(estate.aliases(), ["alias/main".to_owned(), format!("alias/settle/{}", s.owner("renamed"))]);
     assert_eq!(["CreateBucket", "CreateKey", "CreateTrail"].map(|operation| s.aws.applied(operation)), [1; 3]);
-    let status = s.aws.cloudtrail("GetTrailStatus", json!({"Name": estate.trail}));
-    assert_eq!((&status["IsLogging"], &status["LatestDeliveryError"]), (&json!(true), &Value::Null));
+    s.aws.assert_delivers("delegate", REGION, &estate.trail);
 }
 
 #[test]

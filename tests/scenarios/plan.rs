@@ -120,12 +120,7 @@ fn it_tells_adoption_observation_and_refusals_apart() {
     let s = Scenario::new();
     let (ours, theirs) = (format!("{}-ours", s.kube.namespace), format!("{}-theirs", s.kube.namespace));
     for (account, name) in [("delegate", &ours), ("outsider", &theirs)] {
-        s.aws.call(
-            account,
-            "s3",
-            "CreateBucket",
-            json!({"Bucket": name, "CreateBucketConfiguration": {"LocationConstraint": REGION}}),
-        );
+        s.aws.create_bucket(account, REGION, name);
     }
     let bucket = |spec: Value| [manifest(Bucket, "b", spec)];
     assert_says(plan(&s, &bucket(json!({"bucketName": ours})), &[]), 1, &["/b: refused", "NotOwned", "adopt: true"]);

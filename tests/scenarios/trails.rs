@@ -12,9 +12,7 @@ fn trail(s: &Scenario) -> Value {
 
 #[track_caller]
 fn assert_delivers(s: &Scenario, account: &str) {
-    let status =
-        s.aws.call(account, "cloudtrail", "GetTrailStatus", json!({"Name": s.aws.state()["trails"][0]["arn"]}));
-    assert_eq!((&status["IsLogging"], &status["LatestDeliveryError"]), (&json!(true), &Value::Null));
+    s.aws.assert_delivers(account, REGION, &text(&s.aws.state()["trails"][0]["arn"]));
 }
 
 /// What the trail asks to have pasted into the policy of this resource.
@@ -166,7 +164,7 @@ fn a_trail_moves_to_another_key_with_no_gap_in_access() {
 /// The trail logs to a bucket and key that were made by hand, and is Ready once its statements are pasted.
 fn with_pasted_statements(s: &Scenario, are_observed: bool) -> (String, Value) {
     let bucket = format!("by-hand-{}", s.kube.namespace);
-    s.aws.s3("CreateBucket", json!({"Bucket": bucket, "CreateBucketConfiguration": {"LocationConstraint": REGION}}));
+    s.aws.create_bucket("delegate", REGION, &bucket);
     let key = s.aws.kms("CreateKey", json!({}))["KeyMetadata"]["Arn"].take();
     if are_observed {
         s.apply(Bucket, "logs", json!({"observeOnly": true, "bucketName": bucket}));

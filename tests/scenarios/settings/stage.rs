@@ -73,7 +73,7 @@ fn plain_bucket(s: &Scenario) -> String {
     let name = format!("plain-{}", s.kube.namespace);
     let arns = json!([format!("arn:aws:s3:::{name}"), format!("arn:aws:s3:::{name}/*")]);
     let policy = json!({"Version": "2012-10-17", "Statement": [open_to_cloudtrail("s3:*", arns)]});
-    s.aws.s3("CreateBucket", json!({"Bucket": name, "CreateBucketConfiguration": {"LocationConstraint": REGION}}));
+    s.aws.create_bucket("delegate", REGION, &name);
     s.aws.s3("PutBucketVersioning", json!({"Bucket": name, "VersioningConfiguration": {"Status": "Enabled"}}));
     s.aws.s3("PutBucketPolicy", json!({"Bucket": name, "Policy": policy.to_string()}));
     name

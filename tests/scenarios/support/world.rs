@@ -152,6 +152,19 @@ impl World {
         self.try_call(account, REGION, service, operation, params).unwrap()
     }
 
+    #[track_caller]
+    pub fn create_bucket(&self, account: &str, region: &str, name: &str) {
+        let params = json!({"Bucket": name, "CreateBucketConfiguration": {"LocationConstraint": region}});
+        self.try_call(account, region, "s3", "CreateBucket", params).unwrap();
+    }
+
+    /// The trail is logging, and its logs arrive.
+    #[track_caller]
+    pub fn assert_delivers(&self, account: &str, region: &str, trail: &str) {
+        let status = self.try_call(account, region, "cloudtrail", "GetTrailStatus", json!({"Name": trail})).unwrap();
+        assert_eq!((&status["IsLogging"], &status["LatestDeliveryError"]), (&json!(true), &Value::Null));
+    }
+
     /// This and the next two call as somebody in the delegated administrator's account.
     #[track_caller]
     pub fn s3(&self, operation: &str, params: Value) -> Value {
