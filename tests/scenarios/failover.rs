@@ -47,10 +47,6 @@ fn assert_one_rotating_key(s: &Scenario) {
     assert_eq!((s.aws.applied("CreateKey"), list(&s.aws.state()["keys"]).len()), (1, 1));
 }
 
-fn signal(controller: &Controller, name: &str) {
-    assert!(Command::new("kill").args([name, &controller.process.id().to_string()]).status().unwrap().success());
-}
-
 #[test]
 fn the_standby_is_ready_and_finishes_a_key_whose_leader_was_killed() {
     let s = Scenario::new();
@@ -129,12 +125,12 @@ fn a_leader_that_was_paused_in_the_middle_of_a_pass_writes_no_more() {
     s.aws.fault(json!({"effect": "holdReply", "operation": "PutBucketVersioning", "times": 1}));
     s.apply(Bucket, "logs", json!({"versioning": {"status": "Enabled"}, "requestPayment": {"payer": "Requester"}}));
     wait_until("the first write", || s.aws.calls_after(0).iter().any(|call| call.held));
-    signal(&leader, "-STOP");
+    leader.signal("-STOP");
     s.aws.clear_faults();
     s.ready(Bucket, "logs");
 
     let mark = s.aws.mark();
-    signal(&leader, "-CONT");
+    leader.signal("-CONT");
     assert_eq!(leader.process.wait().unwrap().code(), Some(1));
     assert_eq!(s.aws.writes_after(mark), [""; 0]);
 }
@@ -147,7 +143,7 @@ fn sigterm_finishes_the_call_in_flight_and_hands_over_at_once() {
     command.env("SETTLE_PROPAGATION_WINDOW", "10m");
     let (mut leader, standby) = pair(&s, command, "8s");
     hold_create_key(&s);
-    signal(&leader, "-TERM");
+    leader.signal("-TERM");
     wait_until("it to begin stopping", || leader.log().contains("stopping"));
     s.aws.clear_faults();
     assert!(leader.process.wait().unwrap().success());

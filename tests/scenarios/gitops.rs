@@ -4,32 +4,20 @@ use std::{collections::BTreeSet, fs, process::Command};
 
 use tempfile::TempDir;
 
-use crate::support::{lifetime::*, *};
+use crate::support::{chart::helm, lifetime::*, *};
 
 const HEALTH_CHECK: &str = "deploy/argocd/health.lua";
 const UNSEEN: &str = "Waiting for Settle to see this spec.";
 
-fn helm_in(home: &TempDir) -> Command {
-    let mut helm = Command::new("helm");
-    helm.env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-    helm.envs(["HOME", "HELM_CACHE_HOME", "HELM_CONFIG_HOME", "HELM_DATA_HOME"].map(|name| (name, home.path())));
-    helm
-}
-
 /// Runs Helm with `--wait` on a chart whose only template is `yaml`. It gives what Helm says if that fails.
 fn helm_and_wait(s: &Scenario, verb: &[&str], yaml: &str, timeout: &str) -> Result<(), String> {
-    let home = TempDir::new().unwrap();
-    let chart = home.path().join("chart");
+    let folder = TempDir::new().unwrap();
+    let chart = folder.path().join("chart");
     fs::create_dir_all(chart.join("templates")).unwrap();
     fs::write(chart.join("Chart.yaml"), "{apiVersion: v2, name: resources, version: 1.0.0}").unwrap();
     fs::write(chart.join("templates/objects.yaml"), yaml).unwrap();
-    let output = helm_in(&home)
-        .args(verb)
-        .arg("resources")
-        .arg(chart)
-        .args(["--kubeconfig", &s.kube.kubeconfig, "-n", &s.kube.namespace, "--wait", "--timeout", timeout])
-        .output()
-        .unwrap();
+    let arguments = ["resources", chart.to_str().unwrap(), "-n", &s.kube.namespace, "--wait", "--timeout", timeout];
+    let output = helm(Some(&s.kube), &[verb, &arguments].concat());
     output.status.success().then_some(()).ok_or_else(|| String::from_utf8_lossy(&output.stderr).into_owned())
 }
 
@@ -242,9 +230,9 @@ fn the_chart_takes_the_values_of_the_argo_cd_and_flux_examples() {
         ("deploy/argocd/controller.yaml", "/spec/source/path", "/spec/source/helm/valuesObject"),
         ("deploy/flux/controller.yaml", "/spec/chart/spec/chart", "/spec/values"),
     ] {
-        let (example, home) = (manifests(&fs::read_to_string(path).unwrap()).pop().unwrap(), TempDir::new().unwrap());
+        let example = manifests(&fs::read_to_string(path).unwrap()).pop().unwrap();
         let (chart, values) = (text(example.pointer(chart).unwrap()), example.pointer(values).unwrap().to_string());
-        let output = helm_in(&home).args(["template", "settle", &chart, "--set-json", &values]).output().unwrap();
+        let output = helm(None, &["template", "settle", &chart, "--set-json", &values]);
         assert!(output.status.success(), "{path}: {}", String::from_utf8_lossy(&output.stderr));
         assert!(String::from_utf8_lossy(&output.stdout).contains("registry.example.com/settle:"), "{path}");
     }

@@ -62,25 +62,15 @@ fn it_serves_probes_and_metrics_and_stops_cleanly_on_sigterm() {
     s.apply(Bucket, "logs", json!({}));
     s.ready(Bucket, "logs");
     let lines: Vec<Value> = controller.log().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    let address = lines.iter().find_map(|line| line["listen"].as_str()).unwrap();
-    let get = |path: &str| {
-        ureq::get(format!("http://{address}{path}"))
-            .config()
-            .proxy(None)
-            .build()
-            .call()
-            .unwrap()
-            .body_mut()
-            .read_to_string()
-            .unwrap()
-    };
-    assert_eq!((get("/healthz"), get("/readyz")), ("ok\n".into(), "ok\n".into()));
+    assert!(lines.iter().any(|line| line["listen"].is_string()));
+    assert_eq!((controller.get("/healthz"), controller.get("/readyz")), ("ok\n".into(), "ok\n".into()));
     assert!(
-        get("/metrics")
+        controller
+            .get("/metrics")
             .contains(r#"settle_aws_requests_total{operation="CreateBucket",outcome="Success",service="s3"} 1"#)
     );
     assert!(s.aws.credentials("delegate").iter().all(|(_, secret)| !controller.log().contains(secret)));
 
-    assert!(Command::new("kill").arg(controller.process.id().to_string()).status().unwrap().success());
+    controller.signal("-TERM");
     assert!(controller.process.wait().unwrap().success());
 }

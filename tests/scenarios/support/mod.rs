@@ -7,7 +7,6 @@ mod controller;
 pub mod iam;
 mod invariants;
 pub mod lifetime;
-mod probes;
 mod temp_file;
 mod world;
 
