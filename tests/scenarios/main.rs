@@ -31,6 +31,8 @@ mod rebuild;
 mod replication;
 mod settings;
 mod startup;
+mod suspend;
 mod telemetry;
+mod tenancy;
 mod trails;
 mod validation;

@@ -4,6 +4,7 @@ pub mod chart;
 mod cli;
 mod cluster;
 mod controller;
+pub mod estate;
 pub mod iam;
 mod invariants;
 pub mod lifetime;
