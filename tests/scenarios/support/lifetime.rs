@@ -1,4 +1,4 @@
-//! For scenarios about the whole life of resources: removing objects, and reading all that AWS holds.
+//! For scenarios about the whole life of resources: settling, editing and removing objects.
 
 use super::*;
 
@@ -47,51 +47,4 @@ pub fn only(aws: &World, kind: Kind) -> String {
     let all = list(&aws.state()[plural]);
     assert_eq!(all.len(), 1, "{all:#?}");
     text(&all[0][member])
-}
-
-/// Every bucket, key and trail with its settings. A policy is a sorted list of its statements.
-pub fn inventory(aws: &World) -> Value {
-    let mut state = aws.state();
-    let mut read = |plural: &str, service: &str, operations: &[&str], params: &dyn Fn(&str, &Value) -> Value| {
-        for resource in state[plural].as_array_mut().unwrap() {
-            for operation in operations {
-                let answer = aws.try_call("delegate", REGION, service, operation, params(operation, resource));
-                resource[operation] = answer.map_or_else(Value::String, without_incidentals);
-            }
-        }
-    };
-    let of_buckets = [
-        "GetBucketTagging",
-        "GetBucketVersioning",
-        "GetBucketEncryption",
-        "GetPublicAccessBlock",
-        "GetBucketLifecycleConfiguration",
-        "GetBucketPolicy",
-    ];
-    read("buckets", "s3", &of_buckets, &|_, bucket| json!({"Bucket": bucket["name"]}));
-    read(
-        "keys",
-        "kms",
-        &["DescribeKey", "GetKeyPolicy", "GetKeyRotationStatus"],
-        &|_, key| json!({"KeyId": key["id"]}),
-    );
-    read("trails", "cloudtrail", &["GetTrail", "GetEventSelectors", "ListTags"], &|operation, trail| match operation {
-        "GetTrail" => json!({"Name": trail["arn"]}),
-        "ListTags" => json!({"ResourceIdList": [trail["arn"]]}),
-        _ => json!({"TrailName": trail["arn"]}),
-    });
-    state
-}
-
-fn without_incidentals(mut answer: Value) -> Value {
-    if let Some(members) = answer.as_object_mut() {
-        members.retain(|name, _| name != "ResponseMetadata" && !name.ends_with("Date"));
-        for (name, value) in members {
-            *value = match name.as_str() {
-                "Policy" => Scenario::statements(value).into_values().collect(),
-                _ => without_incidentals(value.take()),
-            };
-        }
-    }
-    answer
 }

@@ -7,6 +7,7 @@ mod controller;
 pub mod estate;
 pub mod iam;
 mod invariants;
+mod inventory;
 pub mod lifetime;
 mod temp_file;
 mod world;
@@ -19,6 +20,7 @@ use std::{
 
 pub use cluster::Cluster;
 pub use controller::Controller;
+pub use inventory::inventory;
 pub use serde_json::{Value, json};
 pub use settle::api::Kind::{self, *};
 pub use temp_file::TempFile;
