@@ -5,6 +5,7 @@ mod support;
 
 mod access_logs;
 mod accounts;
+mod argo;
 mod audit_trail;
 mod chart;
 mod common_fields;

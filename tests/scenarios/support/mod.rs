@@ -1,5 +1,6 @@
 //! Each scenario has a namespace, an AWS organization and a controller of its own, so all run side by side.
 
+pub mod argo;
 pub mod chart;
 mod cli;
 mod cluster;
