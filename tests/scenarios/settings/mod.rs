@@ -1,12 +1,14 @@
-//! Every setting goes through the same life. `rows.rs` has the table.
+//! Every setting goes through the same life. `rows/` has a table for each kind.
 
 mod rehearsals;
-pub mod rows;
+mod row;
+mod rows;
 pub mod stage;
 
 use std::collections::BTreeSet;
 
-use rows::{ROWS, Removed, Row};
+use row::{Removed, Row};
+use rows::rows_of;
 use stage::{Stage, Subject, yaml};
 
 use crate::support::*;
@@ -77,10 +79,6 @@ fn each_trail_setting_is_created_changed_repaired_emptied_and_removed() {
     live(OrgTrail);
 }
 
-fn rows_of(kind: Kind) -> impl Iterator<Item = &'static Row> {
-    ROWS.iter().filter(move |row| row.kind == kind)
-}
-
 fn live(kind: Kind) {
     let s = Scenario::new();
     s.aws.weather(json!({"pageSize": 2}));
@@ -95,7 +93,7 @@ fn live(kind: Kind) {
             }
         });
     };
-    let bare_row = Row { kind, name: "bare", ..rows::ROW };
+    let bare_row = Row { kind, name: "bare", ..row::ROW };
     let bare = stage.subject(&bare_row, "bare");
     bare.declare("{}");
 

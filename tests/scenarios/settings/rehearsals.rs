@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    rows::{Removed, Row, State},
-    rows_of,
+    row::{Removed, Row, State},
+    rows::rows_of,
     stage::{Stage, Subject},
 };
 use crate::support::*;

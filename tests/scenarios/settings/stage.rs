@@ -1,6 +1,9 @@
 //! What the rows refer to, and one row's object as Kubernetes and AWS see it.
 
-use super::rows::{Call, ROWS, Row, State};
+use super::{
+    row::{Call, Row, State},
+    rows::rows_of,
+};
 use crate::support::*;
 
 const FAR_REGION: &str = "us-west-2";
@@ -58,7 +61,7 @@ impl<'a> Stage<'a> {
     }
 
     pub fn subject<'b>(&'b self, row: &'b Row, name: &str) -> Subject<'b> {
-        let position = ROWS.iter().filter(|other| other.kind == OrgTrail).position(|other| other.name == row.name);
+        let position = rows_of(OrgTrail).position(|other| other.name == row.name);
         let region = position.filter(|_| row.kind == OrgTrail).map_or(REGION, |position| TRAIL_REGIONS[position]);
         Subject { stage: self, row, name: name.to_owned(), region }
     }
