@@ -8,7 +8,7 @@ import signal
 import sys
 from collections.abc import Callable
 
-from sandbox import demo, environment, lint
+from sandbox import bench, demo, environment, lint
 from sandbox.app import Sandbox
 from sandbox.cluster import ClusterError
 from sandbox.paths import TERRAFORM, TOOLS
@@ -49,6 +49,7 @@ def serve(processes: Processes, _: list[str]) -> int:
 
 
 _COMMANDS: dict[str, Callable[[Processes, list[str]], int]] = {
+    "bench": bench.run,
     "demo": demo.run,
     "lint": lint.run,
     "sandbox": serve,

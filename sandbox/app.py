@@ -8,7 +8,7 @@ from sandbox import control
 from sandbox.aws import gateway
 from sandbox.aws.world import Cloud
 from sandbox.backstage import Backstage
-from sandbox.cluster import Clusters
+from sandbox.cluster import Cluster, Clusters
 from sandbox.processes import Processes
 from sandbox.server import Server
 from sandbox.wire import Json, Request, Response
@@ -51,14 +51,14 @@ class Sandbox:
         answer: Json = json.loads(text)
         return answer
 
-    def exports(self, world: Json) -> dict[str, str]:
-        """The variables that aim a client at the shared cluster, as the world's delegate."""
-        delegate = world["accounts"]["delegate"]
+    def exports(self, world: Json, cluster: Cluster | None = None) -> dict[str, str]:
+        """The variables that aim a client at a cluster, or the shared one, as the delegate."""
+        delegate, cluster = world["accounts"]["delegate"], cluster or self.clusters.shared()
         return {
             "SANDBOX_URL": self.url,
             "SANDBOX_WORLD": world["id"],
-            "KUBECONFIG": str(self.clusters.shared().kubeconfig),
-            "KUBECACHEDIR": str(self.clusters.shared().directory / "cache"),
+            "KUBECONFIG": str(cluster.kubeconfig),
+            "KUBECACHEDIR": str(cluster.directory / "cache"),
             "AWS_ENDPOINT_URL": self.url,
             "AWS_REGION": REGION,
             "AWS_DEFAULT_REGION": REGION,  # the one that boto3 reads

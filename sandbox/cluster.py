@@ -46,6 +46,7 @@ class Cluster:
         self._port, client, peer = (holder.getsockname()[1] for holder in self._holders)
         self._etcd, self._etcd_peer = f"http://127.0.0.1:{client}", f"http://127.0.0.1:{peer}"
         self._token = secrets.token_hex(16)
+        self.headers = {"Authorization": f"Bearer {self._token}"}
         self._write_files()
         self._tls = ssl.create_default_context(cafile=self.directory / "ca.crt")
 
@@ -99,7 +100,7 @@ class Cluster:
             "--enable-priority-and-fairness=false",
             "--profiling=false",
         )
-        self._wait("the API server", lambda: self._fetch("/readyz"))
+        self._wait("the API server", lambda: self.fetch("/readyz"))
 
     def stop_api_server(self) -> None:
         self._kill("kube-apiserver")
@@ -119,13 +120,23 @@ class Cluster:
         return output
 
     def get(self, path: str) -> Json:
-        answer: Json = json.loads(self._fetch(path))
+        answer: Json = json.loads(self.fetch(path))
         return answer
 
-    def _fetch(self, path: str) -> bytes:
-        client = http.client.HTTPSConnection("127.0.0.1", self._port, timeout=20, context=self._tls)
+    @property
+    def pids(self) -> list[int]:
+        return [process.pid for process in self._running.values()]
+
+    def connect(self, timeout: float | None = 20) -> http.client.HTTPSConnection:
+        """A connection to the API server, for requests that carry `headers`."""
+        return http.client.HTTPSConnection(
+            "127.0.0.1", self._port, timeout=timeout, context=self._tls
+        )
+
+    def fetch(self, path: str) -> bytes:
+        client = self.connect()
         try:
-            client.request("GET", path, headers={"Authorization": f"Bearer {self._token}"})
+            client.request("GET", path, headers=self.headers)
             response = client.getresponse()
             body = response.read()
         except (OSError, http.client.HTTPException) as error:

@@ -125,7 +125,8 @@ def _route_world(world: World, route: list[str], body: Json, request: Request) -
                 raise BadRequest(f"after must be a whole number, not {after!r}")
             return {"calls": world.log.after(int(after))}
         case ["DELETE", "calls"]:
-            world.log = CallLog()
+            taken, world.log = world.log, CallLog()
+            return {"calls": taken.after(0)}
         case ["GET", "state"]:
             return _inventory(world)
         case ["POST", "roles"]:

@@ -1,7 +1,6 @@
 """One apply of the audit-trail example, against an AWS that conflicts and lags."""
 
 import json
-import os
 import shlex
 import signal
 import sys
@@ -12,7 +11,7 @@ from typing import Any
 from sandbox import environment
 from sandbox.app import REGION, Sandbox
 from sandbox.cluster import Cluster
-from sandbox.paths import ROOT, TOOLS
+from sandbox.paths import TARGET, TOOLS
 from sandbox.processes import Process, Processes, tail
 from sandbox.wire import Json
 
@@ -30,7 +29,7 @@ class DemoFailed(Exception):
 def run(processes: Processes, _: list[str]) -> int:
     if code := processes.run(["cargo", "build", "--locked"]):
         return code
-    binary = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "debug" / "settle"
+    binary = TARGET / "debug" / "settle"
     environment.isolate()
     log = processes.directory / "settle.log"
     with Sandbox(processes) as sandbox:

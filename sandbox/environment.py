@@ -8,7 +8,7 @@ from sandbox.paths import TOOLS
 def isolate() -> None:
     """Scrub this process's environment, which boto3 and every later child then use."""
     for name in list(os.environ):
-        theirs = name.startswith(("AWS_", "SETTLE_", "KUBE", "ETCD_"))
+        theirs = name.startswith(("AWS_", "SETTLE_", "KUBE", "ETCD_", "TF_"))
         builds_tls = name.startswith("AWS_LC_")  # without it, cargo would build again
         if (theirs and not builds_tls) or name.lower().endswith("_proxy"):
             del os.environ[name]
