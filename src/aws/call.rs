@@ -59,8 +59,9 @@ pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static
     request: impl Future<Output = Result<T, SdkError<E, HttpResponse>>>,
 ) -> Result<T, Fault> {
     let operation = &operation_name(method);
-    let turn = pacer.book(service, operation, Instant::now()).ok_or_else(|| {
-        Fault::new(Class::Throttled, format!("{operation} is waiting its turn, to stay below AWS's quota."))
+    let turn = pacer.book(service, operation, Instant::now()).map_err(|wait| Fault {
+        turn_in: Some(wait),
+        ..Fault::new(Class::Throttled, format!("{operation} is waiting its turn, to stay below AWS's quota."))
     })?;
     sleep_until(turn).await;
     if !is_read(operation) && service != Service::Sts && !super::fence::allows_writes() {
@@ -81,8 +82,9 @@ pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static
     };
     timer.observe_duration();
 
-    let class = result.as_ref().err().map(|fault| fault.class);
-    pacer.observe(service, operation, class == Some(Class::Throttled));
+    if result.as_ref().is_err_and(|fault| fault.class == Class::Throttled) {
+        pacer.note_throttling(service, operation, Instant::now());
+    }
     let is_failure = |fault: &&Fault| !fault.says_not_configured();
     let outcome = result
         .as_ref()

@@ -1,5 +1,7 @@
 //! Names each AWS error by its code. Statuses mislead: a 409 from S3 has five meanings, and KMS throttles with a 400.
 
+use std::time::Duration;
+
 use aws_sdk_s3::error::BuildError;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,11 +33,13 @@ pub struct Fault {
     pub message: String,
     /// The call may have been applied, or may yet be.
     pub unclear: bool,
+    /// The call was not sent, and this is how long it is until its turn.
+    pub turn_in: Option<Duration>,
 }
 
 impl Fault {
     pub fn new(class: Class, message: impl Into<String>) -> Self {
-        Self { class, code: String::new(), message: message.into(), unclear: false }
+        Self { class, code: String::new(), message: message.into(), unclear: false, turn_in: None }
     }
 
     pub fn unanswered(message: impl Into<String>) -> Self {
@@ -55,6 +59,7 @@ impl Fault {
             code: code.to_owned(),
             message: format!("{operation} answered {said}."),
             unclear: class == Class::Unavailable,
+            turn_in: None,
         }
     }
 

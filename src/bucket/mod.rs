@@ -58,7 +58,7 @@ impl Bucket {
     /// The name of the bucket that a setting gives by reference, by name or by ARN.
     fn bucket_named(&self, reference: Option<&Reference>, literal: Option<&str>) -> Result<Option<String>, Problem> {
         match reference {
-            Some(bucket) => Ok(self.references.resolve(Kind::Bucket, &bucket.name)?.status.bucket_name),
+            Some(bucket) => Ok(self.references.resolve(Kind::Bucket, &bucket.name)?.status.bucket_name.clone()),
             None => Ok(literal.map(|text| Arn::parse(text).map_or(text, |arn| arn.resource).to_owned())),
         }
     }

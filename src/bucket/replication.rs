@@ -70,7 +70,7 @@ fn resolve(at: &Bucket, destination: &mut ReplicaDestination) -> Result<(), Prob
     if let Some(bucket) =
         reference.filter(|_| destination.access_control_translation.is_some() && destination.account.is_none())
     {
-        destination.account = at.references.resolve(Kind::Bucket, &bucket.name)?.status.account_id;
+        destination.account = at.references.resolve(Kind::Bucket, &bucket.name)?.status.account_id.clone();
     }
     if let Some(key) = destination.kms_key_ref.take() {
         destination.kms_key_id = Some(at.references.key_for_bucket(&key.name, &name)?);

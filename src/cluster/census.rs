@@ -14,7 +14,7 @@ use crate::{
 /// What the gauges need of an object's status.
 #[derive(Debug)]
 pub(super) struct Summary {
-    reason: Option<Reason>,
+    pub reason: Option<Reason>,
     /// Ready, Reconciling or Stalled.
     state: &'static str,
     reconciling_since: Option<Timestamp>,

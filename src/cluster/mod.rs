@@ -2,7 +2,9 @@
 
 mod census;
 mod client;
+mod concern;
 mod config_map;
+mod key;
 mod lease;
 mod object;
 mod raw;
@@ -11,7 +13,8 @@ mod watch;
 
 pub use client::{Cluster, Notice};
 pub use config_map::Exported;
+pub use key::{Key, Place};
 pub use lease::Election;
-pub use object::{Key, Object};
+pub use object::Object;
 pub use raw::Raw;
 pub use store::Store;

@@ -1,39 +1,23 @@
-use std::{collections::BTreeSet, fmt};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, OnceLock},
+};
 
 use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Raw, census::Summary};
+use super::{Key, Place, Raw, census::Summary, concern::Faces};
 use crate::{
-    api::{Common, DeletionPolicy, Fingerprint, Kind, Reason, Status},
+    api::{Common, DeletionPolicy, Kind, Reason, Status},
     policy::{
         Document, compose,
         placeholders::{self, Placeholder},
     },
 };
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key {
-    pub kind: Kind,
-    /// Empty for a cluster-scoped kind.
-    pub namespace: String,
-    pub name: String,
-}
-
-impl Key {
-    /// The object that a reference from this one names.
-    pub fn sibling(&self, kind: Kind, name: &str) -> Self {
-        let namespace = if kind.is_namespaced() { self.namespace.clone() } else { String::new() };
-        Self { kind, namespace, name: name.to_owned() }
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {:?}", self.kind, self.name)
-    }
-}
+/// Several times the usual length.
+const LONG_STATUS_BYTES: usize = 8192;
 
 /// A cached object of any kind. Its spec is parsed only when used, so that one which cannot be
 /// parsed fails alone; as text it also takes a fraction of the memory.
@@ -50,32 +34,25 @@ pub struct Object {
     pub references: Vec<Key>,
     /// Those, the objects that its policy mentions, and those in whose policies it has statements.
     pub(super) uses: Vec<Key>,
+    pub(super) place: Place,
+    /// This and the next are from its ledger, so that a target need not parse the status of each user.
+    pub has_offers: bool,
+    pub encrypts: Vec<(String, String)>,
     pub(super) faces: Faces,
     pub(super) summary: Summary,
     spec: Box<str>,
     status: Box<str>,
-}
-
-/// Hashes of what matters to whom. A change wakes only those whom it concerns, and the
-/// controller's own status writes never wake the object itself.
-#[derive(Debug)]
-pub(super) struct Faces {
-    pub to_itself: Fingerprint,
-    pub to_targets: Fingerprint,
-    pub to_users: Fingerprint,
-    /// To those users that wait for something or have made an offer. A key may have thousands of others.
-    pub to_involved: Fingerprint,
-    pub is_involved: bool,
-    pub is_observed: bool,
+    parsed_status: OnceLock<Arc<Status>>,
 }
 
 impl Object {
     pub fn new(kind: Kind, raw: Raw) -> Self {
         let (meta, spec) = (raw.metadata, &raw.spec);
-        let key = Key { kind, namespace: meta.namespace.unwrap_or_default(), name: meta.name.unwrap_or_default() };
+        let (namespace, name) = (meta.namespace.clone().unwrap_or_default(), meta.name.clone().unwrap_or_default());
+        let key = Key { kind, namespace, name };
         let status = parse_status(&key, &raw.status);
-        let created = meta.creation_timestamp.map(|time| time.0).unwrap_or_default();
-        let deleted = meta.deletion_timestamp.map(|time| time.0);
+        let created = meta.creation_timestamp.as_ref().map(|time| time.0).unwrap_or_default();
+        let deleted = meta.deletion_timestamp.as_ref().map(|time| time.0);
 
         let mut references = BTreeSet::new();
         find_references(&key, spec, &mut references);
@@ -83,37 +60,12 @@ impl Object {
         let uses: BTreeSet<Key> =
             references.iter().cloned().chain(offered_to).chain(mentioned_in(&key, &spec["policy"])).collect();
 
-        let (ledger, going) = (&status.ledger, deleted.is_some());
-        let verdicts: Vec<_> = ledger.sources.iter().map(|(name, source)| (name, &source.verdict)).collect();
-        let reference_names: Vec<_> = references.iter().map(|target| (target.kind, &target.name)).collect();
-        let faces = Faces {
-            to_itself: Fingerprint::of(&json!([meta.uid, meta.generation, going, meta.annotations])),
-            to_targets: Fingerprint::of(&json!([
-                meta.uid,
-                going,
-                reference_names,
-                spec["suspend"],
-                ledger.offers,
-                ledger.encrypts,
-                status.reason() == Some(Reason::NotOwned)
-            ])),
-            to_users: Fingerprint::of(&json!([
-                meta.uid,
-                status.arn,
-                spec["observeOnly"],
-                meta.generation.filter(|_| !kind.is_namespaced())
-            ])),
-            to_involved: Fingerprint::of(&json!([
-                meta.generation,
-                going,
-                verdicts,
-                ledger.encrypted_buckets,
-                ledger.suspended,
-                status.undeclared_statements,
-                status.condition("Stalled").map(|stalled| stalled.reason),
-            ])),
-            is_involved: !ledger.offers.is_empty() || !status.is_ready_at(meta.generation.unwrap_or_default()),
-            is_observed: status.observed_generation >= 0,
+        let faces = Faces::new(kind, &meta, spec, &status, &references);
+        let place = match kind {
+            Kind::AwsAccount => Place::new(Some(&key.name), None),
+            // Its calls are made in its bucket's account.
+            Kind::BucketPolicy => Place::new(status.account_id.as_deref(), None),
+            _ => Place::new(spec["accountRef"]["name"].as_str(), spec["region"].as_str()),
         };
         Self {
             key,
@@ -126,9 +78,13 @@ impl Object {
             finalizers: meta.finalizers.unwrap_or_default(),
             references: references.into_iter().collect(),
             uses: uses.into_iter().collect(),
+            place,
+            has_offers: !status.ledger.offers.is_empty(),
+            encrypts: status.ledger.encrypts.iter().cloned().collect(),
             faces,
             spec: if spec.is_null() { "{}".into() } else { spec.to_string().into() },
-            status: json!(status).to_string().into(),
+            status: serde_json::to_string(&status).unwrap_or_default().into(),
+            parsed_status: OnceLock::new(),
         }
     }
 
@@ -160,6 +116,16 @@ impl Object {
 
     pub fn status(&self) -> Status {
         serde_json::from_str(&self.status).unwrap_or_default()
+    }
+
+    /// For the object's users. A long status is parsed only once, since it is long when they are many.
+    pub fn shared_status(&self) -> Arc<Status> {
+        let parse = || Arc::new(self.status());
+        if self.status.len() > LONG_STATUS_BYTES { self.parsed_status.get_or_init(parse).clone() } else { parse() }
+    }
+
+    pub fn reason(&self) -> Option<Reason> {
+        self.summary.reason
     }
 
     pub fn not_ready_since(&self) -> Option<Timestamp> {

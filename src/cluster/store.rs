@@ -7,7 +7,7 @@ use std::{
 
 use parking_lot::RwLock;
 
-use super::{Key, Object};
+use super::{Key, Object, Place, concern::concerned};
 use crate::api::{Kind, Tags, account::AwsAccountSpec};
 
 #[derive(Default)]
@@ -25,6 +25,10 @@ pub struct Store(RwLock<State>);
 impl Store {
     pub fn get(&self, key: &Key) -> Option<Arc<Object>> {
         self.0.read().objects.get(key).cloned()
+    }
+
+    pub fn place(&self, key: &Key) -> Place {
+        self.get(key).map(|object| object.place).unwrap_or_default()
     }
 
     pub fn all(&self) -> Vec<Arc<Object>> {
@@ -118,23 +122,7 @@ impl State {
             self.users.entry(target.clone()).or_default().insert(key.clone());
         }
 
-        let both = old.as_ref().zip(new.as_ref()).map(|(old, new)| (&old.faces, &new.faces));
-        let mut concerned = Vec::new();
-        if both.is_none_or(|(old, new)| old.to_itself != new.to_itself || old.is_observed && !new.is_observed) {
-            concerned.push(key.clone());
-        }
-        if both.is_none_or(|(old, new)| old.to_targets != new.to_targets) {
-            let targets = old.iter().chain(&new).flat_map(|object| &object.uses);
-            concerned.extend(targets.filter(|target| target.kind.is_namespaced()).cloned());
-        }
-        let users = self.users.get(key).into_iter().flatten();
-        if both.is_none_or(|(old, new)| old.to_users != new.to_users) {
-            concerned.extend(users.cloned());
-        } else if both.is_some_and(|(old, new)| old.to_involved != new.to_involved) {
-            concerned.extend(
-                users.filter(|user| self.objects.get(user).is_some_and(|user| user.faces.is_involved)).cloned(),
-            );
-        }
-        concerned
+        let get = |key: &Key| self.objects.get(key).map(AsRef::as_ref);
+        concerned(old.as_deref(), new.as_deref(), self.users.get(key).into_iter().flatten().filter_map(get), get)
     }
 }

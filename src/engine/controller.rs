@@ -1,28 +1,27 @@
 //! Gives each kind its own queue and workers, and each object its finalizer and passes.
 
-use std::{collections::HashMap, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{collections::HashMap, panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use futures::FutureExt;
-use jiff::Timestamp;
+use futures::{FutureExt, StreamExt, stream};
 use parking_lot::Mutex;
-use tokio::{sync::Semaphore, task::JoinSet, time::Instant};
+use tokio::task::JoinSet;
 use tracing::Instrument;
 
 use super::{
-    Context, Halt, Host, Memory, NextLook, Pace, Pass, Permissions, Problem,
+    Context, Halt, Memory, NextLook, Options, Pace, Pass, Permissions, Problem,
     export::{Exports, export},
+    host::{FINALIZER, ObjectHost},
     queue::{Priority, Queue},
 };
 use crate::{
     api::{Kind, Reason, Status},
-    cluster::{Cluster, Key, Notice, Object},
+    cluster::{Cluster, Key, Object},
     telemetry::metrics::METRICS,
 };
 
 /// Within the 30 s that Kubernetes gives a pod by default, and above the deadline of one call.
 const LONGEST_DRAIN: Duration = Duration::from_secs(25);
-const FINALIZER: &str = "aws.settle.dev/finalizer";
 
 /// A kind, as the engine sees it.
 #[async_trait]
@@ -73,38 +72,55 @@ pub async fn run(
                 reconciler,
                 context: context.clone(),
                 cluster: cluster.clone(),
-                queue: Queue::default(),
-                workers: Arc::new(Semaphore::new(concurrency.into())),
+                queue: Queue::new(concurrency.into()),
                 memories: Mutex::default(),
             };
             (controller.reconciler.kind(), Arc::new(controller))
         })
         .collect();
-    let wake =
-        |key: Key| controllers.get(&key.kind).into_iter().for_each(|controller| controller.queue.wake(key.clone()));
+    let schedule = |key: Key, priority, wait| {
+        let place = context.store.place(&key);
+        if let Some(controller) = controllers.get(&key.kind) {
+            controller.queue.schedule(key, place, priority, wait);
+        }
+    };
 
     // After a restart, what is unfinished goes first, with whatever it waits for. The rest is spread out.
     for object in context.store.all() {
         if !object.status().is_ready_at(object.generation) || object.deleted.is_some() {
-            object.uses().iter().chain([&object.key]).cloned().for_each(wake);
-        } else if let Some(controller) = controllers.get(&object.key.kind) {
-            let pace = controller.pace(&object);
-            controller.queue.schedule(
-                object.key.clone(),
-                Priority::Routine,
-                Instant::now() + pace.interval.min(pace.resync).mul_f64(fastrand::f64()),
-            );
+            let keys = object.uses().iter().chain([&object.key]);
+            keys.for_each(|key| schedule(key.clone(), Priority::Retry, Duration::ZERO));
+        } else {
+            let pace = pace(&context, &object);
+            schedule(object.key.clone(), Priority::Routine, pace.interval.min(pace.resync).mul_f64(fastrand::f64()));
         }
     }
 
-    let mut dispatchers: JoinSet<()> = controllers.values().map(|controller| controller.clone().dispatch()).collect();
-    tokio::select! {
-        () = stop => {}
-        () = async { while let Some(key) = wakes.recv().await { wake(key) } } => {}
+    let mut due = stream::select_all(controllers.values().map(|controller| {
+        Box::pin(
+            stream::repeat(controller).then(async |controller| (controller.clone(), controller.queue.next().await)),
+        )
+    }));
+    let (mut stop, mut passes) = (pin!(stop), JoinSet::new());
+    loop {
+        tokio::select! {
+            biased;
+            () = &mut stop => break,
+            Some(_) = passes.join_next() => {}
+            Some(key) = wakes.recv() => schedule(key, Priority::Change, Duration::ZERO),
+            Some((controller, key)) = due.next() => {
+                let span =
+                    tracing::info_span!("object", kind = key.kind.name(), namespace = key.namespace, name = key.name);
+                passes.spawn(async move { controller.work(key).await }.instrument(span));
+            }
+        }
     }
-    dispatchers.shutdown().await;
-    let drained = controllers.values().map(|controller| controller.workers.acquire_many(concurrency.into()));
-    tokio::time::timeout(LONGEST_DRAIN, futures::future::join_all(drained)).await.is_ok()
+    tokio::time::timeout(LONGEST_DRAIN, passes.join_all()).await.is_ok()
+}
+
+fn pace(context: &Context, object: &Object) -> Pace {
+    let Options { window, resync, .. } = context.options;
+    Pace { window, interval: object.common().interval().unwrap_or(resync), resync }
 }
 
 struct Controller {
@@ -112,28 +128,11 @@ struct Controller {
     context: Arc<Context>,
     cluster: Arc<Cluster>,
     queue: Queue,
-    workers: Arc<Semaphore>,
     /// By object, with the UID that the memory is about.
     memories: Mutex<HashMap<Key, (String, Memory)>>,
 }
 
 impl Controller {
-    async fn dispatch(self: Arc<Self>) {
-        while let Ok(worker) = self.workers.clone().acquire_owned().await {
-            let key = self.queue.next().await;
-            let span =
-                tracing::info_span!("object", kind = key.kind.name(), namespace = key.namespace, name = key.name);
-            let controller = self.clone();
-            tokio::spawn(
-                async move {
-                    controller.work(key).await;
-                    drop(worker);
-                }
-                .instrument(span),
-            );
-        }
-    }
-
     async fn work(&self, key: Key) {
         let label = key.kind.name().to_lowercase();
         let active = METRICS.active_workers.with_label_values(&[&label]);
@@ -155,7 +154,8 @@ impl Controller {
         };
         METRICS.reconcile_errors.with_label_values(&[&label]).inc_by(u64::from(result == "error"));
         METRICS.reconciles.with_label_values(&[&label, result]).inc();
-        self.queue.finish(key, next.map(|(priority, after)| (priority, Instant::now() + after)));
+        let place = self.context.store.place(&key);
+        self.queue.finish(key, place, next);
     }
 
     async fn look(&self, key: &Key) -> Result<Option<NextLook>, Halt> {
@@ -164,13 +164,13 @@ impl Controller {
         else {
             return Ok(None);
         };
-        let host = ObjectHost { cluster: &self.cluster, object: Mutex::new(object.clone()) };
+        let host = ObjectHost::new(&self.cluster, object.clone());
         if object.deleted.is_some() && (object.retains() || !object.finalizers.iter().any(|name| name == FINALIZER)) {
             return host.set_finalizer(false).await.map(|()| None);
         }
 
         let memory = memory.filter(|(uid, _)| *uid == object.uid).map(|(_, memory)| memory).unwrap_or_default();
-        let mut pass = Pass::begin(&host, object.generation, object.status(), memory, self.pace(&object));
+        let mut pass = Pass::begin(&host, object.generation, object.status(), memory, pace(&self.context, &object));
         self.reconciler.take_note(&self.context, &object, &mut pass);
         let result = match object.deleted {
             None => self.settle(&host, &object, &mut pass).await,
@@ -204,15 +204,6 @@ impl Controller {
         result.map_err(|halt| halt.map(way_out))?;
         host.set_finalizer(false).await
     }
-
-    fn pace(&self, object: &Object) -> Pace {
-        let options = &self.context.options;
-        Pace {
-            window: options.window,
-            interval: object.common().interval().unwrap_or(options.resync),
-            resync: options.resync,
-        }
-    }
 }
 
 pub(super) fn check_not_suspended(object: &Object) -> Result<(), Problem> {
@@ -220,72 +211,5 @@ pub(super) fn check_not_suspended(object: &Object) -> Result<(), Problem> {
         Err(Problem::new("spec", Reason::Suspended, "suspend is set, so Settle does nothing. Unset it to resume."))
     } else {
         Ok(())
-    }
-}
-
-struct ObjectHost<'a> {
-    cluster: &'a Cluster,
-    /// The object as the pass read it, or as the pass's own last write left it.
-    object: Mutex<Arc<Object>>,
-}
-
-impl ObjectHost<'_> {
-    fn object(&self) -> Arc<Object> {
-        self.object.lock().clone()
-    }
-
-    async fn set_finalizer(&self, is_wanted: bool) -> Result<(), Halt> {
-        let object = self.object();
-        let mut finalizers: Vec<String> = object.finalizers.iter().filter(|name| *name != FINALIZER).cloned().collect();
-        finalizers.extend(is_wanted.then(|| FINALIZER.to_owned()));
-        if finalizers.len() == object.finalizers.len() {
-            return Ok(());
-        }
-        self.keep(self.cluster.write_finalizers(&object, &finalizers).await)
-    }
-
-    fn keep(&self, written: kube::Result<Arc<Object>>) -> Result<(), Halt> {
-        match written {
-            Ok(object) => {
-                *self.object.lock() = object;
-                return Ok(());
-            }
-            Err(kube::Error::Api(status)) if matches!(status.code, 404 | 409) => {
-                tracing::debug!("the object has changed; starting over")
-            }
-            Err(error) => tracing::warn!(%error, "cannot write to the API server; trying again"),
-        }
-        Err(Halt::Again)
-    }
-}
-
-#[async_trait]
-impl Host for ObjectHost<'_> {
-    fn now(&self) -> Timestamp {
-        let now = Timestamp::now();
-        Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
-    }
-
-    async fn save(&self, status: &Status) -> Result<(), Halt> {
-        let before = self.object();
-        self.keep(self.cluster.write_status(&before, status).await)?;
-        if status.reason() == Some(Reason::Settled)
-            && let Some(since) = before.not_ready_since()
-        {
-            METRICS
-                .time_to_ready
-                .with_label_values(&[before.key.kind.name()])
-                .observe(self.now().duration_since(since).as_secs_f64());
-        }
-        Ok(())
-    }
-
-    fn notify(&self, notice: Notice) {
-        if notice.is_warning {
-            tracing::warn!(reason = notice.reason, "{}", notice.note);
-        } else {
-            tracing::info!(reason = notice.reason, "{}", notice.note);
-        }
-        self.cluster.publish(&self.object(), notice);
     }
 }

@@ -13,6 +13,7 @@ mod decide;
 pub mod deletion;
 mod difference;
 mod export;
+mod host;
 mod ledger;
 mod listed;
 pub mod offers;

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use super::{Pass, Problem, References, Target};
+use super::{Pass, Problem, References, Target, problem::Retry};
 use crate::{
     api::{
         Kind, Reason, Status,
@@ -23,15 +23,14 @@ pub struct Contributions {
 pub fn gather(references: &References, arn: &str) -> Contributions {
     let mut contributions = Contributions::default();
     for user in references.users() {
-        let status = user.status();
         // What it had here now belongs to whoever was given its resource.
-        if status.reason() == Some(Reason::NotOwned) {
+        if user.reason() == Some(Reason::NotOwned) {
             continue;
         }
-        let offer =
-            status.ledger.offers.iter().find(|offer| offer.name == references.key().name && offer.arn == arn).cloned();
+        let offers = if user.has_offers { user.status().ledger.offers } else { Vec::new() };
+        let offer = offers.into_iter().find(|offer| offer.name == references.key().name && offer.arn == arn);
         let is_expected = user.key.kind == Kind::BucketPolicy && user.references.contains(references.key());
-        contributions.is_incomplete |= is_expected && offer.is_none() && status.reason() != Some(Reason::InvalidSpec);
+        contributions.is_incomplete |= is_expected && offer.is_none() && user.reason() != Some(Reason::InvalidSpec);
         contributions
             .list
             .push(Contribution { source: user.source_name(), offer: offer.filter(|_| !user.common().suspend) });
@@ -101,7 +100,11 @@ pub fn verdict(target: &Status, source: &str, offer: &Offer, setting: &str) -> R
     };
     match verdict.reason {
         Reason::Settled => Ok(()),
-        reason => Err(Problem { since: verdict.since, ..Problem::new(setting, reason, &verdict.message) }),
+        reason => Err(Problem {
+            since: verdict.since,
+            retry: Retry::ByAnother,
+            ..Problem::new(setting, reason, &verdict.message)
+        }),
     }
 }
 

@@ -221,7 +221,7 @@ impl<S: PolicyStore> Setting for Policy<S> {
 
         for part in &self.composition.parts {
             let problem = self.problem_of(part, outcome);
-            pass.retry_for(problem.as_ref().map_or(Reason::Settled, |problem| problem.reason));
+            problem.iter().for_each(|problem| pass.carry(problem));
             let source = pass.status.ledger.sources.entry(part.source.clone()).or_default();
             let earlier = source
                 .verdict

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use jiff::Timestamp;
 
 use crate::{
@@ -17,6 +19,17 @@ pub struct Problem {
     pub is_recheck: bool,
     /// A new resource did not show this time. That is no news beside what was reported before.
     pub is_flicker: bool,
+    pub retry: Retry,
+}
+
+/// When to try again, if the reason is one that may pass.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Retry {
+    WithBackoff,
+    /// Its turn under AWS's quota comes then.
+    After(Duration),
+    /// Another object does the retrying, and its news wakes this one.
+    ByAnother,
 }
 
 impl Problem {
@@ -28,6 +41,7 @@ impl Problem {
             since: None,
             is_recheck: false,
             is_flicker: false,
+            retry: Retry::WithBackoff,
         }
     }
 
@@ -51,6 +65,7 @@ impl Problem {
         };
         Self {
             is_flicker: fault.class == Class::NotFound,
+            retry: fault.turn_in.map_or(Retry::WithBackoff, Retry::After),
             ..Self::new(setting, reason, format!("{} {advice}", fault.message))
         }
     }

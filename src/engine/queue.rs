@@ -1,7 +1,10 @@
-//! The objects of one kind that wait for a pass. kube's scheduler has no priorities, so under it
-//! a new object would queue behind every drift check that is due.
+//! Which object of a kind gets the next pass. Under kube's scheduler, a new object would queue
+//! behind every drift check that is due, and behind every call to an account that hangs.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    time::Duration,
+};
 
 use parking_lot::Mutex;
 use tokio::{
@@ -9,7 +12,10 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
-use crate::cluster::Key;
+use crate::cluster::{Key, Place};
+
+/// A pass that takes longer is waiting for AWS. From then on it holds up only its own place.
+const SLOW: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
@@ -20,96 +26,206 @@ pub enum Priority {
 }
 
 enum Slot {
-    Waiting(Priority, Instant),
+    Waiting(Place, Priority, Instant),
     /// It remembers whether the object changed meanwhile: one object never has two passes at once.
     Running {
+        place: Place,
+        since: Instant,
         again: bool,
     },
 }
 
+/// The work in one place.
 #[derive(Default)]
-struct State {
-    slots: HashMap<Key, Slot>,
-    /// By priority, then by when they are due.
-    lanes: [BTreeSet<(Instant, Key)>; 3],
+struct Lane {
+    due: BTreeSet<(Priority, Instant, Key)>,
+    running: usize,
 }
 
 #[derive(Default)]
+struct State {
+    concurrency: usize,
+    slots: HashMap<Key, Slot>,
+    not_yet_due: BTreeSet<(Instant, Key)>,
+    /// Only places in which something is due or running have one.
+    lanes: HashMap<Place, Lane>,
+    /// The passes that are not slow yet, by when they began.
+    working: BTreeSet<(Instant, Key)>,
+}
+
+impl State {
+    fn schedule(&mut self, key: Key, place: Place, priority: Priority, due: Instant) {
+        match self.slots.get_mut(&key) {
+            Some(Slot::Running { again, .. }) => return *again = true,
+            Some(Slot::Waiting(_, earlier, _)) if *earlier <= priority => return,
+            Some(&mut Slot::Waiting(place, earlier, at)) => {
+                self.not_yet_due.remove(&(at, key.clone()));
+                self.lanes.get_mut(&place).map(|lane| lane.due.remove(&(earlier, at, key.clone())));
+            }
+            None => {}
+        }
+        self.slots.insert(key.clone(), Slot::Waiting(place, priority, due));
+        self.not_yet_due.insert((due, key));
+    }
+
+    /// Marks the next object as running, or else says when time alone may bring one.
+    fn take(&mut self, now: Instant) -> Result<Key, Option<Instant>> {
+        for (due, key) in self.not_yet_due.extract_if(..(after(now), Key::FIRST), |_| true) {
+            if let Some(&Slot::Waiting(place, priority, _)) = self.slots.get(&key) {
+                self.lanes.entry(place).or_default().due.insert((priority, due, key));
+            }
+        }
+        self.working.retain(|(since, _)| now < *since + SLOW);
+        self.lanes.retain(|_, lane| lane.running > 0 || !lane.due.is_empty());
+
+        // A quarter of the workers is kept for changes.
+        let (all, working) = (self.concurrency, self.working.len());
+        let limit = |priority| if priority == Priority::Change { all } else { all - all / 4 };
+        let candidates = self.lanes.iter_mut().filter_map(|(place, lane)| {
+            let &(priority, due, _) = lane.due.first()?;
+            // The place with the fewest passes goes first, so one that is slow or busy starves no other.
+            let rank = (priority != Priority::Change, lane.running, priority, due);
+            (lane.running.max(working) < limit(priority)).then_some((rank, *place, lane))
+        });
+        if let Some((_, place, lane)) = candidates.min_by_key(|(rank, ..)| *rank)
+            && let Some((_, _, key)) = lane.due.pop_first()
+        {
+            lane.running += 1;
+            self.working.insert((now, key.clone()));
+            self.slots.insert(key.clone(), Slot::Running { place, since: now, again: false });
+            return Ok(key);
+        }
+        let turns_slow = self.working.first().map(|(since, _)| *since + SLOW);
+        Err(self.not_yet_due.first().map(|(due, _)| *due).into_iter().chain(turns_slow).min())
+    }
+
+    /// Says whether the object changed while it ran.
+    fn finish(&mut self, key: &Key) -> bool {
+        let Some(Slot::Running { place, since, again }) = self.slots.remove(key) else { return false };
+        self.working.remove(&(since, key.clone()));
+        self.lanes.entry(place).and_modify(|lane| lane.running -= 1);
+        again
+    }
+}
+
+fn after(moment: Instant) -> Instant {
+    moment + Duration::from_nanos(1)
+}
+
 pub struct Queue {
     state: Mutex<State>,
     changed: Notify,
 }
 
 impl Queue {
-    pub fn wake(&self, key: Key) {
-        self.schedule(key, Priority::Change, Instant::now());
+    pub fn new(concurrency: usize) -> Self {
+        Self { state: Mutex::new(State { concurrency, ..State::default() }), changed: Notify::new() }
     }
 
     /// Of two requests for one object, the one with the higher priority stands.
-    pub fn schedule(&self, key: Key, priority: Priority, due: Instant) {
-        let state = &mut *self.state.lock();
-        match state.slots.get_mut(&key) {
-            Some(Slot::Running { again }) => return *again = true,
-            Some(Slot::Waiting(earlier, _)) if *earlier <= priority => return,
-            Some(Slot::Waiting(earlier, at)) => drop(state.lanes[*earlier as usize].remove(&(*at, key.clone()))),
-            None => {}
-        }
-        state.slots.insert(key.clone(), Slot::Waiting(priority, due));
-        state.lanes[priority as usize].insert((due, key));
+    pub fn schedule(&self, key: Key, place: Place, priority: Priority, wait: Duration) {
+        self.state.lock().schedule(key, place, priority, Instant::now() + wait);
         self.changed.notify_one();
     }
 
-    /// Waits until an object is due, and marks it as running.
+    /// Waits until an object is due and may start, and marks it as running.
     pub async fn next(&self) -> Key {
         loop {
-            let earliest = {
-                let state = &mut *self.state.lock();
-                let now = Instant::now();
-                let lane = state.lanes.iter_mut().find(|lane| lane.first().is_some_and(|(due, _)| *due <= now));
-                if let Some((_, key)) = lane.and_then(BTreeSet::pop_first) {
-                    state.slots.insert(key.clone(), Slot::Running { again: false });
-                    return key;
-                }
-                state.lanes.iter().filter_map(|lane| Some(lane.first()?.0)).min()
-            };
-            match earliest {
-                Some(due) => drop(timeout_at(due, self.changed.notified()).await),
-                None => self.changed.notified().await,
+            let taken = self.state.lock().take(Instant::now());
+            match taken {
+                Ok(key) => return key,
+                Err(Some(moment)) => drop(timeout_at(moment, self.changed.notified()).await),
+                Err(None) => self.changed.notified().await,
             }
         }
     }
 
-    pub fn finish(&self, key: Key, next: Option<(Priority, Instant)>) {
-        let slot = self.state.lock().slots.remove(&key);
-        match (slot, next) {
-            (Some(Slot::Running { again: true }), _) => self.wake(key),
-            (_, Some((priority, due))) => self.schedule(key, priority, due),
-            (_, None) => {}
+    pub fn finish(&self, key: Key, place: Place, next: Option<(Priority, Duration)>) {
+        let mut state = self.state.lock();
+        if let Some((priority, wait)) = state.finish(&key).then_some((Priority::Change, Duration::ZERO)).or(next) {
+            state.schedule(key, place, priority, Instant::now() + wait);
         }
+        self.changed.notify_one();
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use futures::FutureExt;
-
-    use super::*;
-    use crate::api::Kind;
+    use super::{Priority::*, *};
 
     fn key(name: &str) -> Key {
-        Key { kind: Kind::Bucket, namespace: "n".into(), name: name.into() }
+        Key { name: name.into(), ..Key::FIRST }
     }
 
-    #[tokio::test]
-    async fn a_change_goes_first_and_no_object_runs_twice_at_once() {
-        let queue = Queue::default();
-        queue.schedule(key("routine"), Priority::Routine, Instant::now());
-        queue.wake(key("edited"));
-        assert_eq!(queue.next().await, key("edited"));
-        queue.wake(key("edited"));
-        assert_eq!(queue.next().await, key("routine"));
-        assert_eq!(queue.next().now_or_never(), None);
-        queue.finish(key("edited"), None);
-        assert_eq!(queue.next().await, key("edited"));
+    /// Each object is in the place named by the first letter of its name.
+    fn schedule(state: &mut State, names: &str, priority: Priority, now: Instant) {
+        for name in names.split(' ') {
+            state.schedule(key(name), Place::new(Some(&name[..1]), None), priority, now);
+        }
+    }
+
+    fn started(state: &mut State, now: Instant) -> String {
+        std::iter::from_fn(|| Some(state.take(now).ok()?.name)).collect::<Vec<_>>().join(" ")
+    }
+
+    #[test]
+    fn a_change_goes_first_and_no_object_runs_twice_at_once() {
+        let (mut state, now) = (State { concurrency: 8, ..State::default() }, Instant::now());
+        schedule(&mut state, "a1", Routine, now);
+        schedule(&mut state, "a2", Retry, now);
+        schedule(&mut state, "a3 a4", Routine, now + SLOW * 9);
+        schedule(&mut state, "a3", Change, now);
+        assert_eq!(started(&mut state, now), "a3 a2 a1");
+        schedule(&mut state, "a3", Change, now);
+        assert_eq!(started(&mut state, now), "");
+        assert_eq!([state.finish(&key("a3")), state.finish(&key("a2"))], [true, false]);
+        assert_eq!(state.take(now + SLOW), Err(Some(now + SLOW * 9)));
+    }
+
+    #[test]
+    fn a_place_that_hangs_holds_up_no_other() {
+        let (mut state, now) = (State { concurrency: 4, ..State::default() }, Instant::now());
+        schedule(&mut state, "a1 a2 a3 a4 a5", Retry, now);
+        assert_eq!(started(&mut state, now), "a1 a2 a3");
+        schedule(&mut state, "b1 b2", Change, now);
+        schedule(&mut state, "c1", Routine, now);
+        assert_eq!(started(&mut state, now), "b1");
+        assert_eq!(state.take(now), Err(Some(now + SLOW)));
+        assert_eq!(started(&mut state, now + SLOW), "b2 c1");
+        schedule(&mut state, "a6 a7", Change, now);
+        assert_eq!(started(&mut state, now + SLOW * 2), "a6");
+    }
+
+    #[test]
+    fn every_object_gets_its_pass_within_the_limits_and_nothing_is_left_behind() {
+        for seed in 0..200 {
+            let mut rng = fastrand::Rng::with_seed(seed);
+            let concurrency = rng.usize(1..6);
+            let (mut state, mut now) = (State { concurrency, ..State::default() }, Instant::now());
+            let (mut owed, mut running) = (BTreeSet::new(), Vec::<(Key, Instant)>::new());
+            for step in 0..600 {
+                now += SLOW.mul_f64(rng.f64() / 4.0);
+                if step < 200 {
+                    let name = format!("{}{}", rng.char('a'..='c'), rng.u8(..8));
+                    schedule(&mut state, &name, [Change, Retry, Routine][rng.usize(..3)], now + SLOW * rng.u32(..3));
+                    owed.insert(key(&name));
+                }
+                if !running.is_empty() && rng.bool() {
+                    let (key, _) = running.swap_remove(rng.usize(..running.len()));
+                    if state.finish(&key) {
+                        schedule(&mut state, &key.name, Change, now);
+                    }
+                }
+                while let Ok(key) = state.take(now) {
+                    let beside = running.iter().filter(|(other, _)| other.name[..1] == key.name[..1]).count();
+                    let working = running.iter().filter(|(_, since)| now < *since + SLOW).count();
+                    assert!(beside.max(working) < concurrency, "seed {seed}");
+                    assert!(running.iter().all(|(other, _)| *other != key), "seed {seed}");
+                    owed.remove(&key);
+                    running.push((key, now));
+                }
+            }
+            assert_eq!((owed.len(), state.slots.len(), state.lanes.len()), (0, 0, 0), "seed {seed}");
+        }
     }
 }

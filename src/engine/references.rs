@@ -29,7 +29,7 @@ pub struct References {
 /// An object that has published an ARN.
 pub struct Target {
     pub object: Arc<Object>,
-    pub status: Status,
+    pub status: Arc<Status>,
     pub arn: String,
 }
 
@@ -69,7 +69,7 @@ impl References {
             Problem::new("reference", Reason::WaitingForReference, format!("waiting for {key}, which {why}."))
         };
         let object = self.store.get(&key).ok_or_else(|| waiting("does not exist in this namespace".into()))?;
-        let status = object.status();
+        let status = object.shared_status();
         match (status.arn.clone(), status.condition("Stalled")) {
             (Some(arn), _) => Ok(Target { object, status, arn }),
             (None, Some(stalled)) => Err(waiting(format!("is {}", stalled.reason))),

@@ -98,12 +98,21 @@ impl Terms<'_> {
 }
 
 pub async fn settle(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>) -> Result<(), Halt> {
-    let was_ready = pass.was_ready();
-    let found = resource.find(pass).await.map_err(|halt| halt.map(|problem| problem.on_recheck(was_ready)))?;
+    let (was_ready, now) = (pass.was_ready(), pass.now());
+    // Each step of what its creation waits for wakes the object, and need not bring the same question to AWS.
+    let missing = pass.memory.missing.take().filter(|at| terms.common.creates() && now < *at + pass.window.moment());
+    let found = match missing {
+        Some(_) => None,
+        None => resource.find(pass).await.map_err(|halt| halt.map(|problem| problem.on_recheck(was_ready)))?,
+    };
     let found = match found {
         Some(found) => found,
         None if pass.is_rehearsal() && terms.common.creates() => return foresee_creation(pass, resource, terms).await,
-        None => create(pass, resource, terms).await?,
+        None => create(pass, resource, terms).await.inspect_err(|halt| {
+            if matches!(halt, Halt::Problem(problem) if problem.reason == Reason::WaitingForReference) {
+                pass.memory.missing = missing.or(Some(now));
+            }
+        })?,
     };
     if terms.common.observe_only {
         observe(pass, resource, terms, &found).await;

@@ -18,6 +18,11 @@ impl Window {
         self.0 / 10
     }
 
+    /// So much shorter than the lag that a read of this age is as good as a new one.
+    pub fn moment(self) -> Duration {
+        self.0 / 100
+    }
+
     /// The time before an accepted write that does not read back is sent again: W/20, doubling up to W.
     pub fn resend_gap(self, sends: u32) -> Duration {
         (self.0 / 20 * 2_u32.pow(sends.saturating_sub(1).min(5))).min(self.0)

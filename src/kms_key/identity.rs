@@ -198,7 +198,7 @@ impl<K: Keys> Identity<K> {
         }
         pass.status.ledger.published_key = Some(id.to_owned());
         match self.discard_strays(pass, id).await {
-            Err(Halt::Problem(problem)) => pass.retry_for(problem.reason),
+            Err(Halt::Problem(problem)) => pass.carry(&problem),
             other => other?,
         }
         Ok(())

@@ -84,11 +84,9 @@ impl Reconciler for KmsKeys {
     }
 
     fn take_note(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) {
-        let uses = context.store.users(&object.key).into_iter().flat_map(|user| user.status().ledger.encrypts);
-        pass.status
-            .ledger
-            .encrypted_buckets
-            .extend(uses.filter(|(key, _)| *key == object.key.name).map(|(_, bucket)| bucket));
+        let users = context.store.users(&object.key);
+        let uses = users.iter().flat_map(|user| &user.encrypts).filter(|(key, _)| *key == object.key.name);
+        pass.status.ledger.encrypted_buckets.extend(uses.map(|(_, bucket)| bucket.clone()));
     }
 
     fn exports(&self, status: &Status) -> Exports {

@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 
 use self::schedule::Progress;
-use super::{Halt, Problem, Window, rehearsal::Mode, report};
+use super::{Halt, Problem, Window, problem::Retry, rehearsal::Mode, report};
 use crate::{
     api::{Reason, Status, ledger::Record},
     cluster::Notice,
@@ -41,6 +41,8 @@ pub struct Memory {
     /// Since when drift checks have failed.
     failing: Option<Timestamp>,
     once_more: Option<Timestamp>,
+    /// When AWS showed no resource, if its creation has waited for another object ever since.
+    pub(super) missing: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,7 +61,7 @@ pub struct Pass<'a> {
     host: &'a dyn Host,
     generation: i64,
     pace: Pace,
-    memory: Memory,
+    pub(super) memory: Memory,
     /// The stored status as it is, and as it is once pruned.
     stored: Status,
     baseline: Status,
@@ -68,7 +70,7 @@ pub struct Pass<'a> {
     was_ready: bool,
     problems: Vec<Problem>,
     /// Problems that other objects report, but that this one's passes must resolve.
-    carried: Vec<Reason>,
+    carried: Vec<(Reason, Retry)>,
     look: Option<Timestamp>,
 }
 
@@ -138,7 +140,12 @@ impl<'a> Pass<'a> {
 
     /// Looks again as soon as this reason calls for, without reporting it.
     pub fn retry_for(&mut self, reason: Reason) {
-        self.carried.push(reason);
+        self.carried.push((reason, Retry::WithBackoff));
+    }
+
+    /// Looks again when this problem calls for it, without reporting it.
+    pub fn carry(&mut self, problem: &Problem) {
+        self.carried.push((problem.reason, problem.retry));
     }
 
     pub fn look_at(&mut self, time: Timestamp) {
@@ -195,14 +202,17 @@ impl<'a> Pass<'a> {
                 if problem.is_flicker && self.status.arn.is_some() && self.is_recent_and_pending() =>
             {
                 self.problems = self.reported();
-                self.retry_for(problem.reason);
+                self.carry(&problem);
                 self.conclude().await
             }
             Err(Halt::Problem(problem)) => {
                 self.report(problem);
                 self.conclude().await
             }
-            Err(Halt::Again) => Err(Halt::Again),
+            Err(Halt::Again) => {
+                self.problems = self.reported();
+                Err(Halt::Again)
+            }
         }
         .is_ok();
         if !is_saved {
@@ -241,12 +251,12 @@ impl<'a> Pass<'a> {
         self.memory.failing =
             problems.iter().any(|problem| problem.is_recheck).then(|| self.memory.failing.unwrap_or(now));
         if self.memory.failing.is_some_and(|since| self.window.covers(since, now)) {
-            self.carried.extend(problems.extract_if(.., |problem| problem.is_recheck).map(|problem| problem.reason));
+            problems.extract_if(.., |problem| problem.is_recheck).for_each(|problem| self.carry(&problem));
         }
         if self.is_recent_and_pending() {
             let reported = self.reported();
             for problem in problems.iter_mut().filter(|problem| problem.is_flicker) {
-                self.carried.push(problem.reason);
+                self.carry(problem);
                 let is_kept = |earlier: &&Problem| {
                     earlier.setting == problem.setting
                         && matches!(earlier.reason, Reason::Propagating | Reason::Conflict)
@@ -257,6 +267,7 @@ impl<'a> Pass<'a> {
             }
         }
         self.set_pending(&problems);
+        self.problems = problems;
         self.status.ledger.settings.retain(|_, record| !record.is_empty());
         if self.status != self.baseline {
             self.save().await?;

@@ -7,11 +7,18 @@ use jiff::Timestamp;
 use super::{NextLook, Pass};
 use crate::{
     api::{Reason, Severity, ledger::Phase},
-    engine::report,
+    engine::{problem::Retry, report},
 };
 
 /// The generation, the latest milestone, and the number of confirmed items.
 pub(super) type Progress = (i64, Option<Timestamp>, usize);
+
+struct Awaited {
+    reason: Reason,
+    retry: Retry,
+    is_stalled: bool,
+    stalls_at: Option<Timestamp>,
+}
 
 impl Pass<'_> {
     /// Changes with each step forward, which starts the backoff afresh. What is pending would not do:
@@ -33,32 +40,39 @@ impl Pass<'_> {
 
     pub(super) fn next_look(&mut self, is_stored: bool) -> NextLook {
         let (now, window, pace) = (self.now(), self.window, self.pace);
-        let pending =
-            self.status.pending.iter().map(|pending| (pending.reason, report::is_stalled(pending, now, window)));
-        let awaited: Vec<_> = pending
-            .chain(self.carried.iter().map(|reason| (*reason, reason.severity() == Severity::Stalled)))
-            .collect();
+        let pending = self.status.pending.iter().zip(&self.problems);
+        let pending = pending.map(|(pending, problem)| Awaited {
+            reason: pending.reason,
+            retry: problem.retry,
+            is_stalled: report::is_stalled(pending, now, window),
+            stalls_at: (pending.reason.severity() == Severity::Suspect).then(|| pending.since + window.0),
+        });
+        let carried = self.carried.iter().map(|&(reason, retry)| Awaited {
+            reason,
+            retry,
+            is_stalled: reason.severity() == Severity::Stalled,
+            stalls_at: None,
+        });
+        let awaited: Vec<_> = pending.chain(carried).collect();
 
         let progress = self.progress();
         let since = self.memory.waiting.filter(|(_, earlier)| *earlier == progress).map_or(now, |(since, _)| since);
-        let is_retrying =
-            awaited.iter().any(|(reason, _)| matches!(reason.severity(), Severity::Passing | Severity::Suspect));
+        let may_pass = |awaited: &&Awaited| matches!(awaited.reason.severity(), Severity::Passing | Severity::Suspect);
+        let is_retrying = awaited.iter().any(|awaited| may_pass(&awaited));
         self.memory.waiting = is_retrying.then_some((since, progress));
         let waited = until(since, now);
 
-        let backoff = |&(reason, is_stalled): &(Reason, bool)| match reason.severity() {
-            _ if is_stalled => None,
+        let at = |look: Timestamp| until(now, look).max(window.backoff(Duration::ZERO));
+        let retry = |awaited: &Awaited| match (awaited.retry, awaited.reason) {
+            (Retry::After(wait), _) => Some(wait),
+            (Retry::ByAnother, _) => awaited.stalls_at.map(at),
             // Lag ends at a moment that only reading can find, and reads are cheap.
-            _ if matches!(reason, Reason::Propagating | Reason::Deleting) => Some(window.backoff(waited / 8)),
-            Severity::Passing | Severity::Suspect => Some(window.backoff(waited / 2)),
-            _ => None,
+            (_, Reason::Propagating | Reason::Deleting) => Some(jitter(window.backoff(waited / 8))),
+            _ => Some(jitter(window.backoff(waited / 2))),
         };
-        let appointments = [self.look, self.memory.once_more]
-            .into_iter()
-            .flatten()
-            .map(|look| until(now, look).max(window.backoff(Duration::ZERO)));
-        let soon = awaited.iter().filter_map(backoff).map(jitter).chain(appointments).min();
-        let routine = jitter(if awaited.iter().any(|(_, is_stalled)| *is_stalled) {
+        let retries = awaited.iter().filter(may_pass).filter(|awaited| !awaited.is_stalled).filter_map(retry);
+        let soon = retries.chain([self.look, self.memory.once_more].into_iter().flatten().map(at)).min();
+        let routine = jitter(if awaited.iter().any(|awaited| awaited.is_stalled) {
             pace.interval.min(pace.resync)
         } else {
             pace.interval
