@@ -8,7 +8,6 @@ import boto3
 from botocore import xform_name
 from botocore.config import Config
 from botocore.exceptions import ClientError, ParamValidationError
-from botocore.response import StreamingBody
 
 from sandbox.schema import BadRequest
 from sandbox.wire import Json
@@ -67,6 +66,4 @@ def _plain(value: Any) -> Any:
         return {name: _plain(member) for name, member in value.items()}
     if isinstance(value, list):
         return [_plain(item) for item in value]
-    if isinstance(value, StreamingBody):
-        return value.read().decode(errors="replace")
     return value.isoformat() if isinstance(value, datetime) else value

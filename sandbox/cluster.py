@@ -167,10 +167,8 @@ class Cluster:
         self.kubeconfig.write_text(json.dumps(config, indent=2))
 
     def _apply_crds(self) -> None:
-        files = [f"--filename={file}" for file in sorted(CRDS.glob("*.yaml"))]
-        if files:
-            self.kubectl("apply", "--server-side", *files)
-            self._wait("the CRDs", self._crds_are_established)
+        self.kubectl("apply", "--server-side", f"--filename={CRDS}")
+        self._wait("the CRDs", self._crds_are_established)
 
     def _crds_are_established(self) -> bool:
         crds = self.get("/apis/apiextensions.k8s.io/v1/customresourcedefinitions")["items"]

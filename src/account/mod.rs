@@ -46,9 +46,4 @@ impl Reconciler for AwsAccounts {
         pass.status.account_id = caller.account;
         Ok(())
     }
-
-    /// It has no finalizer, and nothing in AWS.
-    async fn delete(&self, _: &Context, _: &Arc<Object>, _: &mut Pass<'_>) -> Result<(), Halt> {
-        Ok(())
-    }
 }

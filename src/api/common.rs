@@ -7,6 +7,10 @@ use super::rules::rule;
 
 pub type Tags = BTreeMap<String, String>;
 
+pub fn is_reserved_tag(key: &str) -> bool {
+    key.starts_with("settle.dev/") || key.to_lowercase().starts_with("aws:")
+}
+
 pub const REGION_PATTERN: &str = r"^[a-z]{2,4}(-[a-z]+)+-[0-9]+$";
 
 /// The fields that Bucket, KmsKey and OrgTrail share.

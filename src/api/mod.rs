@@ -16,7 +16,7 @@ mod reason;
 mod rules;
 mod status;
 
-pub use common::{Common, DeletionPolicy, Reference, Tags};
+pub use common::{Common, DeletionPolicy, Reference, Tags, is_reserved_tag};
 pub use fingerprint::Fingerprint;
 pub use kind::{GROUP, Kind, VERSION};
 pub use reason::{Reason, Severity};

@@ -134,7 +134,7 @@ impl Resource for Bucket {
         into.notes.extend(has_acls.then(|| "ACLs in effect".to_owned()));
     }
 
-    async fn settings<'a>(&'a self, pass: &mut Pass<'_>, _: &'a Found) -> Settings<'a> {
+    async fn settings<'a>(&'a self, pass: &mut Pass<'_>) -> Settings<'a> {
         let grant = super::logging::arrange_grant(self, pass).await;
         self.logging_grant.get_or_init(|| grant);
         super::SETTINGS.iter().map(|(_, setting)| setting(self, pass)).collect()
@@ -176,7 +176,7 @@ impl Resource for Bucket {
         if self.spec.force_destroy {
             emptying::empty(self, pass).await?;
         } else {
-            let policy = self.get().await.map_err(problem)?;
+            let policy = self.get_policy().await.map_err(problem)?;
             let trail = trails::using(&self.session, policy.as_deref(), &pass.status.ledger.ended_grants, |trail| {
                 trail.s3_bucket_name() == Some(&self.name)
             });

@@ -40,7 +40,7 @@ use crate::{
     engine::{
         Context, Exports, Halt, Listed, Pass, Permissions, Problem, References, Setting, Simple,
         controller::{self, Reconciler},
-        deletion, exports, listed, offers, simple,
+        exports, listed, offers, simple,
     },
 };
 
@@ -66,7 +66,7 @@ impl Bucket {
 
 type Entry = (Permissions, for<'a> fn(&'a Bucket, &mut Pass<'_>) -> Box<dyn Setting + 'a>);
 
-const fn whole<S: Simple<Target = Bucket>>() -> Entry {
+const fn single<S: Simple<Target = Bucket>>() -> Entry {
     (S::PERMISSIONS, |at, _| simple::<S>(at))
 }
 
@@ -76,20 +76,20 @@ const fn by_id<L: Listed<Target = Bucket>>() -> Entry {
 
 /// In the order in which they are written: a setting comes after those that it needs.
 const SETTINGS: &[Entry] = &[
-    whole::<object_ownership::ObjectOwnership>(),
-    whole::<public_access_block::Block>(),
-    whole::<versioning::Versioning>(),
-    whole::<object_lock::Lock>(),
-    whole::<encryption::DefaultEncryption>(),
+    single::<object_ownership::ObjectOwnership>(),
+    single::<public_access_block::Block>(),
+    single::<versioning::Versioning>(),
+    single::<object_lock::Lock>(),
+    single::<encryption::DefaultEncryption>(),
     (Permissions::BUCKET_POLICY.when(&["logging"]), policy::setting),
-    whole::<lifecycle::Rules>(),
+    single::<lifecycle::Rules>(),
     (logging::AccessLogging::PERMISSIONS, logging::setting),
-    whole::<notification::Notifications>(),
-    whole::<cors::CrossOrigin>(),
-    whole::<website::Hosting>(),
-    whole::<accelerate::Accelerate>(),
-    whole::<request_payment::Payer>(),
-    whole::<replication::Replicas>(),
+    single::<notification::Notifications>(),
+    single::<cors::CrossOrigin>(),
+    single::<website::Hosting>(),
+    single::<accelerate::Accelerate>(),
+    single::<request_payment::Payer>(),
+    single::<replication::Replicas>(),
     by_id::<intelligent_tiering::Tierings>(),
     by_id::<inventory::Inventories>(),
     by_id::<analytics::Analyses>(),
@@ -117,11 +117,11 @@ impl Reconciler for Buckets {
     }
 
     async fn delete(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
-        if !deletion::has_nothing(pass) {
-            let result = run(context, object, object.readable_spec(), pass).await;
-            deletion::unless_never_started(pass, result)?;
-        }
-        Ok(offers::withdraw_all(pass, &context.references(object), "logging")?)
+        run(context, object, object.readable_spec(), pass).await
+    }
+
+    fn withdraw(&self, references: &References, pass: &mut Pass<'_>) -> Result<(), Problem> {
+        offers::withdraw_all(pass, references, "logging")
     }
 }
 

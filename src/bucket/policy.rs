@@ -20,11 +20,11 @@ impl PolicyStore for &Bucket {
         if may_go_public && is_relaxed { &[Block::NAME] } else { &[] }
     }
 
-    async fn get(&self) -> Result<Option<String>, Fault> {
+    async fn get_policy(&self) -> Result<Option<String>, Fault> {
         Ok(s3!(self, get_bucket_policy()).absent_on("NoSuchBucketPolicy")?.and_then(|output| output.policy))
     }
 
-    async fn put(&self, policy: Option<String>) -> Result<(), Fault> {
+    async fn put_policy(&self, policy: Option<String>) -> Result<(), Fault> {
         let Some(policy) = policy else { return s3!(self, delete_bucket_policy()).map(drop) };
         s3!(self, put_bucket_policy().policy(policy)).map(drop).map_err(|fault| {
             if !fault.message.contains("BlockPublicPolicy") {

@@ -7,7 +7,7 @@ use super::Bucket;
 use crate::{
     api::bucket::PublicAccessBlock,
     aws::{Fault, Optional},
-    engine::{Defaults, Permissions, Problem, Simple},
+    engine::{Defaults, Problem, Simple},
 };
 
 pub struct Block;
@@ -19,8 +19,7 @@ impl Simple for Block {
     const NAME: &str = "publicAccessBlock";
     const READS: &[&str] = &["s3:GetBucketPublicAccessBlock"];
     const WRITES: &[&str] = &["s3:PutBucketPublicAccessBlock"];
-    /// It has a default, so it is managed even where the spec is silent.
-    const PERMISSIONS: Permissions = Permissions { when: &[], reads: Self::READS, writes: Self::WRITES };
+    const HAS_DEFAULT: bool = true;
     const DEFAULTS: Defaults = &[
         ("blockPublicAcls", "true"),
         ("blockPublicPolicy", "true"),

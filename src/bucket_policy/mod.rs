@@ -11,7 +11,7 @@ use crate::{
     engine::{
         Context, Halt, Pass, Permissions, Problem, References,
         controller::{self, Reconciler},
-        offers,
+        expansion, offers,
     },
 };
 
@@ -35,7 +35,7 @@ impl Reconciler for BucketPolicies {
     /// Whatever stops it leaves the last offer published, and so in force.
     async fn settle(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
         let spec: BucketPolicySpec = controller::spec(object)?;
-        References::check_policy(&spec.policy, Kind::BucketPolicy)?;
+        expansion::check(&spec.policy, Kind::BucketPolicy)?;
         let references = context.references(object);
         let bucket =
             references.resolve(Kind::Bucket, &spec.bucket_ref.name).map_err(|problem| problem.about("bucketRef"))?;
@@ -55,8 +55,7 @@ impl Reconciler for BucketPolicies {
             let session = context.session(&bucket.object, Some(place.region)).await?;
             session.organization().await.cloned().map_err(|fault| Problem::from_fault(SETTING, &fault))
         };
-        let document = references
-            .policy(&spec.policy, place, organization)
+        let document = expansion::expand(&spec.policy, &references, place, organization)
             .await
             .map_err(|problem| problem.on_recheck(was_ready))?;
 
@@ -71,26 +70,15 @@ impl Reconciler for BucketPolicies {
         Ok(offers::verdict(status, &object.source_name(), &offer, SETTING)?)
     }
 
-    async fn delete(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
-        let references = context.references(object);
+    fn withdraw(&self, references: &References, pass: &mut Pass<'_>) -> Result<(), Problem> {
         // The timestamp is cut to whole seconds.
-        let decided_at = object.deleted.unwrap_or_default() + WAIT_FOR_THE_BUCKET + Duration::from_secs(1);
-        if pass.now() < decided_at
-            && pass
-                .status
-                .ledger
-                .offers
-                .iter()
-                .any(|offer| offers::target(&references, offer).is_some_and(|bucket| bucket.object.deleted.is_none()))
-        {
+        let decided_at = references.object().deleted.unwrap_or_default() + WAIT_FOR_THE_BUCKET + Duration::from_secs(1);
+        let stays = |offer| offers::target(references, offer).is_some_and(|bucket| bucket.object.deleted.is_none());
+        if pass.now() < decided_at && pass.status.ledger.offers.iter().any(stays) {
             pass.look_at(decided_at);
-            return Err(Problem::new(
-                SETTING,
-                Reason::Deleting,
-                "waiting a few seconds to see whether the Bucket goes too.",
-            )
-            .into());
+            let message = "waiting a few seconds to see whether the Bucket goes too.";
+            return Err(Problem::new(SETTING, Reason::Deleting, message));
         }
-        Ok(offers::withdraw_all(pass, &references, SETTING)?)
+        offers::withdraw_all(pass, references, SETTING)
     }
 }

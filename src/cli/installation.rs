@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::api::Tags;
+use crate::api::{Tags, is_reserved_tag};
 
 #[derive(clap::Args)]
 pub struct Installation {
@@ -23,16 +23,20 @@ impl Installation {
 }
 
 pub fn dns_label(text: &str) -> Result<String, String> {
-    let is_label = (1..=63).contains(&text.len())
-        && text.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
-        && !text.starts_with('-')
-        && !text.ends_with('-');
+    let is_label = text.len() <= 63 && is_name_part(text);
     is_label.then(|| text.to_owned()).ok_or_else(|| "use 1 to 63 lower-case letters, digits and inner hyphens".into())
+}
+
+pub fn is_name_part(part: &str) -> bool {
+    !part.is_empty()
+        && !part.starts_with('-')
+        && !part.ends_with('-')
+        && part.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
 }
 
 fn tag(text: &str) -> Result<(String, String), String> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
-    if key.starts_with("settle.dev/") || key.to_lowercase().starts_with("aws:") {
+    if is_reserved_tag(key) {
         return Err("keys under settle.dev/ and aws: are reserved".into());
     }
     if !(1..=128).contains(&key.chars().count()) || value.chars().count() > 256 {

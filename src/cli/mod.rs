@@ -1,6 +1,7 @@
 //! The command line, with one file for each command.
 
 mod completions;
+mod connect;
 mod crds;
 mod iam_policy;
 mod import;

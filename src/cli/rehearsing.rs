@@ -40,7 +40,7 @@ pub async fn context(cluster_name: String, default_tags: Tags, store: Arc<Store>
         require_account_ref: false,
         namespaces: Vec::new(),
     };
-    Ok(Context::new(options, store, super::run::connect_to_aws(WINDOW).await?))
+    Ok(Context::new(options, store, super::connect::connect_to_aws(WINDOW).await?))
 }
 
 /// An object as it would be once applied over `live`, the one in the cluster.

@@ -7,19 +7,19 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context as _, anyhow, bail};
+use anyhow::Context as _;
 use tokio::{
     net::TcpListener,
     signal::unix::{SignalKind, signal},
 };
 
 use super::{
+    connect::{connect_to_aws, explain_list_failure},
     installation::{Installation, dns_label, duration},
     leadership::{self, Leadership},
 };
 use crate::{
-    api::{GROUP, Kind},
-    aws::Sessions,
+    api::Kind,
     cluster::{Cluster, Store},
     engine::{Context, Options, Window, controller},
     telemetry::{logs, server},
@@ -46,7 +46,8 @@ pub struct Run {
     #[arg(long, env = "SETTLE_PROPAGATION_WINDOW", value_name = "TIME", default_value = "10m", value_parser = duration)]
     propagation_window: Duration,
 
-    /// How many objects of each kind are worked on at once.
+    /// How many objects of each kind are worked on at once. One that AWS keeps waiting counts only
+    /// against its own account and region.
     #[arg(long, env = "SETTLE_CONCURRENCY", value_name = "N", default_value_t = 32, value_parser = clap::value_parser!(u16).range(1..))]
     concurrency: u16,
 
@@ -130,34 +131,4 @@ impl Run {
         })
         .await
     }
-}
-
-pub fn explain_list_failure((kind, error): (Kind, kube::Error)) -> anyhow::Error {
-    let resource = format!("{}.{GROUP}", kind.plural());
-    match error {
-        kube::Error::Api(status) if status.code == 404 => {
-            anyhow!(
-                "the CRD {resource} is not installed. Install the CRDs with: settle crds | kubectl apply --server-side -f -"
-            )
-        }
-        kube::Error::Api(status) => anyhow!("the API server refuses to list {resource}: {}", status.message),
-        other => anyhow!("cannot reach the Kubernetes API server: {}", anyhow::Error::from(other).root_cause()),
-    }
-}
-
-/// What is not configured stops the controller. An outage does not: its objects report that.
-pub async fn connect_to_aws(window: Window) -> anyhow::Result<Sessions> {
-    let sessions = Sessions::from_environment(window.call_deadline()).await;
-    let Some(region) = sessions.default_region() else {
-        bail!("no AWS region is configured. Set AWS_REGION, or a region in the AWS profile")
-    };
-    if !sessions.has_credentials().await {
-        bail!(
-            "no AWS credentials were found. Use IRSA or EKS Pod Identity, or set AWS_PROFILE, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"
-        );
-    }
-    if let Err(fault) = sessions.get(None, region).await {
-        tracing::warn!("cannot confirm the AWS identity yet: {fault}");
-    }
-    Ok(sessions)
 }

@@ -9,9 +9,10 @@ use tokio::task::JoinSet;
 use tracing::Instrument;
 
 use super::{
-    Context, Halt, Memory, NextLook, Options, Pace, Pass, Permissions, Problem,
+    Context, Halt, Memory, NextLook, Options, Pace, Pass, Permissions, Problem, References, deletion,
     export::{Exports, export},
     host::{FINALIZER, ObjectHost},
+    offers,
     queue::{Priority, Queue},
 };
 use crate::{
@@ -46,8 +47,15 @@ pub trait Reconciler: Send + Sync {
 
     async fn settle(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt>;
 
-    /// Undoes the object in AWS, and returns `Ok` once it may go.
-    async fn delete(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt>;
+    /// Deletes the object's resource, if the kind has one, and returns `Ok` once that is done.
+    async fn delete(&self, _context: &Context, _object: &Arc<Object>, _pass: &mut Pass<'_>) -> Result<(), Halt> {
+        Ok(())
+    }
+
+    /// Then takes its statements out of other objects' policies, and returns `Ok` once they are gone.
+    fn withdraw(&self, _references: &References, _pass: &mut Pass<'_>) -> Result<(), Problem> {
+        Ok(())
+    }
 }
 
 /// An object's spec, or the problem that stalls this object alone.
@@ -192,16 +200,21 @@ impl Controller {
     }
 
     async fn delete(&self, host: &ObjectHost<'_>, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
-        super::offers::note_withdrawals(&self.context.references(object), pass);
-        let result = match check_not_suspended(object) {
-            Ok(()) => self.reconciler.delete(&self.context, object, pass).await,
-            Err(problem) => Err(problem.into()),
+        let references = self.context.references(object);
+        offers::note_withdrawals(&references, pass);
+        let undo = async {
+            check_not_suspended(object)?;
+            if !deletion::has_nothing(pass) {
+                let result = self.reconciler.delete(&self.context, object, pass).await;
+                deletion::unless_never_started(pass, result)?;
+            }
+            Ok(self.reconciler.withdraw(&references, pass)?)
         };
         let way_out = |problem: Problem| {
-            let message = format!("{} {}", problem.message, super::deletion::WAY_OUT);
+            let message = format!("{} {}", problem.message, deletion::WAY_OUT);
             Problem { message, ..problem }.on_recheck(false)
         };
-        result.map_err(|halt| halt.map(way_out))?;
+        undo.await.map_err(|halt: Halt| halt.map(way_out))?;
         host.set_finalizer(false).await
     }
 }

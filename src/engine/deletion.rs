@@ -1,10 +1,6 @@
 //! Deletes a resource under `deletionPolicy: Delete`.
 
-use super::{
-    Halt, Owner, Pass, Problem,
-    ownership::Ownership,
-    resource::{self, Resource},
-};
+use super::{Halt, Owner, Pass, Problem, claim, resource::Resource};
 use crate::api::{
     Reason, Severity,
     ledger::{Claim, Creation},
@@ -60,11 +56,11 @@ pub async fn delete(
         if let Err(fault) = &found.tags {
             return Err(Problem::from_fault(noun, fault).into());
         }
-        if resource::ownership(pass, noun, owner, &found)? != Ownership::Ours {
-            resource::disown(pass);
+        if !claim::is_ours(pass, noun, owner, &found)? {
+            claim::disown(pass);
         } else {
             pass.status.ledger.claim = Claim::Ours;
-            resource::check_suspension(pass, noun)?;
+            claim::check_suspension(pass, noun)?;
             if let Some(user) = user {
                 return Err(Problem::new(
                     noun,

@@ -1,10 +1,11 @@
-//! The one loop that every kind runs on. It knows no kind.
+//! The one loop that every kind runs on. It imports no kind's module, and knows no kind's settings.
 //!
 //! From the outside in: `controller` takes objects from a `queue` and gives each a `pass`.
 //! `resource` finds, creates or deletes what the object stands for, and `settle` runs its
 //! settings, asking the pure `decide` what to do about each item in the `ledger`.
 
 pub mod access;
+mod claim;
 mod context;
 pub mod controller;
 mod course;
@@ -12,6 +13,7 @@ pub mod creation;
 mod decide;
 pub mod deletion;
 mod difference;
+pub mod expansion;
 mod export;
 mod host;
 mod ledger;
@@ -36,7 +38,7 @@ mod tags;
 mod window;
 
 pub use context::{Context, Options};
-pub use course::Outcome;
+pub use course::Course;
 pub use difference::parts;
 pub use export::{Exports, exports};
 pub use listed::{Listed, listed};

@@ -39,8 +39,7 @@ pub enum Ownership {
     Ours,
     /// A call of ours may have created it, and its tags may not show yet.
     Unsure,
-    Untagged,
-    Foreign,
+    NotOurs,
 }
 
 pub fn judge(tag: Option<&str>, owner: &Owner, ledger: &Ledger, now: Timestamp, window: Window) -> Ownership {
@@ -50,10 +49,10 @@ pub fn judge(tag: Option<&str>, owner: &Owner, ledger: &Ledger, now: Timestamp, 
     };
     match tag {
         Some(tag) if tag == owner.to_string() || ledger.claim == Claim::Ours && replaced_by_us(tag) => Ownership::Ours,
-        Some(_) => Ownership::Foreign,
+        Some(_) => Ownership::NotOurs,
         // The status proves that we set the tag, so its absence is drift.
         None if ledger.claim == Claim::Ours => Ownership::Ours,
         None if ledger.creation.is_unclear(now, window) => Ownership::Unsure,
-        None => Ownership::Untagged,
+        None => Ownership::NotOurs,
     }
 }

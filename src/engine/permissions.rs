@@ -9,6 +9,7 @@ pub struct Permissions {
     /// It applies to an object that has any of these fields. With none, it applies to all.
     pub when: &'static [&'static str],
     pub reads: &'static [&'static str],
+    /// What only a controller that may write needs. Some are reads, such as the checks before a deletion.
     pub writes: &'static [&'static str],
 }
 

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 
 use super::{
-    Change, Intent, Items, Outcome, Pass, Problem, Refusals, Setting, Want, offers::Contributions, rehearsal::Imported,
+    Change, Course, Intent, Items, Pass, Problem, Refusals, Setting, Want, offers::Contributions, rehearsal::Imported,
 };
 use crate::{
     api::{
@@ -40,10 +40,10 @@ pub trait PolicyStore: Send + Sync {
         false
     }
 
-    async fn get(&self) -> Result<Option<String>, Fault>;
+    async fn get_policy(&self) -> Result<Option<String>, Fault>;
 
     /// `None` removes the policy.
-    async fn put(&self, policy: Option<String>) -> Result<(), Fault>;
+    async fn put_policy(&self, policy: Option<String>) -> Result<(), Fault>;
 }
 
 pub struct Policy<S> {
@@ -65,7 +65,7 @@ impl<S: PolicyStore> Policy<S> {
     async fn put(&self, statements: Statements) -> Result<(), Fault> {
         let declared_id = self.composition.parts.iter().find_map(|part| part.offer.id.clone());
         let document = Document { id: declared_id.or_else(|| self.id.lock().clone()), statements };
-        self.store.put((!document.statements.is_empty()).then(|| document.to_json())).await
+        self.store.put_policy((!document.statements.is_empty()).then(|| document.to_json())).await
     }
 
     /// Whether an item is this part's concern: its own, or evicted for its sake.
@@ -74,7 +74,7 @@ impl<S: PolicyStore> Policy<S> {
             || part.exclusive && !self.composition.parts.iter().any(|other| other.known.claimed.contains(key))
     }
 
-    fn problem_of(&self, part: &Part, outcome: &Outcome<'_>) -> Option<Problem> {
+    fn problem_of(&self, part: &Part, course: &Course<'_>) -> Option<Problem> {
         let clash = part.clash.as_ref().map(|clash| Problem::new(self.name(), Reason::NameTaken, clash));
         let waiting = (part.exclusive && self.is_incomplete).then(|| {
             Problem::new(
@@ -83,10 +83,7 @@ impl<S: PolicyStore> Policy<S> {
                 "undeclared statements are removed once every other BucketPolicy of the bucket has resolved its references, since they may be its own.",
             )
         });
-        clash
-            .or_else(|| outcome.failure.clone())
-            .or_else(|| outcome.problem(|key| self.falls_on(part, key)))
-            .or(waiting)
+        clash.or_else(|| course.failure.clone()).or_else(|| course.problem(|key| self.falls_on(part, key))).or(waiting)
     }
 }
 
@@ -110,7 +107,7 @@ impl<S: PolicyStore> Setting for Policy<S> {
     }
 
     async fn read(&self) -> Result<Items, Fault> {
-        let stored = self.store.get().await?.map(|text| Document::stored(&text)).transpose();
+        let stored = self.store.get_policy().await?.map(|text| Document::stored(&text)).transpose();
         let document = stored
             .map_err(|cause| Fault::new(Class::Rejected, format!("the policy in AWS cannot be read: {cause}.")))?
             .unwrap_or_default();
@@ -135,10 +132,9 @@ impl<S: PolicyStore> Setting for Policy<S> {
             let policy = self.composition.without(&left_out, &change.goal, &change.seen);
             let (written, unwritten): (Vec<_>, Vec<_>) =
                 change.due.iter().partition(|key| policy.get(*key) == change.goal.get(*key));
-            let meaning = |statements: &Statements, key: &String| statements.get(key).map(statement::meaning);
             let mut last_good = left_out.iter().flat_map(|part| &part.known.claimed);
             let restores_some =
-                last_good.any(|key| policy.contains_key(key) && meaning(&policy, key) != meaning(&change.seen, key));
+                last_good.any(|key| policy.contains_key(key) && compose::differ_in(key, &policy, &change.seen));
             if tried.contains(&policy) || written.is_empty() && !restores_some {
                 continue;
             }
@@ -214,13 +210,13 @@ impl<S: PolicyStore> Setting for Policy<S> {
         self.composition.parts.iter().any(|part| part.source == OWN_POLICY)
     }
 
-    fn conclude(&self, outcome: &Outcome<'_>, pass: &mut Pass<'_>) {
+    fn conclude(&self, course: &Course<'_>, pass: &mut Pass<'_>) {
         let is_unclaimed = |key: &str| !self.composition.parts.iter().any(|part| self.falls_on(part, key));
         let own = self.composition.parts.iter().find(|part| part.source == OWN_POLICY);
-        outcome.report(pass, |key| is_unclaimed(key) || own.is_some_and(|own| self.falls_on(own, key)));
+        course.report(pass, |key| is_unclaimed(key) || own.is_some_and(|own| self.falls_on(own, key)));
 
         for part in &self.composition.parts {
-            let problem = self.problem_of(part, outcome);
+            let problem = self.problem_of(part, course);
             problem.iter().for_each(|problem| pass.carry(problem));
             let source = pass.status.ledger.sources.entry(part.source.clone()).or_default();
             let earlier = source
@@ -228,17 +224,17 @@ impl<S: PolicyStore> Setting for Policy<S> {
                 .as_ref()
                 .filter(|verdict| verdict.offer == part.offer.published)
                 .map(|verdict| verdict.reason);
-            match &outcome.failure {
+            match &course.failure {
                 Some(failure) if failure.is_recheck && earlier == Some(Reason::Settled) => continue,
                 Some(failure) if failure.is_flicker && earlier.is_some_and(|reason| reason != Reason::Settled) => {
                     continue;
                 }
                 Some(_) => {}
                 None => {
-                    if part.known.claimed.iter().all(|key| outcome.is_accepted(key)) {
+                    if part.known.claimed.iter().all(|key| course.is_accepted(key)) {
                         (source.good, source.exclusive) = (Some(part.next.clone()), part.exclusive);
                     }
-                    source.claimed.retain(|key| part.next.contains_key(key) || !outcome.is_confirmed(key));
+                    source.claimed.retain(|key| part.next.contains_key(key) || !course.is_confirmed(key));
                 }
             }
             let (reason, message, since) = problem.map_or((Reason::Settled, String::new(), None), |problem| {
@@ -247,13 +243,13 @@ impl<S: PolicyStore> Setting for Policy<S> {
             source.verdict = Some(Verdict { offer: part.offer.published, reason, message, since });
         }
 
-        if S::REPORTS_UNDECLARED && outcome.failure.is_none() {
+        if S::REPORTS_UNDECLARED && course.failure.is_none() {
             let is_undeclared =
-                |(key, tidy): &(&String, &Value)| !outcome.concerns(key) && self.composition.is_undeclared(key, tidy);
+                |(key, tidy): &(&String, &Value)| !course.concerns(key) && self.composition.is_undeclared(key, tidy);
             let is_known = !self.is_incomplete && !self.composition.parts.is_empty();
             super::offers::report_undeclared(
                 pass,
-                outcome.seen.iter().filter(|_| is_known).filter(is_undeclared).map(|(key, _)| key.clone()).collect(),
+                course.seen.iter().filter(|_| is_known).filter(is_undeclared).map(|(key, _)| key.clone()).collect(),
             );
         }
     }

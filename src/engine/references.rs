@@ -1,22 +1,13 @@
 //! What an object can learn about the others in its namespace.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::{collections::BTreeSet, sync::Arc};
 
 use parking_lot::Mutex;
-use serde_json::Value;
 
 use super::Problem;
 use crate::{
     api::{Kind, Reason, Status, ledger::Claim},
-    aws::{Arn, Organization},
     cluster::{Key, Object, Store},
-    policy::{
-        Document,
-        placeholders::{self, Placeholder},
-    },
 };
 
 pub struct References {
@@ -96,59 +87,5 @@ impl References {
         } else {
             Err(Problem::new("reference", Reason::WaitingForReference, message))
         }
-    }
-
-    /// Reads a spec's policy for the resource at `place`. The organization is asked for only if the policy mentions it.
-    pub async fn policy(
-        &self,
-        policy: &Value,
-        place: Arn<'_>,
-        organization: impl Future<Output = Result<Organization, Problem>>,
-    ) -> Result<Document, Problem> {
-        let (decoded, mentioned) = Self::check_policy(policy, self.key().kind)?;
-        let needs_organization =
-            mentioned.iter().any(|name| matches!(name, Placeholder::OrganizationId | Placeholder::ManagementAccountId));
-        let organization = if needs_organization { Some(organization.await?) } else { None };
-        let mut values = BTreeMap::new();
-        for placeholder in mentioned {
-            let value = match &placeholder {
-                Placeholder::AccountId => place.account.to_owned(),
-                Placeholder::Partition => place.partition.to_owned(),
-                Placeholder::Region => place.region.to_owned(),
-                Placeholder::OrganizationId => organization.iter().map(|found| found.id.as_str()).collect(),
-                Placeholder::ManagementAccountId => {
-                    organization.iter().map(|found| found.management_account.as_str()).collect()
-                }
-                Placeholder::BucketName => place.resource.to_owned(),
-                Placeholder::BucketArn => format!("arn:{}:s3:::{}", place.partition, place.resource),
-                Placeholder::BucketArnOf(name) => {
-                    self.resolve(Kind::Bucket, name).map_err(|problem| problem.about("policy"))?.arn
-                }
-                Placeholder::KmsKeyArnOf(name) => {
-                    self.resolve(Kind::KmsKey, name).map_err(|problem| problem.about("policy"))?.arn
-                }
-            };
-            values.insert(placeholder, value);
-        }
-        placeholders::expand(&decoded, &mut |placeholder| values.get(&placeholder).cloned().unwrap_or_default())
-            .and_then(|expanded| Document::declared(&expanded))
-            .map_err(|cause| Problem::invalid("policy", cause))
-    }
-
-    /// Finds what is wrong with a policy whatever its placeholders stand for, and returns it decoded, with those.
-    pub fn check_policy(policy: &Value, kind: Kind) -> Result<(Value, Vec<Placeholder>), Problem> {
-        let invalid = |cause| Problem::invalid("policy", cause);
-        let decoded = Document::decode(policy).map_err(invalid)?;
-        let mentioned = placeholders::mentioned(&decoded).map_err(invalid)?;
-        Document::declared(&decoded).map_err(invalid)?;
-        if kind != Kind::BucketPolicy
-            && mentioned.iter().any(|name| matches!(name, Placeholder::BucketName | Placeholder::BucketArn))
-        {
-            return Err(Problem::invalid(
-                "policy",
-                "$(bucketName) and $(bucketArn) exist only in a BucketPolicy; use $(bucketArn:NAME)",
-            ));
-        }
-        Ok((decoded, mentioned.into_iter().collect()))
     }
 }

@@ -4,7 +4,8 @@ use async_trait::async_trait;
 
 use super::{
     Halt, Owner, Pass, Problem, Refusals, Setting, Settings, TagChange,
-    ownership::{self, OWNER_TAG, Ownership, SUSPEND_TAG},
+    claim::claim,
+    ownership::OWNER_TAG,
     rehearsal::{Imported, Mode},
     settle,
     tags::{self, TAGS, TagSetting},
@@ -12,7 +13,7 @@ use super::{
 use crate::{
     api::{
         Common, Reason, Tags,
-        ledger::{Claim, Ledger, Source},
+        ledger::{Claim, Source},
     },
     aws::Fault,
 };
@@ -43,7 +44,7 @@ pub trait Resource: Send + Sync {
     }
 
     /// Its settings but for the tags, in the order in which they are written.
-    async fn settings<'a>(&'a self, pass: &mut Pass<'_>, found: &'a Found) -> Settings<'a>;
+    async fn settings<'a>(&'a self, pass: &mut Pass<'_>) -> Settings<'a>;
 
     async fn read_tags(&self, id: &str) -> Result<Tags, Fault>;
 
@@ -141,7 +142,7 @@ pub async fn settle(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<
         resource.commit(pass, &found).await?;
     }
     pass.status.arn = Some(found.arn.clone());
-    let mut settings = resource.settings(pass, &found).await;
+    let mut settings = resource.settings(pass).await;
     settings.push(tags());
     settle::settle(pass, &settings, reads).await
 }
@@ -154,7 +155,7 @@ async fn foresee_creation(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &
     }
     pass.status.arn = Some(found.arn.clone());
     pass.status.ledger.settings.clear();
-    let mut settings = resource.settings(pass, &found).await;
+    let mut settings = resource.settings(pass).await;
     settings.push(Box::new(TagSetting { resource, id: &found.id, wanted: &wanted }));
     let nothing = settings.iter().map(|setting| (setting.name(), Ok(Default::default()))).collect();
     settle::settle(pass, &settings, nothing).await
@@ -175,7 +176,7 @@ async fn observe(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>
         .sources
         .values_mut()
         .for_each(|source| *source = Source { verdict: source.verdict.take(), ..Source::default() });
-    let mut settings = resource.settings(pass, found).await;
+    let mut settings = resource.settings(pass).await;
     if let Mode::Import(imported) = &mut pass.mode {
         resource.import(imported).await;
     }
@@ -218,76 +219,4 @@ async fn create(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>)
 pub fn not_visible(noun: &str) -> Problem {
     let message = "it was created, but AWS does not show it yet. That can take minutes; nothing to do.";
     Problem { is_flicker: true, ..Problem::new(noun, Reason::Propagating, message) }
-}
-
-/// Decides whose the resource is. `None` for tags that cannot be read, of a resource known to be ours.
-pub(super) fn ownership(pass: &mut Pass<'_>, noun: &str, owner: &Owner, found: &Found) -> Result<Ownership, Problem> {
-    let (now, window) = (pass.now(), pass.window);
-    let ledger = &mut pass.status.ledger;
-    let ownership = match &found.tags {
-        Ok(tags) => {
-            ledger.suspended = tags.contains_key(SUSPEND_TAG);
-            ownership::judge(tags.get(OWNER_TAG).map(String::as_str), owner, ledger, now, window)
-        }
-        Err(_) if ledger.claim == Claim::Ours => Ownership::Ours,
-        Err(fault) => return Err(Problem::from_fault(TAGS, fault)),
-    };
-    match ownership {
-        Ownership::Unsure => Err(Problem::new(
-            noun,
-            Reason::Propagating,
-            "the call that creates it got no answer. It exists, and its owner tag does not show yet; nothing to do.",
-        )),
-        _ => Ok(ownership),
-    }
-}
-
-pub(super) fn check_suspension(pass: &Pass<'_>, noun: &str) -> Result<(), Problem> {
-    let message = format!("it has the tag {SUSPEND_TAG}, so Settle writes nothing. Remove the tag in AWS to resume.");
-    if pass.status.ledger.suspended { Err(Problem::new(noun, Reason::Suspended, message)) } else { Ok(()) }
-}
-
-fn claim(pass: &mut Pass<'_>, resource: &dyn Resource, terms: &Terms<'_>, found: &Found) -> Result<(), Problem> {
-    let noun = resource.noun();
-    let claim = match ownership(pass, noun, &terms.owner, found)? {
-        Ownership::Ours => Ok(Claim::Ours),
-        _ => may_adopt(resource, terms, found).map(|()| Claim::Adopting),
-    };
-    pass.status.ledger.claim = claim.inspect_err(|_| disown(pass))?;
-    check_suspension(pass, noun)
-}
-
-fn may_adopt(resource: &dyn Resource, terms: &Terms<'_>, found: &Found) -> Result<(), Problem> {
-    let refuse =
-        |reason, message: String| Err(Problem::new(resource.noun(), reason, format!("{} {message}", found.arn)));
-    let tag = found.tags.as_ref().ok().and_then(|tags| tags.get(OWNER_TAG));
-    let is_abandoned = |tag: &str| terms.owner.neighbour(tag).is_some_and(|name| !(terms.neighbour_exists)(name));
-    match (tag, &terms.adoption_refusal) {
-        (Some(tag), _) if !is_abandoned(tag) => refuse(
-            Reason::NotOwned,
-            format!(
-                "belongs to {tag:?}. To hand it over to this object, run: {}",
-                resource.handover(found, &terms.owner)
-            ),
-        ),
-        (Some(tag), _) if !terms.common.adopt => {
-            refuse(Reason::NotOwned, format!("belonged to {tag:?}, which is gone. Set adopt: true to take it over."))
-        }
-        (None, _) if !terms.common.adopt => refuse(
-            Reason::NotOwned,
-            "exists, and Settle did not create it. Set adopt: true to take it over, or observeOnly: true to watch it."
-                .into(),
-        ),
-        (_, Some(refusal)) => refuse(Reason::NotAllowed, format!("may not be adopted: {refusal}")),
-        (_, None) => Ok(()),
-    }
-}
-
-/// Forgets a resource that is not ours, so that no other object relies on it and deletion leaves it alone.
-pub(super) fn disown(pass: &mut Pass<'_>) {
-    let Ledger { creation, published_key, encrypted_buckets, exported, .. } = std::mem::take(&mut pass.status.ledger);
-    pass.status.ledger =
-        Ledger { claim: Claim::Nothing, creation, published_key, encrypted_buckets, exported, ..Ledger::default() };
-    pass.status.arn = None;
-    pass.status.undeclared_statements.clear();
 }

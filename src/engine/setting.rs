@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::{Outcome, Pass, Problem, rehearsal::Imported};
+use super::{Course, Pass, Problem, rehearsal::Imported};
 use crate::aws::Fault;
 
 /// A setting's value as the items that can be owned apart: tags, aliases, statements or fields.
@@ -15,8 +15,6 @@ pub type Settings<'a> = Vec<Box<dyn Setting + 'a>>;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Want {
     Value(Value),
-    /// Declared to be absent.
-    Absent,
     /// Absent, and then no longer ours.
     Removed,
     /// No longer ours, and left as it is. Its content, if given, stands in for a read that may be stale.
@@ -103,7 +101,7 @@ pub trait Setting: Send + Sync {
     }
 
     /// Reports how the setting fared.
-    fn conclude(&self, outcome: &Outcome<'_>, pass: &mut Pass<'_>) {
-        outcome.report(pass, |_| true);
+    fn conclude(&self, course: &Course<'_>, pass: &mut Pass<'_>) {
+        course.report(pass, |_| true);
     }
 }

@@ -140,7 +140,7 @@ pub async fn observe(pass: &mut Pass<'_>, settings: &[Box<dyn Setting + '_>], re
                 continue;
             }
         };
-        wants.retain(|_, want| matches!(want, Want::Value(_) | Want::Absent));
+        wants.retain(|_, want| matches!(want, Want::Value(_)));
         courses.push(Course::begin(setting.as_ref(), wants, &mut Record::new(), pass.now(), pass.window));
     }
     let seen = read_all(&courses, reads).await;

@@ -33,7 +33,13 @@ pub trait Simple: Send + Sync + 'static {
     /// The IAM actions that it needs.
     const READS: &'static [&'static str];
     const WRITES: &'static [&'static str];
-    const PERMISSIONS: Permissions = Permissions { when: Self::FIELDS, reads: Self::READS, writes: Self::WRITES };
+    /// Whether it is managed even where the spec is silent.
+    const HAS_DEFAULT: bool = false;
+    const PERMISSIONS: Permissions = Permissions {
+        when: if Self::HAS_DEFAULT { &[] } else { Self::FIELDS },
+        reads: Self::READS,
+        writes: Self::WRITES,
+    };
     /// What `import` can leave out, besides what is empty or false.
     const DEFAULTS: Defaults = &[];
 

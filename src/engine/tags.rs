@@ -4,7 +4,10 @@ use async_trait::async_trait;
 use serde_json::json;
 
 use super::{Change, Intent, Items, Refusals, Setting, rehearsal::Imported, resource::Resource};
-use crate::{api::Tags, aws::Fault};
+use crate::{
+    api::{Tags, is_reserved_tag},
+    aws::Fault,
+};
 
 pub const TAGS: &str = "tags";
 
@@ -78,7 +81,7 @@ impl Setting for TagSetting<'_> {
     }
 
     fn import(&self, mut seen: Items, into: &mut Imported) {
-        seen.retain(|key, _| !key.starts_with("settle.dev/") && !key.to_lowercase().starts_with("aws:"));
+        seen.retain(|key, _| !is_reserved_tag(key));
         if !seen.is_empty() {
             into.fields.insert(TAGS.to_owned(), json!(seen));
         }

@@ -18,10 +18,10 @@ pub const NOUN: &str = "key";
 pub const ALIAS_PREFIX: &str = "alias/settle/";
 pub const ALIASES: &str = "aliases";
 pub const STATE: &str = "state";
-pub const CREATED_BY_TAG: &str = "settle.dev/created-by";
+const CREATED_BY_TAG: &str = "settle.dev/created-by";
 /// When the status first recorded an attempt. A key that was published under a status since lost
 /// has the same UID, but never the same time.
-pub const CREATION_TAG: &str = "settle.dev/creation";
+const CREATION_TAG: &str = "settle.dev/creation";
 
 /// The shortest wait that KMS allows; a discarded key has never been used.
 const DISCARD_AFTER_DAYS: i32 = 7;

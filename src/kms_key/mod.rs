@@ -22,7 +22,7 @@ use crate::{
     engine::{
         Context, Exports, Halt, Pass, Permissions, Policy, References, Settings, Simple,
         controller::{self, Reconciler},
-        deletion, exports, simple,
+        exports, simple,
     },
 };
 
@@ -98,11 +98,7 @@ impl Reconciler for KmsKeys {
     }
 
     async fn delete(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
-        if deletion::has_nothing(pass) {
-            return Ok(());
-        }
-        let result = run(context, object, object.readable_spec(), pass).await;
-        deletion::unless_never_started(pass, result)
+        run(context, object, object.readable_spec(), pass).await
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{
     },
     aws::{Arn, Fault, call},
     engine::{
-        OWN_POLICY, Pass, PolicyStore, Problem, References,
+        OWN_POLICY, Pass, PolicyStore, Problem, expansion,
         offers::{self, Contributions},
     },
     policy::{Document, compose::Contribution, placeholders::Placeholder, statement},
@@ -24,7 +24,7 @@ async fn declared(at: &Key) -> Result<Option<Document>, Problem> {
     let place = Arn { partition: &session.partition, region: &session.region, account: &session.account, resource: "" };
     let organization =
         async { session.organization().await.cloned().map_err(|fault| Problem::from_fault("policy", &fault)) };
-    let document = at.references.policy(policy, place, organization).await?;
+    let document = expansion::expand(policy, &at.references, place, organization).await?;
     if document.statements.is_empty() {
         return Err(Problem::invalid("policy", "it has no statements, which would lock everybody out of the key"));
     }
@@ -34,7 +34,7 @@ async fn declared(at: &Key) -> Result<Option<Document>, Problem> {
 /// The policy to create the key with. One that mentions a key with no ARN yet follows later, since
 /// that key may be this one, or be waiting for it.
 pub async fn at_creation(at: &Key) -> Result<Option<String>, Problem> {
-    let mentioned = at.spec.policy.as_ref().map(|policy| References::check_policy(policy, Kind::KmsKey)).transpose()?;
+    let mentioned = at.spec.policy.as_ref().map(|policy| expansion::check(policy, Kind::KmsKey)).transpose()?;
     let mentions_key =
         mentioned.iter().flat_map(|(_, mentioned)| mentioned).any(|name| matches!(name, Placeholder::KmsKeyArnOf(_)));
     match declared(at).await {
@@ -81,13 +81,13 @@ impl PolicyStore for &Key {
         statements.values().map(statement::meaning).eq([default])
     }
 
-    async fn get(&self) -> Result<Option<String>, Fault> {
+    async fn get_policy(&self) -> Result<Option<String>, Fault> {
         Ok(call!(self.session, kms.get_key_policy().key_id(self.id()).policy_name(POLICY_NAME))
             .map_err(kms::explain)?
             .policy)
     }
 
-    async fn put(&self, policy: Option<String>) -> Result<(), Fault> {
+    async fn put_policy(&self, policy: Option<String>) -> Result<(), Fault> {
         let bypass = self.spec.bypass_policy_lockout_safety_check;
         call!(
             self.session,

@@ -36,7 +36,6 @@ pub const PERMISSIONS: [Permissions; 4] = [
     Permissions::ORGANIZATION.when(&[DELETES]),
 ];
 const SYMMETRIC: &str = "SYMMETRIC_DEFAULT";
-const ENCRYPTS: &str = "ENCRYPT_DECRYPT";
 const DEFAULT_PENDING_DAYS: i32 = 30;
 /// KMS documents the usage as required for every key but a symmetric one, so it is always sent.
 const DEFAULT_USAGE: &str = "ENCRYPT_DECRYPT";
@@ -116,7 +115,7 @@ impl Resource for Key {
         let facts = self.facts.lock().clone();
         let fixed = [
             ("keySpec", json!(facts.key_spec), json!(SYMMETRIC)),
-            ("keyUsage", json!(facts.key_usage), json!(ENCRYPTS)),
+            ("keyUsage", json!(facts.key_usage), json!(DEFAULT_USAGE)),
             ("multiRegion", json!(facts.is_multi_region), json!(false)),
         ];
         into.fields.extend(
@@ -135,7 +134,7 @@ impl Resource for Key {
         self.identity.commit(pass, &found.id, found.tags.as_ref().unwrap_or(&Tags::new())).await
     }
 
-    async fn settings<'a>(&'a self, pass: &mut Pass<'_>, _: &'a Found) -> Settings<'a> {
+    async fn settings<'a>(&'a self, pass: &mut Pass<'_>) -> Settings<'a> {
         let facts = self.facts.lock().clone();
         self.mismatches(&facts).into_iter().for_each(|problem| pass.report(problem));
         super::settings(self, pass).await
@@ -227,7 +226,7 @@ impl Key {
                 _ => return Ok(Some(format!("the bucket {bucket} still exists, and may hold data under this key"))),
             }
         }
-        let policy = self.get().await?;
+        let policy = self.get_policy().await?;
         let trail = trails::using(&self.session, policy.as_deref(), &pass.status.ledger.ended_grants, |trail| {
             trail.kms_key_id() == Some(arn)
         })

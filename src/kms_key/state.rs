@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     aws::{Fault, call},
-    engine::{Permissions, Problem, Simple},
+    engine::{Problem, Simple},
 };
 
 /// KMS refuses nearly every change to a key that is pending deletion.
@@ -78,8 +78,7 @@ impl<const AFTER_ROTATION: bool> Simple for Enabled<AFTER_ROTATION> {
     const NAME: &'static str = "enabled";
     const READS: &'static [&'static str] = &["kms:DescribeKey"];
     const WRITES: &'static [&'static str] = &["kms:EnableKey", "kms:DisableKey"];
-    /// It has a default, so it is managed even where the spec is silent.
-    const PERMISSIONS: Permissions = Permissions { when: &[], reads: Self::READS, writes: Self::WRITES };
+    const HAS_DEFAULT: bool = true;
     const NEEDS: &'static [&'static str] = if AFTER_ROTATION { &[Restored::NAME, Rotation::NAME] } else { RESTORED };
 
     fn declared(at: &Key) -> Result<Option<bool>, Problem> {

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Trail, destination};
 use crate::{
     aws::{Fault, call},
-    engine::{Defaults, Permissions, Problem, Shape, Simple},
+    engine::{Defaults, Problem, Shape, Simple},
 };
 
 pub struct Configured;
@@ -97,8 +97,7 @@ impl Simple for Configured {
         "includeGlobalServiceEvents",
         "enableLogFileValidation",
     ];
-    /// It has a default, so it is managed even where the spec is silent.
-    const PERMISSIONS: Permissions = Permissions { when: &[], reads: Self::READS, writes: Self::WRITES };
+    const HAS_DEFAULT: bool = true;
     const DEFAULTS: Defaults = &[
         ("s3KeyPrefix", r#""""#),
         ("kmsKeyId", r#""""#),

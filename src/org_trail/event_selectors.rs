@@ -8,7 +8,7 @@ use super::Trail;
 use crate::{
     api::org_trail::{AdvancedEventSelector, DataResource, EventSelector, FieldSelector},
     aws::{Fault, call},
-    engine::{Defaults, Permissions, Problem, Simple, as_set},
+    engine::{Defaults, Problem, Simple, as_set},
 };
 
 pub struct EventSelectors;
@@ -60,8 +60,7 @@ impl Simple for EventSelectors {
     const READS: &[&str] = &["cloudtrail:GetEventSelectors"];
     const WRITES: &[&str] = &["cloudtrail:PutEventSelectors"];
     const FIELDS: &[&str] = &["eventSelectors", "advancedEventSelectors"];
-    /// It has a default, so it is managed even where the spec is silent.
-    const PERMISSIONS: Permissions = Permissions { when: &[], reads: Self::READS, writes: Self::WRITES };
+    const HAS_DEFAULT: bool = true;
     const DEFAULTS: Defaults =
         &[("eventSelectors.readWriteType", r#""All""#), ("eventSelectors.includeManagementEvents", "true")];
 

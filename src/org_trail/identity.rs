@@ -110,7 +110,7 @@ impl Resource for Trail {
         into.notes.extend(is_off.then(|| "RecursiveLogging turned off".to_owned()));
     }
 
-    async fn settings<'a>(&'a self, pass: &mut Pass<'_>, _: &'a Found) -> Settings<'a> {
+    async fn settings<'a>(&'a self, pass: &mut Pass<'_>) -> Settings<'a> {
         let is_organization_trail = self.found.get().and_then(|trail| trail.is_organization_trail) == Some(true);
         if self.found.get().is_some() && is_organization_trail != self.organization.is_some() {
             let reason = if self.spec.common.observe_only { Reason::Drifted } else { Reason::InvalidSpec };
@@ -121,7 +121,7 @@ impl Resource for Trail {
         }
         let configuration = destination::arrange(self, pass).await;
         self.configuration.get_or_init(|| configuration);
-        super::settings(self)
+        super::SETTINGS.iter().map(|(_, setting)| setting(self)).collect()
     }
 
     async fn read_tags(&self, arn: &str) -> Result<Tags, Fault> {

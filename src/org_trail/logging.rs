@@ -7,9 +7,7 @@ use super::Trail;
 use crate::{
     api::Reason,
     aws::{Fault, call},
-    engine::{
-        Change, Intent, Items, Outcome, Pass, Permissions, Problem, Refusals, Setting, Want, rehearsal::Imported,
-    },
+    engine::{Change, Course, Intent, Items, Pass, Permissions, Problem, Refusals, Setting, Want, rehearsal::Imported},
     telemetry::metrics::METRICS,
 };
 
@@ -101,13 +99,13 @@ impl Setting for Logging<'_> {
         into.fields.extend(seen.into_iter().filter(|(key, is_logging)| key == IS_LOGGING && *is_logging == false));
     }
 
-    fn conclude(&self, outcome: &Outcome<'_>, pass: &mut Pass<'_>) {
-        outcome.report(pass, |_| true);
+    fn conclude(&self, course: &Course<'_>, pass: &mut Pass<'_>) {
+        course.report(pass, |_| true);
         // A read that failed has not shown that the logs arrive again.
         let earlier = pass.reported().into_iter().find(|problem| problem.reason == Reason::NotDelivering);
-        earlier.filter(|_| outcome.failure.is_some()).into_iter().for_each(|problem| pass.report(problem));
-        let errors = outcome.seen.get(ERRORS).and_then(|errors| errors.as_str()).unwrap_or_default();
-        if !errors.is_empty() && outcome.seen.get(IS_LOGGING) == Some(&json!(true)) {
+        earlier.filter(|_| course.failure.is_some()).into_iter().for_each(|problem| pass.report(problem));
+        let errors = course.seen.get(ERRORS).and_then(|errors| errors.as_str()).unwrap_or_default();
+        if !errors.is_empty() && course.seen.get(IS_LOGGING) == Some(&json!(true)) {
             let advice =
                 "Check the destination and its policy. CloudTrail clears the error with its next good delivery.";
             pass.report(Problem::new(

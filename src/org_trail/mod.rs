@@ -17,9 +17,9 @@ use crate::{
     aws::Session,
     cluster::Object,
     engine::{
-        Context, Exports, Halt, Pass, Permissions, Problem, References, Settings, Simple,
+        Context, Exports, Halt, Pass, Permissions, Problem, References, Setting, Simple,
         controller::{self, Reconciler},
-        deletion, exports, offers, simple,
+        exports, offers, simple,
     },
 };
 
@@ -42,16 +42,16 @@ pub struct Trail {
     lacks_grants: OnceLock<bool>,
 }
 
+type Entry = (Permissions, fn(&Trail) -> Box<dyn Setting + '_>);
+
 /// In the order in which they are written. Logging needs no other, so no failure keeps it off;
 /// it comes after the selectors so that it starts with the right ones.
-fn settings(at: &Trail) -> Settings<'_> {
-    vec![
-        simple::<configuration::Configured>(at),
-        simple::<event_selectors::EventSelectors>(at),
-        Box::new(logging::Logging(at)),
-        simple::<insight_selectors::Insights>(at),
-    ]
-}
+const SETTINGS: [Entry; 4] = [
+    (configuration::Configured::PERMISSIONS, simple::<configuration::Configured>),
+    (event_selectors::EventSelectors::PERMISSIONS, simple::<event_selectors::EventSelectors>),
+    (logging::PERMISSIONS, |at| Box::new(logging::Logging(at))),
+    (insight_selectors::Insights::PERMISSIONS, simple::<insight_selectors::Insights>),
+];
 
 pub struct OrgTrails;
 
@@ -62,12 +62,7 @@ impl Reconciler for OrgTrails {
     }
 
     fn permissions(&self) -> Vec<Permissions> {
-        let settings = [
-            configuration::Configured::PERMISSIONS,
-            event_selectors::EventSelectors::PERMISSIONS,
-            logging::PERMISSIONS,
-            insight_selectors::Insights::PERMISSIONS,
-        ];
+        let settings = SETTINGS.map(|(permissions, _)| permissions);
         settings.into_iter().chain(identity::PERMISSIONS).chain(destination::PERMISSIONS).collect()
     }
 
@@ -79,13 +74,13 @@ impl Reconciler for OrgTrails {
         run(context, object, controller::spec(object)?, pass).await
     }
 
-    /// The grants go last, so that the trail delivers for as long as it exists.
     async fn delete(&self, context: &Context, object: &Arc<Object>, pass: &mut Pass<'_>) -> Result<(), Halt> {
-        if !deletion::has_nothing(pass) {
-            let result = run(context, object, object.readable_spec(), pass).await;
-            deletion::unless_never_started(pass, result)?;
-        }
-        Ok(offers::withdraw_all(pass, &context.references(object), destination::GRANTS)?)
+        run(context, object, object.readable_spec(), pass).await
+    }
+
+    /// The grants go last, so that the trail delivers for as long as it exists.
+    fn withdraw(&self, references: &References, pass: &mut Pass<'_>) -> Result<(), Problem> {
+        offers::withdraw_all(pass, references, destination::GRANTS)
     }
 }
 

@@ -16,7 +16,7 @@ use crate::api::{
 };
 
 /// The sources of one policy, by name.
-pub type Book = BTreeMap<String, Source>;
+type Book = BTreeMap<String, Source>;
 
 /// An object's name as a source. A new object of the same name is another source.
 pub fn source_name(kind: Kind, name: &str, uid: &str) -> String {
@@ -133,8 +133,7 @@ impl Composition {
         let mut policy = goal.clone();
         for part in left_out {
             // What AWS already has as wanted is not why it refuses, and must not be undone.
-            let meaning = |statements: &Statements, key: &String| statements.get(key).map(statement::meaning);
-            for key in part.known.claimed.iter().filter(|key| meaning(goal, key) != meaning(seen, key)) {
+            for key in part.known.claimed.iter().filter(|key| differ_in(key, goal, seen)) {
                 let is_shared = self.parts.iter().any(|other| {
                     other.next.contains_key(key) && left_out.iter().all(|part| part.source != other.source)
                 });
@@ -162,6 +161,11 @@ impl Composition {
         }
         policy
     }
+}
+
+/// Whether the statement under this key means something else in one policy than in the other.
+pub fn differ_in(key: &str, one: &Statements, other: &Statements) -> bool {
+    one.get(key).map(statement::meaning) != other.get(key).map(statement::meaning)
 }
 
 /// The sets of suspects to leave out, in the order in which to try them: each one, all but each one,

@@ -127,7 +127,7 @@ impl Resource for Simulated {
         key.commit(pass, &found.id, found.tags.as_ref().unwrap()).await
     }
 
-    async fn settings<'a>(&'a self, pass: &mut Pass<'_>, _: &'a Found) -> Settings<'a> {
+    async fn settings<'a>(&'a self, pass: &mut Pass<'_>) -> Settings<'a> {
         let list = self
             .offers
             .iter()
@@ -199,7 +199,7 @@ impl<const IS_KEPT: bool> Simple for Field<IS_KEPT> {
 impl PolicyStore for &Simulated {
     const REPORTS_UNDECLARED: bool = true;
 
-    async fn get(&self) -> Result<Option<String>, Fault> {
+    async fn get_policy(&self) -> Result<Option<String>, Fault> {
         let statements: Vec<_> = aws::read_items(&self.world, &self.id(), "statement:")?
             .iter()
             .map(|(sid, content)| users::statement(sid, content))
@@ -207,7 +207,7 @@ impl PolicyStore for &Simulated {
         Ok((!statements.is_empty()).then(|| json!({"Version": "2012-10-17", "Statement": statements}).to_string()))
     }
 
-    async fn put(&self, policy: Option<String>) -> Result<(), Fault> {
+    async fn put_policy(&self, policy: Option<String>) -> Result<(), Fault> {
         let document = policy.map(|text| Document::stored(&text).unwrap()).unwrap_or_default();
         Simulated::put(self, "statement:", users::items(document.statements.values())).await
     }

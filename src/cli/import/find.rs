@@ -1,6 +1,6 @@
 //! From what a person calls a resource to where it is.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use anyhow::{anyhow, bail};
 use aws_sdk_kms::types::{KeyManagerType, KeyState};
@@ -10,6 +10,7 @@ use crate::{
     api::Kind,
     aws::{Arn, Class, Optional, Session, all_pages, call},
     engine::Context,
+    kms_key::identity::Keys,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -33,17 +34,12 @@ pub struct Located {
     pub identity: Value,
 }
 
-pub async fn all(session: &Session, resource: Resource) -> anyhow::Result<Vec<String>> {
+pub async fn all(session: &Arc<Session>, resource: Resource) -> anyhow::Result<Vec<String>> {
     let mut names: Vec<String> = match resource {
         Resource::Bucket => {
             buckets(session, None, Some(&session.region)).await?.into_iter().filter_map(|bucket| bucket.name).collect()
         }
-        Resource::Key => {
-            let page = |marker| async move {
-                call!(session, kms.list_keys().set_marker(marker)).map(|page| (page.keys, page.next_marker))
-            };
-            all_pages(page).await?.into_iter().filter_map(|key| key.key_id).collect()
-        }
+        Resource::Key => session.list().await?,
         Resource::Trail => trails(session)
             .await?
             .into_iter()

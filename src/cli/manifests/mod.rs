@@ -12,7 +12,7 @@ use anyhow::{Context, bail};
 use serde_json::{Value, json};
 
 pub use self::schema::Schemas;
-use super::installation::dns_label;
+use super::installation::{dns_label, is_name_part};
 use crate::{
     api::{GROUP, Kind, VERSION},
     cluster::Key,
@@ -184,11 +184,4 @@ fn metadata_problems(metadata: &Value) -> Vec<String> {
         _ => {}
     }
     problems
-}
-
-fn is_name_part(part: &str) -> bool {
-    !part.is_empty()
-        && !part.starts_with('-')
-        && !part.ends_with('-')
-        && part.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
 }

@@ -96,7 +96,10 @@ async fn read_cluster(
         manifests.iter().map(|manifest| manifest.key.namespace.clone()).filter(|name| !name.is_empty()).collect();
     crate::engine::as_set(&mut namespaces);
     if !namespaces.is_empty() {
-        Cluster::new(client, namespaces, store.clone()).read_once().await.map_err(super::run::explain_list_failure)?;
+        Cluster::new(client, namespaces, store.clone())
+            .read_once()
+            .await
+            .map_err(super::connect::explain_list_failure)?;
     }
     let refusals = manifests.iter().flat_map(|manifest| {
         let live = store.get(&manifest.key).and_then(|live| live.spec().ok());

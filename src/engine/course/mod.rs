@@ -60,9 +60,6 @@ pub struct Course<'a> {
     pub(super) propagated: Option<Timestamp>,
 }
 
-/// A course that has ended.
-pub type Outcome<'a> = Course<'a>;
-
 impl<'a> Course<'a> {
     /// Enters the declared items in the record, where they are managed from now on, written or not.
     pub(super) fn begin(
@@ -96,7 +93,6 @@ impl<'a> Course<'a> {
         for (key, want, is_declared) in declared.into_iter().map(|(key, want)| (key, want, true)).chain(undeclared) {
             match want {
                 Want::Value(value) => course.aim(key, value, is_declared, record),
-                Want::Absent => course.aim(key, Value::Null, is_declared, record),
                 Want::Removed => course.aim(key, Value::Null, false, record),
                 Want::Leave(content) => {
                     let Some(item) = record.get_mut(&key) else { continue };
@@ -151,14 +147,7 @@ impl<'a> Course<'a> {
     /// Decides about every item, and records the writes that are due.
     pub(super) fn plan(&mut self, seen: Items, record: &mut Record, now: Timestamp, window: Window) {
         let was_settled = self.has_goals() && self.is_unchanged(record);
-        let evicted: BTreeSet<String> = seen
-            .iter()
-            .filter(|(key, value)| !self.goals.contains_key(*key) && self.setting.evicts(key, value))
-            .map(|(key, _)| key.clone())
-            .collect();
-        for key in &evicted {
-            self.aim(key.clone(), Value::Null, false, record);
-        }
+        let evicted = self.evict(&seen, record);
         let mut repairs = self.assess(seen, record, now, window);
         repairs.extend(evicted.into_iter().filter(|_| was_settled));
 
@@ -180,6 +169,14 @@ impl<'a> Course<'a> {
                 item.announce(goal.fingerprint, self.seen_fingerprint(key), now, window);
             }
         }
+    }
+
+    /// Aims to remove the undeclared items that must go, and returns them.
+    fn evict(&mut self, seen: &Items, record: &mut Record) -> Vec<String> {
+        let must_go = |(key, value): &(&String, &Value)| !self.concerns(key) && self.setting.evicts(key, value);
+        let evicted: Vec<_> = seen.iter().filter(must_go).map(|(key, _)| key.clone()).collect();
+        evicted.iter().for_each(|key| self.aim(key.clone(), Value::Null, false, record));
+        evicted
     }
 
     /// Takes in a read, and returns the items that have drifted.
@@ -309,12 +306,7 @@ impl<'a> Course<'a> {
 
     /// Compares a read with the goals and no ledger, for a pass that writes nothing. Returns the items that differ.
     pub(super) fn compare(&mut self, seen: Items) -> Vec<ItemChange> {
-        let evicted: Vec<_> = seen
-            .iter()
-            .filter(|(key, value)| !self.concerns(key) && self.setting.evicts(key, value))
-            .map(|(key, _)| key.clone())
-            .collect();
-        evicted.into_iter().for_each(|key| self.aim(key, Value::Null, false, &mut Record::new()));
+        self.evict(&seen, &mut Record::new());
         self.seen = seen;
         let differing = self.goals.iter().filter(|(key, goal)| goal.fingerprint != self.seen_fingerprint(key));
         let change = |(key, goal): (&String, &Goal)| {
