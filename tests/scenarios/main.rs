@@ -12,6 +12,7 @@ mod common_fields;
 mod compatibility;
 mod conflicts;
 mod crash_sweep;
+mod crowds;
 mod delegated_trail;
 mod deletion;
 mod examples;
