@@ -15,6 +15,7 @@ use crate::{
 const ASSUME_ROLE: &str = "sts:AssumeRole";
 const PASS_ROLE: &str = "iam:PassRole";
 const CREATE_LINKED_ROLE: &str = "iam:CreateServiceLinkedRole";
+const PASSED_ROLES: &[&str] = &["/replication/roleArn", "/cloudWatchLogsRoleArn"];
 /// What `import` needs besides, to find resources.
 const LISTS: [&str; 3] = ["s3:ListAllMyBuckets", "kms:ListKeys", "cloudtrail:DescribeTrails"];
 
@@ -47,6 +48,10 @@ impl IamPolicy {
                 .iter()
                 .for_each(|manifest| actions.extend(self.actions(manifest.key.kind, Some(&manifest.spec)))),
             None => Kind::ALL.into_iter().for_each(|kind| actions.extend(self.actions(kind, None))),
+        }
+        // A setting that is declared to be absent passes no role.
+        if manifests.as_ref().is_some_and(|manifests| roles(manifests, PASSED_ROLES).is_empty()) {
+            actions.remove(PASS_ROLE);
         }
         if actions.is_empty() {
             bail!("the files hold no object of Settle's, and a policy cannot be empty");
@@ -101,6 +106,11 @@ fn sid(action: &str) -> &'static str {
     }
 }
 
+fn roles<'a>(manifests: &'a [Manifest], fields: &[&str]) -> BTreeSet<&'a str> {
+    let named = manifests.iter().flat_map(|manifest| fields.iter().filter_map(|field| manifest.spec.pointer(field)));
+    named.filter_map(Value::as_str).filter(|role| !role.is_empty()).collect()
+}
+
 fn statement(sid: &str, actions: &[&str], manifests: Option<&[Manifest]>) -> Value {
     let mut statement = json!({"Sid": sid, "Effect": "Allow", "Action": actions, "Resource": "*"});
     let role_fields: &[&str] = match actions {
@@ -108,7 +118,7 @@ fn statement(sid: &str, actions: &[&str], manifests: Option<&[Manifest]>) -> Val
         [PASS_ROLE] => {
             statement["Condition"] =
                 json!({"StringEquals": {"iam:PassedToService": ["cloudtrail.amazonaws.com", "s3.amazonaws.com"]}});
-            &["/replication/roleArn", "/cloudWatchLogsRoleArn"]
+            PASSED_ROLES
         }
         [CREATE_LINKED_ROLE] => {
             statement["Condition"] = json!({"StringEquals": {"iam:AWSServiceName": "cloudtrail.amazonaws.com"}});
@@ -117,10 +127,7 @@ fn statement(sid: &str, actions: &[&str], manifests: Option<&[Manifest]>) -> Val
         _ => &[],
     };
     let manifests = manifests.unwrap_or_default();
-    let named = manifests
-        .iter()
-        .flat_map(|manifest| role_fields.iter().filter_map(|field| manifest.spec.pointer(field)?.as_str()));
-    let roles: BTreeSet<_> = named.filter(|role| !role.is_empty()).collect();
+    let roles = roles(manifests, role_fields);
     // The role of an AwsAccount that is not in the files could be any.
     let is_in_files =
         |name: &str| manifests.iter().any(|account| account.key.kind == Kind::AwsAccount && account.key.name == name);

@@ -67,6 +67,16 @@ fn observed_objects_and_the_read_only_policy_get_no_write() {
 }
 
 #[test]
+fn a_setting_that_is_declared_absent_gets_no_right_to_pass_roles() {
+    let without_logs = json!({"s3BucketName": "logs", "cloudWatchLogsRoleArn": "", "cloudWatchLogsLogGroupArn": ""});
+    for object in
+        [manifest(Bucket, "a", json!({"replication": {"rules": []}})), manifest(OrgTrail, "trail", without_logs)]
+    {
+        assert!(!allowed(&narrowed_to(&[object])).contains("iam:PassRole"));
+    }
+}
+
+#[test]
 fn roles_are_named_when_the_files_give_them_all() {
     let resource = |policy: Value, sid: &str| {
         list(&policy["Statement"]).into_iter().find(|statement| statement["Sid"] == sid).unwrap()["Resource"].take()
