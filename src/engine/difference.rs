@@ -28,6 +28,7 @@ fn compare(label: &str, path: &str, want: &Value, seen: &Value, found: &mut Vec<
         return;
     }
     if let Some((wanted, read)) = parts(want).zip(parts(seen)) {
+        let known = found.len();
         for name in wanted.keys().chain(read.keys()).collect::<BTreeSet<_>>() {
             let path = if path.is_empty() || name.starts_with('[') {
                 format!("{path}{name}")
@@ -42,7 +43,9 @@ fn compare(label: &str, path: &str, want: &Value, seen: &Value, found: &mut Vec<
                 found,
             );
         }
-        return;
+        if found.len() > known {
+            return;
+        }
     }
     let subject = match (label, path) {
         ("", "") => "it".to_owned(),
@@ -50,6 +53,11 @@ fn compare(label: &str, path: &str, want: &Value, seen: &Value, found: &mut Vec<
         _ => format!("{path} of {label}"),
     };
     found.push(match (want, seen) {
+        (Value::Array(wanted), Value::Array(read))
+            if wanted.len() == read.len() && wanted.iter().all(|item| read.contains(item)) =>
+        {
+            format!("{subject} is in another order")
+        }
         (_, Value::Null) => format!("{subject} is missing"),
         (Value::Null, Value::Object(_) | Value::Bool(true)) if path.is_empty() || path.ends_with(']') => {
             format!("{subject} should not be there")
@@ -110,6 +118,12 @@ mod tests {
                 r#"rules["a"].days is 2, not 1"#,
             ),
             ("", json!({"rules": [{"id": "a"}]}), json!({"rules": []}), r#"rules["a"] is missing"#),
+            (
+                "",
+                json!({"rules": [{"id": "a"}, {"id": "b"}]}),
+                json!({"rules": [{"id": "b"}, {"id": "a"}]}),
+                "rules is in another order",
+            ),
             (
                 "",
                 json!({"a": 1, "b": 1, "c": 1, "d": 1, "e": 1}),
