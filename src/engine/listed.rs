@@ -80,10 +80,15 @@ impl<L: Listed> Setting for Adapter<'_, L> {
     }
 
     fn import(&self, seen: Items, into: &mut Imported) {
-        if !seen.is_empty() {
-            let entries = spelling::without_noise(seen.into_values().collect(), L::DEFAULTS, &mut into.notes);
-            into.fields.insert(L::NAME.to_owned(), entries);
+        let mut entries = Vec::new();
+        for (id, entry) in seen {
+            let mut unsupported = Vec::new();
+            let entry = spelling::without_noise(entry, L::DEFAULTS, &mut unsupported);
+            // Declared in part, the entry would lose the rest on adoption.
+            entries.extend(unsupported.is_empty().then_some(entry));
+            into.notes.extend(unsupported.iter().map(|what| format!("{} {id:?} (left out) with {what}", L::NAME)));
         }
+        into.fields.extend((!entries.is_empty()).then(|| (L::NAME.to_owned(), entries.into())));
     }
 
     fn label(&self, id: &str) -> String {

@@ -14,6 +14,9 @@ pub fn without_noise(mut value: Value, defaults: Defaults, unsupported: &mut Vec
 fn prune(value: &mut Value, path: &str, defaults: Defaults, unsupported: &mut Vec<String>) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| prune(item, path, defaults, unsupported)),
+        // An object that is kept even when empty would lose its meaning with its only member.
+        Value::Object(members)
+            if defaults.contains(&(path, "null")) && Vec::from_iter(members.values()) == [&Value::Bool(false)] => {}
         Value::Object(members) => members.retain(|name, member| {
             let path = if path.is_empty() { name.clone() } else { format!("{path}.{name}") };
             if name == "unsupported" {

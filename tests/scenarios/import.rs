@@ -175,6 +175,25 @@ fn what_cannot_be_expressed_is_named() {
 }
 
 #[test]
+fn an_expiration_that_only_keeps_delete_markers_can_be_applied() {
+    let s = Scenario::started();
+    let bucket = bucket_in(&s, REGION, "markers");
+    let rule =
+        json!({"ID": "keep", "Status": "Enabled", "Filter": {}, "Expiration": {"ExpiredObjectDeleteMarker": false}});
+    s.aws.s3("PutBucketLifecycleConfiguration", json!({"Bucket": bucket, "LifecycleConfiguration": {"Rules": [rule]}}));
+    import(&s, &["bucket", &bucket]).apply(&s);
+}
+
+#[test]
+fn the_advice_about_a_key_that_cannot_be_read_is_whole() {
+    let s = Scenario::new();
+    key(&s, "locked", json!({}));
+    s.aws.fault(json!({"effect": "deny", "operation": "GetKeyPolicy"}));
+    let error = String::from_utf8(s.cli(&["import", "key", "locked"]).stderr).unwrap();
+    assert!(error.trim_end().ends_with("change it in AWS."), "{error}");
+}
+
+#[test]
 fn all_goes_on_past_what_it_may_not_read_and_skips_the_keys_of_aws() {
     let s = Scenario::new();
     s.aws.weather(json!({"pageSize": 2}));

@@ -143,9 +143,8 @@ async fn read(context: &Context, located: Located, others: &[Entry]) -> anyhow::
         // The controller's advice is about retrying and specs, and there is neither here.
         let cause = pending
             .message
-            .split(" Settle ")
-            .next()
-            .unwrap_or_default()
+            .rsplit_once(" Settle ")
+            .map_or(&*pending.message, |(cause, _)| cause)
             .trim_end_matches(';')
             .trim_end_matches(" Check the credentials and permissions");
         bail!(if pending.reason == Reason::WaitingForResource {
