@@ -5,6 +5,7 @@ mod call;
 mod credentials;
 mod fault;
 pub mod fence;
+mod http;
 mod pacing;
 mod paging;
 mod session;

@@ -128,6 +128,8 @@ impl Sessions {
     /// Reads AWS's standard configuration. No call takes longer than `deadline`.
     pub async fn from_environment(deadline: Duration) -> Self {
         let base = aws_config::defaults(BehaviorVersion::latest()).retry_config(RetryConfig::disabled()).load().await;
+        // Only now, so that the sources of credentials keep clients with their own timeouts.
+        let base = base.into_builder().http_client(super::http::client()).build();
         Self { base, deadline, identities: Mutex::default(), sessions: Mutex::default(), pacers: Mutex::default() }
     }
 

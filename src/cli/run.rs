@@ -74,8 +74,8 @@ pub struct Run {
 impl Run {
     pub fn run(self) -> anyhow::Result<()> {
         logs::init(self.log_format);
-        // The work is nearly all waiting, and each thread costs memory.
-        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?.block_on(self.serve())
+        // The work is nearly all waiting. More threads would cost memory, and CPU to hand it around.
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(self.serve())
     }
 
     async fn serve(mut self) -> anyhow::Result<()> {

@@ -194,6 +194,19 @@ fn the_advice_about_a_key_that_cannot_be_read_is_whole() {
 }
 
 #[test]
+fn calls_go_through_the_proxy_that_the_environment_names() {
+    let s = Scenario::new();
+    let bucket = bucket_in(&s, REGION, "proxied");
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let mut command = s.cli_command(&["import", "bucket", &bucket]);
+    command
+        .env("AWS_ENDPOINT_URL", format!("http://{}", silent.local_addr().unwrap()))
+        .env("HTTP_PROXY", sandbox_url());
+    let output = command.output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stdout).contains(&bucket), "{output:?}");
+}
+
+#[test]
 fn all_goes_on_past_what_it_may_not_read_and_skips_the_keys_of_aws() {
     let s = Scenario::new();
     s.aws.weather(json!({"pageSize": 2}));
