@@ -99,8 +99,7 @@ pub async fn run(
             let keys = object.uses().iter().chain([&object.key]);
             keys.for_each(|key| schedule(key.clone(), Priority::Retry, Duration::ZERO));
         } else {
-            let pace = pace(&context, &object);
-            schedule(object.key.clone(), Priority::Routine, pace.interval.min(pace.resync).mul_f64(fastrand::f64()));
+            schedule(object.key.clone(), Priority::Routine, pace(&context, &object).first_check());
         }
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{NextLook, Pass};
+use super::{NextLook, Pace, Pass};
 use crate::{
     api::{Reason, Severity, ledger::Phase},
     engine::{problem::Retry, report},
@@ -18,6 +18,13 @@ struct Awaited {
     retry: Retry,
     is_stalled: bool,
     stalls_at: Option<Timestamp>,
+}
+
+impl Pace {
+    /// After a start. It has the same jitter as later checks, or the first and second rounds would overlap.
+    pub fn first_check(self) -> Duration {
+        jitter(self.interval.min(self.resync)).mul_f64(fastrand::f64())
+    }
 }
 
 impl Pass<'_> {
