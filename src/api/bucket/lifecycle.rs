@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::api::{
     Tags,
-    rules::{exactly_one, rule},
+    rules::{exactly_one, filled, rule},
 };
 
 const MIDNIGHT: &str = r"^[0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|[12][0-9])|(0[13-9]|1[0-2])-30|(0[13578]|1[02])-31)(T00:00:00(\.0+)?(Z|\+00:00))?$";
@@ -52,10 +52,16 @@ pub struct LifecycleRule {
 }
 
 fn rules() -> Vec<Value> {
-    let narrowed = "has(self.filter) && ((has(self.filter.tags) && size(self.filter.tags) > 0) || has(self.filter.objectSizeGreaterThan) || has(self.filter.objectSizeLessThan))";
+    let [has_tags, transitions, noncurrent_transitions] =
+        ["self.filter.tags", "self.transitions", "self.noncurrentVersionTransitions"].map(filled);
+    let narrowed = format!(
+        "has(self.filter) && ({has_tags} || has(self.filter.objectSizeGreaterThan) || has(self.filter.objectSizeLessThan))"
+    );
     vec![
         rule(
-            "has(self.expiration) || has(self.noncurrentVersionExpiration) || has(self.abortIncompleteMultipartUpload) || (has(self.transitions) && size(self.transitions) > 0) || (has(self.noncurrentVersionTransitions) && size(self.noncurrentVersionTransitions) > 0)",
+            &format!(
+                "has(self.expiration) || has(self.noncurrentVersionExpiration) || has(self.abortIncompleteMultipartUpload) || {transitions} || {noncurrent_transitions}"
+            ),
             "a lifecycle rule needs an action: add an expiration, a transition or abortIncompleteMultipartUpload",
         ),
         rule(

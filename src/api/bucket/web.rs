@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::api::rules::{not_both, rule};
+use crate::api::rules::{filled, not_both, rule};
 
 const ONE_WILDCARD: &str = r"^[^*]*\*?[^*]*$";
 
@@ -43,7 +43,7 @@ pub struct CorsRule {
 #[schemars(extend("x-kubernetes-validations" = [
     not_both("redirectAllRequestsTo", "indexDocument"),
     rule(
-        "has(self.indexDocument) || !(has(self.errorDocument) || (has(self.routingRules) && size(self.routingRules) > 0))",
+        &format!("has(self.indexDocument) || !(has(self.errorDocument) || {})", filled("self.routingRules")),
         "errorDocument and routingRules need an indexDocument, and do not go with redirectAllRequestsTo",
     ),
 ]))]
