@@ -41,7 +41,7 @@ def run(rig: Rig, fleet: Fleet, figures: Figures) -> None:
     ours, theirs = _burst(rig, fleet, fleet.kube.create_namespace("crowded"), [], _GREEDY)
     crowded = f"Beside a user at {_GREEDY} a second"
     figures.add(f"{crowded}: CreateKey a second", _rate(ours, "CreateKey"))
-    figures.at_most(f"{crowded}: CreateKey a second", 5 - _GREEDY + 0.5)
+    figures.at_most(f"{crowded}: CreateKey a second", 3)  # well below its usual 4
     figures.add(f"{crowded}: Settle's throttled calls", _throttled(ours))
     figures.add(
         f"{crowded}: that user's calls throttled, %", 100 * _throttled(theirs) / len(theirs)

@@ -33,6 +33,8 @@ def sizes(rig: Rig, figures: Figures) -> None:
                     peak = usage.peak_resident(controller.pid)
                 peak = max(peak, _restart(fleet, figures))
                 figures.add(f"{size:,}: peak memory, MiB", peak)
+                if size == 1_000:
+                    _check_as_often_as_ten_thousand(fleet, figures)
     for size, limit in _MEMORY_GOALS.items():
         figures.at_most(f"{size:,}: peak memory, MiB", limit)
         for name in ("throttled calls", "AWS writes on restart", "Kubernetes writes on restart"):
@@ -107,3 +109,14 @@ def _restart(fleet: Fleet, figures: Figures) -> float:
     busiest = max(rates) * _SLICES / sum(rates)
     figures.add(f"{size:,}: busiest 5 s after restart, times the mean", busiest)
     return peak
+
+
+def _check_as_often_as_ten_thousand(fleet: Fleet, figures: Figures) -> None:
+    """Tells what the number of objects costs from what the rate of checks does."""
+    with fleet.controller(f"--resync={INTERVAL // 10}s") as controller:
+        fleet.world.take_calls()
+        cpu = usage.cpu_seconds(controller.pid)
+        time.sleep(INTERVAL / 3)
+        cpu, calls = usage.cpu_seconds(controller.pid) - cpu, len(fleet.world.take_calls())
+    checked = calls / figures.median("1,000: calls to check an object")
+    figures.add("1,000: CPU to check an object at ten times the rate, ms", 1000 * cpu / checked)

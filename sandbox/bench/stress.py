@@ -4,6 +4,7 @@ import itertools
 import statistics
 import time
 
+from sandbox.app import REGION
 from sandbox.aws.faults import ACCOUNTS
 from sandbox.bench import fleet as fleets
 from sandbox.bench import quotas, usage
@@ -73,7 +74,7 @@ def _probe(fleet: Fleet, figures: Figures, situation: str, account: str) -> None
     with ReadyWatch(fleet.kube, namespace) as watch:
         while time.time() - began < _PROBE_SECONDS:
             name = f"{namespace}-{len(new)}"
-            spec = {"bucketName": name, "accountRef": {"name": account}}
+            spec = {"bucketName": name, "accountRef": {"name": account}, "region": REGION}
             item, start = manifest("Bucket", namespace, name, spec), time.time()
             fleet.kube.create(item)
             new.append(time_to_write(name, "CreateBucket", start))
