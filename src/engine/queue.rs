@@ -16,6 +16,9 @@ use crate::cluster::{Key, Place};
 
 /// A pass that takes longer is waiting for AWS. From then on it holds up only its own place.
 const SLOW: Duration = Duration::from_secs(1);
+/// With this many times the concurrency under way, each place gets one pass at a time. Otherwise an
+/// outage of all AWS would cost memory for every place.
+const CROWDED: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
@@ -80,12 +83,14 @@ impl State {
 
         // A quarter of the workers is kept for changes.
         let (all, working) = (self.concurrency, self.working.len());
+        let is_crowded = self.lanes.values().map(|lane| lane.running).sum::<usize>() >= CROWDED * all;
         let limit = |priority| if priority == Priority::Change { all } else { all - all / 4 };
         let candidates = self.lanes.iter_mut().filter_map(|(place, lane)| {
             let &(priority, due, _) = lane.due.first()?;
             // The place with the fewest passes goes first, so one that is slow or busy starves no other.
             let rank = (priority != Priority::Change, lane.running, priority, due);
-            (lane.running.max(working) < limit(priority)).then_some((rank, *place, lane))
+            let has_room = lane.running.max(working) < limit(priority) && (lane.running == 0 || !is_crowded);
+            has_room.then_some((rank, *place, lane))
         });
         if let Some((_, place, lane)) = candidates.min_by_key(|(rank, ..)| *rank)
             && let Some((_, _, key)) = lane.due.pop_first()
@@ -194,6 +199,17 @@ mod tests {
         assert_eq!(started(&mut state, now + SLOW), "b2 c1");
         schedule(&mut state, "a6 a7", Change, now);
         assert_eq!(started(&mut state, now + SLOW * 2), "a6");
+    }
+
+    #[test]
+    fn when_many_places_hang_each_further_one_gets_a_single_pass() {
+        let (mut state, now) = (State { concurrency: 2, ..State::default() }, Instant::now());
+        for (second, (names, expected)) in
+            (0..).zip([("a1 a2", "a1 a2"), ("b1 b2", "b1 b2"), ("c1 c2", "c1 c2"), ("d1 d2", "d1 d2"), ("e1 e2", "e1")])
+        {
+            schedule(&mut state, names, Routine, now);
+            assert_eq!(started(&mut state, now + SLOW * second), expected);
+        }
     }
 
     #[test]
