@@ -54,16 +54,17 @@ impl Pacer {
         let mut lanes = self.0.lock();
         let new = Lane { free_at: now, promised: now, throttled: None };
         let lane = lanes.entry((service, operation.to_owned())).or_insert(new);
-        let gap = Duration::from_secs_f64(lane.slowdown(now) / (quota(service, operation) * SHARE));
+        let gap = Duration::from_secs_f64(1.0 / (quota(service, operation) * SHARE));
         if lane.free_at + LONGEST_WAIT < now {
             // Whoever was promised a turn has not come for it.
             lane.promised = now;
         }
         let turn = lane.free_at.max(now);
         if turn <= now + LONGEST_WAIT {
-            lane.free_at = turn + gap;
+            lane.free_at = turn + gap.mul_f64(lane.slowdown(now));
             return Ok(turn);
         }
+        // At the full rate, since a slowdown may be over long before then.
         lane.promised = (lane.promised + gap).max(turn - LONGEST_WAIT / 2);
         Err(lane.promised - now)
     }

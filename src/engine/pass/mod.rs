@@ -41,6 +41,8 @@ pub struct Memory {
     /// Since when drift checks have failed.
     failing: Option<Timestamp>,
     once_more: Option<Timestamp>,
+    /// When a call that was put off has its turn.
+    turn: Option<Timestamp>,
     /// When AWS showed no resource, if its creation has waited for another object ever since.
     pub(super) missing: Option<Timestamp>,
 }

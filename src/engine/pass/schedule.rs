@@ -69,9 +69,17 @@ impl Pass<'_> {
         self.memory.waiting = is_retrying.then_some((since, progress));
         let waited = until(since, now);
 
+        // An object that was woken before its turn keeps its place in the line.
+        let offered = awaited.iter().filter_map(|awaited| match awaited.retry {
+            Retry::After(wait) => Some(now + wait),
+            _ => None,
+        });
+        let held = self.memory.turn.filter(|turn| now < *turn);
+        self.memory.turn = offered.min().map(|offered| held.map_or(offered, |held| held.min(offered)));
+
         let at = |look: Timestamp| until(now, look).max(window.backoff(Duration::ZERO));
         let retry = |awaited: &Awaited| match (awaited.retry, awaited.reason) {
-            (Retry::After(wait), _) => Some(wait),
+            (Retry::After(_), _) => self.memory.turn.map(|turn| until(now, turn)),
             (Retry::ByAnother, _) => awaited.stalls_at.map(at),
             // Lag ends at a moment that only reading can find, and reads are cheap.
             (_, Reason::Propagating | Reason::Deleting) => Some(jitter(window.backoff(waited / 8))),
@@ -98,4 +106,45 @@ fn until(from: Timestamp, to: Timestamp) -> Duration {
 /// Only ever earlier, so that stated bounds hold.
 fn jitter(delay: Duration) -> Duration {
     delay.mul_f64(1.0 - fastrand::f64() / 10.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use async_trait::async_trait;
+
+    use super::*;
+    use crate::{
+        api::Status,
+        cluster::Notice,
+        engine::{Halt, Host, Memory, Problem, Window},
+    };
+
+    struct Clock(i64);
+
+    #[async_trait]
+    impl Host for Clock {
+        fn now(&self) -> Timestamp {
+            Timestamp::from_second(self.0).unwrap()
+        }
+
+        async fn save(&self, _: &Status) -> Result<(), Halt> {
+            Ok(())
+        }
+
+        fn notify(&self, _: Notice) {}
+    }
+
+    #[tokio::test]
+    async fn an_object_keeps_its_turn_until_that_has_come() {
+        let seconds = Duration::from_secs;
+        let pace = Pace { window: Window(seconds(600)), interval: seconds(3600), resync: seconds(3600) };
+        let mut memory = Memory::default();
+        for (second, offered, expected) in [(0, 20, 20), (5, 70, 15), (20, 90, 90)] {
+            let problem = Problem { retry: Retry::After(seconds(offered)), ..Problem::new("", Reason::Throttled, "") };
+            let clock = Clock(second);
+            let next;
+            (memory, next) = Pass::begin(&clock, 1, Status::default(), memory, pace).finish(Err(problem.into())).await;
+            assert_eq!(next.after, seconds(expected), "at second {second}");
+        }
+    }
 }
