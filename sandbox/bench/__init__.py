@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from sandbox import environment
 from sandbox.app import Sandbox
-from sandbox.bench import comparison, scale, stress
+from sandbox.bench import comparison, scale
 from sandbox.bench.figures import Figures
 from sandbox.bench.rig import BenchFailed, Rig
 from sandbox.paths import ROOT, TARGET
@@ -17,7 +17,6 @@ _PARTS: dict[str, Callable[[Rig, Figures], None]] = {
     "lag": comparison.lag,
     "buckets": comparison.buckets,
     "scale": scale.sizes,
-    "stress": stress.run,
 }
 
 

@@ -11,7 +11,7 @@ from typing import Self
 from sandbox.bench import fleet, usage
 from sandbox.bench.figures import Figures
 from sandbox.bench.kube import Kube, ReadyWatch, manifest
-from sandbox.bench.rig import BenchFailed, Controller, Rig, World
+from sandbox.bench.rig import SECOND_LOOK, BenchFailed, Controller, Rig, World
 from sandbox.bench.terraform import BUCKETS, STACK, Terraform
 from sandbox.wire import Json
 
@@ -85,12 +85,14 @@ def stack(rig: Rig, figures: Figures) -> None:
         _stack_by_settle(rig, figures)
     figures.ratio("Times as fast", "Terraform: first call to last, s", "Settle: apply to Ready, s")
     figures.at_least("Times as fast", 5)
-    figures.at_most("Settle: calls", min(66, figures.median("Terraform: calls")))
+    figures.counted_at_most(
+        "Settle: calls until Ready", min(66, figures.median("Terraform: calls"))
+    )
     figures.at_most("Settle: own 409s", 0)
-    figures.at_most("Settle: calls of a drift check", 16)
+    figures.counted_at_most("Settle: calls of a drift check", 16)
     figures.at_most("Settle: writes of a drift check", 0)
     figures.at_most("Settle: peak memory, MiB", 40)
-    figures.at_most("Settle: Kubernetes writes for a plain bucket", 5)
+    figures.counted_at_most("Settle: Kubernetes writes for a plain bucket", 5)
 
 
 def _stack_by_terraform(rig: Rig, figures: Figures) -> None:
@@ -114,8 +116,10 @@ def _stack_by_settle(rig: Rig, figures: Figures) -> None:
         figures.add("Settle: apply to Ready, s", install.apply(items, 60))
         _verify_stack(install.world)
         calls = install.calls_until_quiet()
-        figures.add("Settle: calls", len(calls))
+        figures.add("Settle: calls until Ready", len(calls))
         figures.add("Settle: own 409s", _collisions(calls))
+        time.sleep(SECOND_LOOK)
+        figures.add("Settle: calls of the second look", len(install.calls_until_quiet()))
 
         # A new annotation brings the next check forward.
         for item in items:

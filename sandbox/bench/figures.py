@@ -34,6 +34,11 @@ class Figures:
     def at_least(self, name: str, limit: float) -> None:
         self._judge(name, f"at least {_number(limit)}", (v >= limit for v in self._samples[name]))
 
+    def counted_at_most(self, name: str, limit: float) -> None:
+        """For a count that cannot be zero, unless the counting is broken."""
+        holds = (1 <= value <= limit for value in self._samples[name])
+        self._judge(name, f"at most {_number(limit)}", holds)
+
     def near_one(self, name: str, share: float) -> None:
         holds = (abs(value - 1) <= share for value in self._samples[name])
         self._judge(name, f"within {share:.0%} of 1", holds)

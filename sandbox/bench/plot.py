@@ -47,7 +47,7 @@ def main(folder: Path) -> None:
     )
     _line(
         bottom[1],
-        part["stress"]["series"]["memory"],
+        part["scale"]["series"]["memory"],
         title="10,000 objects: memory under churn",
         xlabel="seconds",
         ylabel="resident MiB",

@@ -17,6 +17,8 @@ from sandbox.wire import Json
 T = TypeVar("T")
 
 LATENCY = {"readLatencyMs": 20, "writeLatencyMs": 150}
+# Settle looks once more at what it has confirmed, a tenth of the propagation window later.
+SECOND_LOOK = 60 + 2
 
 
 class BenchFailed(Exception):

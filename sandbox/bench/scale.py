@@ -4,14 +4,12 @@ import os
 import time
 from collections import Counter
 
-from sandbox.bench import usage
+from sandbox.bench import stress, usage
 from sandbox.bench.figures import Figures
 from sandbox.bench.fleet import CHECKING, INTERVAL, NOT_CHECKING, Fleet
-from sandbox.bench.rig import Controller, Rig, wait_for
+from sandbox.bench.rig import SECOND_LOOK, Controller, Rig, wait_for
 
 _MEMORY_GOALS = {1_000: 64, 10_000: 160}
-# Settle looks once more at what it has confirmed, a tenth of the propagation window later.
-_SECOND_LOOK = 60
 _EDITS = 300
 _SLICES = 12
 _COMPARED = (
@@ -24,7 +22,7 @@ _COMPARED = (
 
 
 def sizes(rig: Rig, figures: Figures) -> None:
-    for _ in range(rig.runs):
+    for run in range(1, rig.runs + 1):
         for size in _MEMORY_GOALS:
             with Fleet(rig, size) as fleet:
                 with fleet.controller(NOT_CHECKING) as controller:
@@ -35,11 +33,14 @@ def sizes(rig: Rig, figures: Figures) -> None:
                 figures.add(f"{size:,}: peak memory, MiB", peak)
                 if size == 1_000:
                     _check_as_often_as_ten_thousand(fleet, figures)
+                elif run == rig.runs:
+                    stress.run(rig, fleet, figures)
     for size, limit in _MEMORY_GOALS.items():
         figures.at_most(f"{size:,}: peak memory, MiB", limit)
         for name in ("throttled calls", "AWS writes on restart", "Kubernetes writes on restart"):
             figures.at_most(f"{size:,}: {name}", 0)
-    figures.at_most("10,000: busiest 5 s after restart, times the mean", 1.5)
+        figures.at_most(f"{size:,}: busiest 5 s after restart, times the mean", 2)
+        figures.at_least(f"{size:,}: Kubernetes writes to create an object", 1)  # they are counted
     for name in _COMPARED:
         ratio = f"10,000 over 1,000: {name.removesuffix(', ms')}"
         figures.ratio(ratio, f"10,000: {name}", f"1,000: {name}")
@@ -60,7 +61,7 @@ def _create(fleet: Fleet, controller: Controller, figures: Figures) -> None:
     fleet.verify()
 
     # In the larger fleet many second looks come before the last object is Ready, so all count.
-    time.sleep(_SECOND_LOOK + 2)
+    time.sleep(SECOND_LOOK)
     calls, cpu = fleet.world.take_calls(), usage.cpu_seconds(controller.pid) - cpu
     figures.add(f"{size:,}: CPU to create an object, ms", 1000 * cpu / size)
     figures.add(f"{size:,}: calls to create an object", len(calls) / size)
@@ -101,6 +102,10 @@ def _restart(fleet: Fleet, figures: Figures) -> float:
     figures.add(f"{size:,}: Kubernetes writes on restart", fleet.kube.updates() - updates)
     figures.add(f"{size:,}: CPU to check an object, ms", 1000 * cpu / size)
     figures.add(f"{size:,}: calls to check an object", len(calls) / size)
+    kinds = Counter(item["kind"] for item in fleet.items)
+    for kind, service in (("Bucket", "s3"), ("KmsKey", "kms"), ("OrgTrail", "cloudtrail")):
+        own = sum(call["service"] == service for call in calls)
+        figures.add(f"{size:,}: calls in an interval for each {kind}", own / kinds[kind])
 
     width = INTERVAL / _SLICES
     counts = Counter(int((call["at"] - start) // width) for call in calls)

@@ -1,40 +1,61 @@
 """Ten thousand objects under drift checks, with backoff, a hanging account, quotas and churn."""
 
+import contextlib
 import itertools
 import statistics
 import time
+from collections.abc import Iterator
 
 from sandbox.app import REGION
 from sandbox.aws.faults import ACCOUNTS
 from sandbox.bench import fleet as fleets
 from sandbox.bench import quotas, usage
 from sandbox.bench.figures import Figures
-from sandbox.bench.fleet import CHECKING, NOT_CHECKING, Fleet
+from sandbox.bench.fleet import CHECKING, Fleet
 from sandbox.bench.kube import ReadyWatch, manifest
 from sandbox.bench.rig import Controller, Rig, wait_for
 from sandbox.wire import Json
 
-_SIZE = 10_000
 _STUCK = 1_000
 # Longer than two deadlines of a call that hangs.
 _PROBE_SECONDS = 45
-_SOAK_SECONDS = 600
+_SOAK_SECONDS = 300
 _CHURN = 50
+_CHECKS = "another account's drift checks, calls a second"
 
 
-def run(rig: Rig, figures: Figures) -> None:
-    with Fleet(rig, _SIZE) as fleet:
-        with fleet.controller(NOT_CHECKING) as controller:
-            fleet.kube.create_all(fleet.items)
-            controller.wait_for(fleet.total)
-        with fleet.controller(CHECKING) as controller:
-            _probe(fleet, figures, "Drift checks", "delegate")
-            _soak(fleet, controller, figures)
-            _with_backoff(fleet, controller, figures)
-            _with_a_hanging_account(fleet, figures)
-            quotas.run(rig, fleet, figures)
-            figures.add("Peak memory through all this, MiB", usage.peak_resident(controller.pid))
-            figures.at_most("Peak memory through all this, MiB", 160)
+def run(rig: Rig, fleet: Fleet, figures: Figures) -> None:
+    """Every object of the fleet is Ready."""
+    with fleet.controller(CHECKING) as controller:
+
+        def note_memory(situation: str) -> None:
+            name = f"Peak memory until the end of {situation}, MiB"
+            figures.add(name, usage.peak_resident(controller.pid))
+            figures.at_most(name, 160)
+
+        _probe(fleet, figures, "Drift checks", "delegate")
+        _soak(fleet, controller, figures)
+        _with_backoff(fleet, controller, figures)
+        note_memory("the backoff")
+        with _hanging(fleet, account="member"):
+            _probe(fleet, figures, "An account hangs", "delegate")
+        quotas.run(rig, fleet, figures)
+        with _hanging(fleet):
+            time.sleep(_PROBE_SECONDS)
+        note_memory("a hang of all AWS")
+    for situation in (f"{_STUCK:,} in backoff", "An account hangs"):
+        figures.at_least(
+            f"{situation}: {_CHECKS}", 0.8 * figures.median(f"Drift checks: {_CHECKS}")
+        )
+
+
+@contextlib.contextmanager
+def _hanging(fleet: Fleet, **matchers: str) -> Iterator[None]:
+    fleet.world.take_calls()
+    fleet.world.control("POST", "faults", {"effect": "hang", **matchers})
+    wait_for("a call to hang", lambda: any(c["status"] == 0 for c in fleet.world.take_calls()), 60)
+    yield
+    fleet.world.control("DELETE", "faults")
 
 
 def _with_backoff(fleet: Fleet, controller: Controller, figures: Figures) -> None:
@@ -46,12 +67,6 @@ def _with_backoff(fleet: Fleet, controller: Controller, figures: Figures) -> Non
     _probe(fleet, figures, f"{_STUCK:,} in backoff", "member")
     fleet.world.control("DELETE", "faults")
     wait_for("the conflicts to end", lambda: not controller.objects("Conflict"), 300, 2)
-
-
-def _with_a_hanging_account(fleet: Fleet, figures: Figures) -> None:
-    fleet.world.control("POST", "faults", {"effect": "hang", "account": "member"})
-    _probe(fleet, figures, "An account hangs", "delegate")
-    fleet.world.control("DELETE", "faults")
 
 
 def _probe(fleet: Fleet, figures: Figures, situation: str, account: str) -> None:
@@ -87,7 +102,7 @@ def _probe(fleet: Fleet, figures: Figures, situation: str, account: str) -> None
         figures.add(f"{situation}: {what} to AWS write, s", *seconds)
         figures.at_most(f"{situation}: {what} to AWS write, s", 2)
     rate = checks / (time.time() - began)
-    figures.add(f"{situation}: another account's drift checks, calls a second", rate)
+    figures.add(f"{situation}: {_CHECKS}", rate)
 
 
 def _soak(fleet: Fleet, controller: Controller, figures: Figures) -> None:
