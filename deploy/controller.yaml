@@ -269,8 +269,8 @@ spec:
             limits:
               memory: 256Mi
             requests:
-              cpu: 50m
-              memory: 64Mi
+              cpu: 60m
+              memory: 128Mi
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

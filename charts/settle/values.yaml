@@ -37,8 +37,9 @@ serviceAccount:
   annotations: {}
 
 replicas: 2
+# Enough for 10,000 objects: see docs/performance.md.
 resources:
-  requests: {cpu: 50m, memory: 64Mi}
+  requests: {cpu: 60m, memory: 128Mi}
   limits: {memory: 256Mi}
 podAnnotations: {}
 podLabels: {}
