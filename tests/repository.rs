@@ -93,7 +93,25 @@ fn every_reference_of_a_crd_is_declared_with_its_purpose() {
     for kind in Kind::ALL {
         let definition = json!(crd::definition(kind));
         let spec = &definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
-        let declared = BTreeSet::from_iter(kind.info().references.iter().map(|field| field.path.to_owned()));
-        assert_eq!(declared, BTreeSet::from_iter(reference_paths(spec, "")), "see src/api/kind.rs for {kind}");
+        let declared = BTreeSet::from_iter(
+            kind.references()
+                .iter()
+                .map(|field| [&field.path[..], std::slice::from_ref(&field.name)].concat().join(".")),
+        );
+        assert_eq!(
+            declared,
+            BTreeSet::from_iter(reference_paths(spec, "")),
+            "give each field of {kind} the type Reference"
+        );
+        for field in kind.references().iter().filter(|field| field.purpose.holds_deletion()) {
+            let parent =
+                field.path.iter().fold(spec, |schema, step| &schema.get("items").unwrap_or(schema)["properties"][step]);
+            let literal = field.literal.as_deref().unwrap_or_default();
+            assert_eq!(
+                parent["properties"][literal]["type"], "string",
+                "the x-literal of {:?} {}",
+                field.path, field.name
+            );
+        }
     }
 }

@@ -1,10 +1,19 @@
+use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
+use kube::core::SelectorExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Tags,
+    KindInfo, Tags,
     common::REGION_PATTERN,
+    kind::schema,
     rules::{not_both, rule},
+};
+
+pub(super) const INFO: KindInfo = KindInfo {
+    is_namespaced: false,
+    columns: &[("Account", "string", "accountId")],
+    ..KindInfo::new("AwsAccount", "awsaccounts", schema::<AwsAccountSpec>)
 };
 
 /// An IAM role that Settle assumes, and the namespaces that may use it.
@@ -67,17 +76,8 @@ pub enum Operator {
 
 impl Selector {
     pub fn matches(&self, labels: &Tags) -> bool {
-        let meets = |requirement: &Requirement| {
-            let label = labels.get(&requirement.key);
-            let listed = label.is_some_and(|value| requirement.values.contains(value));
-            match requirement.operator {
-                Operator::In => listed,
-                Operator::NotIn => !listed,
-                Operator::Exists => label.is_some(),
-                Operator::DoesNotExist => label.is_none(),
-            }
-        };
-        self.match_labels.iter().all(|(key, value)| labels.get(key) == Some(value))
-            && self.match_expressions.iter().all(meets)
+        let selector = LabelSelector::deserialize(serde_json::json!(self)).ok();
+        let selector = selector.and_then(|selector| kube::core::Selector::try_from(selector).ok());
+        selector.is_some_and(|selector| selector.matches(labels))
     }
 }

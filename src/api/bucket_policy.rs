@@ -2,7 +2,15 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{DeletionPolicy, Reference, rules::fixed};
+use super::{DeletionPolicy, KindInfo, Reference, kind::schema, purpose, rules::fixed};
+
+pub(super) const INFO: KindInfo = KindInfo {
+    short_names: &["s3policy"],
+    columns: &[("Bucket", "string", "bucketName")],
+    status_fields: &["accountId", "region", "undeclaredStatements", "ledger"],
+    deletes_by_default: true,
+    ..KindInfo::new("BucketPolicy", "bucketpolicies", schema::<BucketPolicySpec>)
+};
 
 /// Statements in the policy of a Bucket. Several BucketPolicies may name one bucket.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -10,7 +18,7 @@ use super::{DeletionPolicy, Reference, rules::fixed};
 #[schemars(extend("x-kubernetes-validations" = [fixed("bucketRef")]))]
 pub struct BucketPolicySpec {
     /// The Bucket, in this namespace. Fixed at creation.
-    pub bucket_ref: Reference,
+    pub bucket_ref: Reference<purpose::Statements>,
     /// The policy document, as a YAML object or a string of JSON. Its strings may hold placeholders such as $(bucketArn).
     pub policy: Value,
     /// Remove statements that no object declares, instead of reporting them. Grants are kept.

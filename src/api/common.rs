@@ -3,7 +3,7 @@ use std::{collections::BTreeMap, time::Duration};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::rules::rule;
+use super::{Reference, purpose, rules::rule};
 
 pub type Tags = BTreeMap<String, String>;
 
@@ -21,7 +21,7 @@ pub struct Common {
     #[schemars(length(max = 32), pattern(REGION_PATTERN))]
     pub region: Option<String>,
     /// The AwsAccount to act in. Default: the controller's own identity. Fixed at creation.
-    pub account_ref: Option<Reference>,
+    pub account_ref: Option<Reference<purpose::Account>>,
     /// What deleting this object does in AWS: Retain (the default) or Delete.
     pub deletion_policy: Option<DeletionPolicy>,
     /// Take over a resource that exists. Never creates one, and applies no defaults.
@@ -77,11 +77,4 @@ impl Common {
 pub enum DeletionPolicy {
     Retain,
     Delete,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Reference {
-    /// The object's name.
-    #[schemars(length(min = 1, max = 253))]
-    pub name: String,
 }

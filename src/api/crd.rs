@@ -1,91 +1,11 @@
 //! Generates the CustomResourceDefinitions from the Rust types.
 
-use schemars::{JsonSchema, generate::SchemaSettings};
 use serde_json::{Value, json};
 
-use super::{
-    GROUP, Kind, Status, VERSION,
-    account::AwsAccountSpec,
-    bucket::{self, BucketSpec},
-    bucket_policy::BucketPolicySpec,
-    kms_key::KmsKeySpec,
-    org_trail::{OrgTrailSpec, TRAIL_NAME_PATTERN},
-    rules::{IP_ADDRESS, rule},
-};
-
-/// What differs between the kinds' CRDs.
-struct Shape {
-    spec: Value,
-    short_names: &'static [&'static str],
-    /// The printer columns of its own: each one's heading, type and status field.
-    columns: &'static [(&'static str, &'static str, &'static str)],
-    status_fields: &'static [&'static str],
-    deletion_policy: Option<&'static str>,
-}
-
-fn shape(kind: Kind) -> Shape {
-    match kind {
-        Kind::AwsAccount => Shape {
-            spec: schema::<AwsAccountSpec>(),
-            short_names: &[],
-            columns: &[("Account", "string", "accountId")],
-            status_fields: &["accountId"],
-            deletion_policy: None,
-        },
-        Kind::Bucket => Shape {
-            spec: schema::<BucketSpec>(),
-            short_names: &["s3bucket"],
-            columns: &[("Bucket", "string", "bucketName")],
-            status_fields: &[
-                "arn",
-                "accountId",
-                "region",
-                "bucketName",
-                "undeclaredStatements",
-                "requiredStatements",
-                "ledger",
-            ],
-            deletion_policy: Some("Retain"),
-        },
-        Kind::BucketPolicy => Shape {
-            spec: schema::<BucketPolicySpec>(),
-            short_names: &["s3policy"],
-            columns: &[("Bucket", "string", "bucketName")],
-            status_fields: &["accountId", "region", "bucketName", "undeclaredStatements", "ledger"],
-            deletion_policy: Some("Delete"),
-        },
-        Kind::KmsKey => Shape {
-            spec: schema::<KmsKeySpec>(),
-            short_names: &[],
-            columns: &[("Key", "string", "keyId")],
-            status_fields: &["arn", "accountId", "region", "keyId", "ledger"],
-            deletion_policy: Some("Retain"),
-        },
-        Kind::OrgTrail => Shape {
-            spec: schema::<OrgTrailSpec>(),
-            short_names: &[],
-            columns: &[
-                ("Trail", "string", "trailName"),
-                ("Logging", "boolean", "isLogging"),
-                ("Delivering", "date", "deliveringSince"),
-            ],
-            status_fields: &[
-                "arn",
-                "accountId",
-                "region",
-                "trailName",
-                "isLogging",
-                "deliveringSince",
-                "requiredStatements",
-                "ledger",
-            ],
-            deletion_policy: Some("Retain"),
-        },
-    }
-}
+use super::{DeletionPolicy, GROUP, Kind, KindInfo, Status, VERSION, kind::schema, reference::EXTENSIONS, rules::rule};
 
 pub fn definition(kind: Kind) -> Value {
-    let shape = shape(kind);
+    let info = kind.info();
     let mut names = json!({
         "kind": kind.name(),
         "listKind": format!("{kind}List"),
@@ -94,8 +14,8 @@ pub fn definition(kind: Kind) -> Value {
         "categories": ["settle"],
     });
     // The server drops an empty list, which Argo CD would show as a difference for ever.
-    if !shape.short_names.is_empty() {
-        names["shortNames"] = json!(shape.short_names);
+    if !info.short_names.is_empty() {
+        names["shortNames"] = json!(info.short_names);
     }
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",
@@ -110,20 +30,20 @@ pub fn definition(kind: Kind) -> Value {
                 "served": true,
                 "storage": true,
                 "subresources": {"status": {}},
-                "additionalPrinterColumns": printer_columns(&shape),
-                "schema": {"openAPIV3Schema": root_schema(kind, shape)},
+                "additionalPrinterColumns": printer_columns(info),
+                "schema": {"openAPIV3Schema": root_schema(info)},
             }],
         },
     })
 }
 
-fn printer_columns(shape: &Shape) -> Vec<Value> {
+fn printer_columns(info: &KindInfo) -> Vec<Value> {
     let ready = |field: &str| format!(".status.conditions[?(@.type==\"Ready\")].{field}");
     let mut columns = vec![
         json!({"name": "Ready", "type": "string", "jsonPath": ready("status")}),
         json!({"name": "Reason", "type": "string", "jsonPath": ready("reason")}),
     ];
-    for (name, column_type, field) in shape.columns {
+    for (name, column_type, field) in info.columns {
         columns.push(json!({"name": name, "type": column_type, "jsonPath": format!(".status.{field}")}));
     }
     columns.push(json!({"name": "Age", "type": "date", "jsonPath": ".metadata.creationTimestamp"}));
@@ -131,36 +51,38 @@ fn printer_columns(shape: &Shape) -> Vec<Value> {
     columns
 }
 
-fn root_schema(kind: Kind, shape: Shape) -> Value {
-    let mut spec = shape.spec;
+fn root_schema(info: &KindInfo) -> Value {
+    let (mut spec, mut status) = ((info.spec_schema)(), schema::<Status>());
+    make_structural(&mut spec);
+    make_structural(&mut status);
     let mut root = json!({"type": "object", "description": spec["description"]});
     if let Some(Value::Object(fields)) = spec.get_mut("properties") {
         fields.values_mut().for_each(make_atomic);
     }
-    if let Some(policy) = shape.deletion_policy {
-        spec["properties"]["deletionPolicy"]["default"] = json!(policy);
+    if let Some(field) = spec.pointer_mut("/properties/deletionPolicy") {
+        field["default"] = json!(if info.deletes_by_default { DeletionPolicy::Delete } else { DeletionPolicy::Retain });
     }
     // An object with no spec at all would dodge every rule on it.
-    if matches!(kind, Kind::Bucket | Kind::KmsKey) {
-        spec["default"] = json!({});
-    } else {
+    if info.is_spec_required {
         root["required"] = json!(["spec"]);
+    } else {
+        spec["default"] = json!({});
     }
 
-    let mut status = schema::<Status>();
     if let Some(Value::Object(fields)) = status.get_mut("properties") {
-        let shared = ["observedGeneration", "conditions", "pending"];
-        fields.retain(|name, _| shared.iter().chain(shape.status_fields).any(|kept| kept == name));
+        let mut kept = [&["observedGeneration", "conditions", "pending"], info.status_fields].concat();
+        kept.extend(info.columns.iter().map(|(_, _, field)| field));
+        fields.retain(|name, _| kept.contains(&name.as_str()));
     }
     // Without these, kstatus calls an object healthy before the controller has seen it.
     status["default"] = json!({"observedGeneration": -1});
     status["properties"]["observedGeneration"]["default"] = json!(-1);
 
-    let mut rules = name_rules(kind);
-    if kind == Kind::Bucket {
-        rules.extend(bucket::ratcheted_rules());
-    }
-    root["x-kubernetes-validations"] = json!(rules);
+    let name_fits = rule(
+        "size(self.metadata.name) <= 100",
+        "metadata.name has at most 100 characters, so that it fits in the owner tag: shorten it",
+    );
+    root["x-kubernetes-validations"] = json!([vec![name_fits], (info.root_rules)()].concat());
     root["properties"] = json!({
         "apiVersion": {"type": "string"},
         "kind": {"type": "string"},
@@ -169,34 +91,6 @@ fn root_schema(kind: Kind, shape: Shape) -> Value {
         "status": status,
     });
     root
-}
-
-/// Only a rule at the root can see `metadata.name`, from which names in AWS are made.
-fn name_rules(kind: Kind) -> Vec<Value> {
-    let mut rules = vec![rule(
-        "size(self.metadata.name) <= 100",
-        "metadata.name has at most 100 characters, so that it fits in the owner tag: shorten it",
-    )];
-    let is_named = "has(self.spec.bucketName) || has(self.spec.bucketNamePrefix)";
-    match kind {
-        Kind::OrgTrail => rules.push(rule(
-            &format!("has(self.spec.trailName) || (size(self.metadata.name) >= 3 && self.metadata.name.matches('{TRAIL_NAME_PATTERN}') && !self.metadata.name.matches('{IP_ADDRESS}'))"),
-            "metadata.name is not a valid trail name (at least 3 characters, no two separators in a row, no IP address): set spec.trailName",
-        )),
-        Kind::Bucket => rules.extend([
-            rule(
-                &format!("{is_named} || !self.metadata.name.matches('^(xn--|(sthree|amzn-s3-demo)(-|$))')"),
-                "metadata.name gives a bucket name that S3 reserves (xn--, sthree-, amzn-s3-demo-): set spec.bucketNamePrefix or spec.bucketName",
-            ),
-            // Only the first 51 characters reach the bucket's name.
-            rule(
-                &format!("{is_named} || !has(self.spec.accelerate) || self.spec.accelerate.status != 'Enabled' || !self.metadata.name.matches('^[^.]{{0,50}}[.]')"),
-                "metadata.name gives a bucket name with dots, which accelerate cannot have: set spec.bucketNamePrefix or spec.bucketName",
-            ),
-        ]),
-        _ => {}
-    }
-    rules
 }
 
 /// Server-side apply of `{}` over a filled object is refused unless the object is atomic, and
@@ -212,21 +106,11 @@ fn make_atomic(field: &mut Value) {
     }
 }
 
-fn schema<T: JsonSchema>() -> Value {
-    let settings = SchemaSettings::openapi3().with(|settings| {
-        settings.inline_subschemas = true;
-        settings.meta_schema = None;
-    });
-    let mut schema = settings.into_generator().into_root_schema_for::<T>().to_value();
-    make_structural(&mut schema);
-    schema
-}
-
 fn make_structural(schema: &mut Value) {
     let Value::Object(members) = schema else { return };
     // The controller applies defaults: in the schema they would count as declared, and inside lists
     // they would show as differences in Argo CD. Without `nullable`, the server drops nulls.
-    for member in ["default", "nullable", "title"] {
+    for member in ["default", "nullable", "title"].into_iter().chain(EXTENSIONS) {
         members.remove(member);
     }
     if let Some(Value::Array(choices)) = members.get_mut("enum") {

@@ -3,8 +3,30 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Common,
+    Common, KindInfo,
+    kind::schema,
     rules::{EXISTING, fixed, rule, with_common},
+};
+
+string_enum!(KeySpec {
+    SymmetricDefault = "SYMMETRIC_DEFAULT", Rsa2048 = "RSA_2048", Rsa3072 = "RSA_3072", Rsa4096 = "RSA_4096",
+    EccNistP256 = "ECC_NIST_P256", EccNistP384 = "ECC_NIST_P384", EccNistP521 = "ECC_NIST_P521",
+    EccNistEdwards25519 = "ECC_NIST_EDWARDS25519", EccSecgP256k1 = "ECC_SECG_P256K1", Hmac224 = "HMAC_224",
+    Hmac256 = "HMAC_256", Hmac384 = "HMAC_384", Hmac512 = "HMAC_512", MlDsa44 = "ML_DSA_44", MlDsa65 = "ML_DSA_65",
+    MlDsa87 = "ML_DSA_87", MlKem512 = "ML_KEM_512", MlKem768 = "ML_KEM_768", MlKem1024 = "ML_KEM_1024", Sm2 = "SM2",
+});
+string_enum!(KeyUsage {
+    EncryptDecrypt = "ENCRYPT_DECRYPT", SignVerify = "SIGN_VERIFY", GenerateVerifyMac = "GENERATE_VERIFY_MAC",
+    KeyAgreement = "KEY_AGREEMENT", EncapsulateDecapsulate = "ENCAPSULATE_DECAPSULATE",
+});
+
+pub(super) const INFO: KindInfo = KindInfo {
+    is_spec_required: false,
+    columns: &[("Key", "string", "keyId")],
+    status_fields: &["arn", "accountId", "region", "ledger"],
+    exports: &[("KEY_ID", "keyId"), ("KEY_ARN", "arn")],
+    arn_placeholder: Some("kmsKeyArn"),
+    ..KindInfo::new("KmsKey", "kmskeys", schema::<KmsKeySpec>)
 };
 
 /// A KMS key with its policy, rotation and aliases.
@@ -20,15 +42,9 @@ pub struct KmsKeySpec {
     ]))]
     pub key_id: Option<String>,
     /// The type of key material. Default: SYMMETRIC_DEFAULT. Fixed at creation.
-    #[schemars(extend("enum" = [
-        "SYMMETRIC_DEFAULT", "RSA_2048", "RSA_3072", "RSA_4096", "ECC_NIST_P256", "ECC_NIST_P384", "ECC_NIST_P521",
-        "ECC_NIST_EDWARDS25519", "ECC_SECG_P256K1", "HMAC_224", "HMAC_256", "HMAC_384", "HMAC_512", "ML_DSA_44",
-        "ML_DSA_65", "ML_DSA_87", "ML_KEM_512", "ML_KEM_768", "ML_KEM_1024", "SM2",
-    ]))]
-    pub key_spec: Option<String>,
+    pub key_spec: Option<KeySpec>,
     /// What the key is for. Default: ENCRYPT_DECRYPT. Fixed at creation.
-    #[schemars(extend("enum" = ["ENCRYPT_DECRYPT", "SIGN_VERIFY", "GENERATE_VERIFY_MAC", "KEY_AGREEMENT", "ENCAPSULATE_DECAPSULATE"]))]
-    pub key_usage: Option<String>,
+    pub key_usage: Option<KeyUsage>,
     /// Create a multi-region primary key. Fixed at creation.
     pub multi_region: Option<bool>,
     /// The key's description.

@@ -22,7 +22,7 @@ pub struct Ledger {
     pub creation: Creation,
     /// The managed settings, by name.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub settings: BTreeMap<String, Record>,
+    pub settings: BTreeMap<String, SettingLedger>,
     /// Statements that this object wants in other objects' policies.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub offers: Vec<Offer>,
@@ -84,7 +84,7 @@ pub struct Creation {
 }
 
 /// The managed items of one setting: its tags, statements or fields, or one item for all of it.
-pub type Record = BTreeMap<String, Item>;
+pub type SettingLedger = BTreeMap<String, Item>;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -2,6 +2,9 @@
 //!
 //! Doc comments on spec and status fields become the descriptions in the CRDs.
 
+#[macro_use]
+mod string_enum;
+
 pub mod account;
 pub mod bucket;
 pub mod bucket_policy;
@@ -13,14 +16,18 @@ pub mod kms_key;
 pub mod ledger;
 pub mod org_trail;
 mod reason;
+mod reference;
+mod registry;
 mod rules;
 mod status;
 
-pub use common::{Common, DeletionPolicy, Reference, Tags, is_reserved_tag};
+pub use common::{Common, DeletionPolicy, Tags, is_reserved_tag};
 pub use fingerprint::Fingerprint;
-pub use kind::{GROUP, Kind, KindInfo, Purpose, ReferenceField, VERSION};
+pub use kind::{GROUP, Kind, KindInfo, VERSION};
 pub use reason::{Reason, Severity};
-pub use status::{Condition, Pending, RequiredStatements, Status};
+pub use reference::{HasPurpose, Purpose, Reference, ReferenceField, purpose};
+pub use status::{Condition, ConditionStatus, ConditionType, Pending, RequiredStatements, Status};
+pub use string_enum::{from_sdk, to_sdk};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()

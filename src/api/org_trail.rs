@@ -3,12 +3,35 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Common, Reference,
+    Common, KindInfo, Reference,
+    kind::schema,
+    purpose,
     rules::{EXISTING, IP_ADDRESS, filled, fixed, not_both, rule, with_common},
 };
 
+string_enum!(ReadWriteType { All, ReadOnly, WriteOnly });
+string_enum!(EventSource { Kms = "kms.amazonaws.com", RdsData = "rdsdata.amazonaws.com" });
+string_enum!(DataResourceType {
+    S3Object = "AWS::S3::Object", LambdaFunction = "AWS::Lambda::Function", DynamoDbTable = "AWS::DynamoDB::Table",
+});
+string_enum!(InsightType { ApiCallRate = "ApiCallRateInsight", ApiErrorRate = "ApiErrorRateInsight" });
+string_enum!(EventCategory { Management, Data });
+
+pub(super) const INFO: KindInfo = KindInfo {
+    root_rules,
+    columns: &[
+        ("Trail", "string", "trailName"),
+        ("Logging", "boolean", "isLogging"),
+        ("Delivering", "date", "deliveringSince"),
+    ],
+    status_fields: &["arn", "accountId", "region", "requiredStatements", "ledger"],
+    exports: &[("TRAIL_ARN", "arn")],
+    passed_roles: &["/cloudWatchLogsRoleArn"],
+    ..KindInfo::new("OrgTrail", "orgtrails", schema::<OrgTrailSpec>)
+};
+
 /// CloudTrail's rule for names, without its ban on IP addresses.
-pub const TRAIL_NAME_PATTERN: &str = "^[a-zA-Z0-9]+([._-][a-zA-Z0-9]+)*$";
+const TRAIL_NAME_PATTERN: &str = "^[a-zA-Z0-9]+([._-][a-zA-Z0-9]+)*$";
 
 /// A CloudTrail trail, by default a logging, multi-region organization trail.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -25,7 +48,8 @@ pub struct OrgTrailSpec {
     /// Log every account of the organization. Default: true. Fixed at creation.
     pub is_organization_trail: Option<bool>,
     /// The Bucket, in this namespace, that receives the logs.
-    pub s3_bucket_ref: Option<Reference>,
+    #[schemars(extend("x-literal" = "s3BucketName"))]
+    pub s3_bucket_ref: Option<Reference<purpose::Logs>>,
     /// The name of a bucket that receives the logs. Settle does not write its policy; see status.requiredStatements.
     #[schemars(length(min = 3, max = 255))]
     pub s3_bucket_name: Option<String>,
@@ -33,7 +57,8 @@ pub struct OrgTrailSpec {
     #[schemars(length(max = 200))]
     pub s3_key_prefix: Option<String>,
     /// The KmsKey, in this namespace, that encrypts the logs. Removing this field leaves the trail's key as it is.
-    pub kms_key_ref: Option<Reference>,
+    #[schemars(extend("x-literal" = "kmsKeyId"))]
+    pub kms_key_ref: Option<Reference<purpose::Encryption>>,
     /// The id, ARN or alias of a key that encrypts the logs; an empty string declares that there is none.
     #[schemars(length(max = 2048))]
     pub kms_key_id: Option<String>,
@@ -67,6 +92,15 @@ pub struct OrgTrailSpec {
     pub cloud_watch_logs_role_arn: Option<String>,
 }
 
+fn root_rules() -> Vec<Value> {
+    vec![rule(
+        &format!(
+            "has(self.spec.trailName) || (size(self.metadata.name) >= 3 && self.metadata.name.matches('{TRAIL_NAME_PATTERN}') && !self.metadata.name.matches('{IP_ADDRESS}'))"
+        ),
+        "metadata.name is not a valid trail name (at least 3 characters, no two separators in a row, no IP address): set spec.trailName",
+    )]
+}
+
 fn rules() -> Vec<Value> {
     with_common([
         fixed("trailName"),
@@ -98,24 +132,22 @@ fn rules() -> Vec<Value> {
 #[serde(default, rename_all = "camelCase")]
 pub struct EventSelector {
     /// Which events to record. Default: All.
-    #[schemars(extend("enum" = ["All", "ReadOnly", "WriteOnly"]))]
-    pub read_write_type: Option<String>,
+    pub read_write_type: Option<ReadWriteType>,
     /// Record management events. Default: true.
     pub include_management_events: Option<bool>,
     /// Resources whose data events to record.
     #[schemars(length(max = 250))]
     pub data_resources: Vec<DataResource>,
     /// Services whose management events to leave out.
-    #[schemars(length(max = 16), extend("items" = {"type": "string", "enum": ["kms.amazonaws.com", "rdsdata.amazonaws.com"]}))]
-    pub exclude_management_event_sources: Vec<String>,
+    #[schemars(length(max = 16))]
+    pub exclude_management_event_sources: Vec<EventSource>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 pub struct DataResource {
     /// The type of resource. Other types need advancedEventSelectors.
-    #[schemars(extend("enum" = ["AWS::S3::Object", "AWS::Lambda::Function", "AWS::DynamoDB::Table"]))]
     #[serde(rename = "type")]
-    pub resource_type: String,
+    pub resource_type: DataResourceType,
     /// ARNs, or prefixes of ARNs.
     #[schemars(length(max = 250))]
     pub values: Vec<String>,
@@ -184,10 +216,8 @@ pub struct FieldSelector {
 #[serde(rename_all = "camelCase")]
 pub struct InsightSelector {
     /// What to look for.
-    #[schemars(extend("enum" = ["ApiCallRateInsight", "ApiErrorRateInsight"]))]
-    pub insight_type: String,
+    pub insight_type: InsightType,
     /// The events to analyse: Management (the default), Data, or both.
     #[serde(default)]
-    #[schemars(extend("items" = {"type": "string", "enum": ["Management", "Data"]}))]
-    pub event_categories: Vec<String>,
+    pub event_categories: Vec<EventCategory>,
 }

@@ -77,12 +77,27 @@ impl Default for Status {
 }
 
 impl Status {
-    pub fn condition(&self, name: &str) -> Option<&Condition> {
+    pub fn condition(&self, name: ConditionType) -> Option<&Condition> {
         self.conditions.iter().find(|condition| condition.name == name)
     }
 
     pub fn reason(&self) -> Option<Reason> {
-        self.condition("Ready").map(|ready| ready.reason)
+        self.condition(ConditionType::Ready).map(|ready| ready.reason)
+    }
+
+    /// The reason, if the object is Stalled.
+    pub fn stalled(&self) -> Option<Reason> {
+        self.condition(ConditionType::Stalled).map(|stalled| stalled.reason)
+    }
+
+    /// Clears where the resource is, so that the spec and the credentials decide that again.
+    pub fn unpin(&mut self) {
+        (self.account_id, self.region, self.bucket_name, self.key_id) = (None, None, None, None);
+    }
+
+    /// Clears what holds only for as long as the resource is being checked.
+    pub fn forget_readings(&mut self) {
+        (self.is_logging, self.delivering_since) = (None, None);
     }
 
     pub fn is_ready_at(&self, generation: i64) -> bool {
@@ -90,14 +105,19 @@ impl Status {
     }
 }
 
+string_enum!(ConditionType { Ready, Reconciling, Stalled });
+string_enum!(ConditionStatus { True, False });
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Condition {
     /// Ready, Reconciling or Stalled.
     #[serde(rename = "type")]
-    pub name: String,
+    #[schemars(with = "String")]
+    pub name: ConditionType,
     /// True or False.
-    pub status: String,
+    #[schemars(with = "String")]
+    pub status: ConditionStatus,
     /// The cause, in one word.
     #[schemars(with = "String")]
     pub reason: Reason,

@@ -12,6 +12,7 @@ use aws_sdk_s3::{
     error::{ConnectorError, ProvideErrorMetadata, SdkError},
     operation::RequestId,
 };
+use heck::ToUpperCamelCase;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{Advice, AwsError, ErrorKind, Service, pacing::Pacer, service::is_read};
@@ -34,7 +35,7 @@ pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static
     method: &str,
     request: impl Future<Output = Result<T, SdkError<E, HttpResponse>>>,
 ) -> Result<T, AwsError> {
-    let operation = &operation_name(method);
+    let operation = &method.to_upper_camel_case();
     let turn = pacer.book(service, operation, Instant::now()).map_err(|wait| AwsError {
         turn_in: Some(wait),
         ..AwsError::new(ErrorKind::Throttled, format!("{operation} is waiting its turn, to stay below AWS's quota."))
@@ -61,12 +62,10 @@ pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static
     if result.as_ref().is_err_and(|error| error.kind == ErrorKind::Throttled) {
         pacer.note_throttling(service, operation, Instant::now());
     }
-    let is_failure = |error: &&AwsError| !error.says_not_configured();
-    let outcome = result
-        .as_ref()
-        .err()
-        .filter(is_failure)
-        .map_or_else(|| "Success".to_owned(), |error| format!("{:?}", error.kind));
+    let outcome = match &result {
+        Err(error) if !error.says_not_configured() => format!("{:?}", error.kind),
+        _ => "Success".to_owned(),
+    };
     METRICS.aws_requests.with_label_values(&[service.name(), operation, &outcome]).inc();
     if is_read(operation) || service == Service::Sts || result.is_err() {
         tracing::debug!(operation, outcome, request_id, "called AWS");
@@ -74,13 +73,6 @@ pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static
         tracing::info!(operation, request_id, "wrote to AWS");
     }
     result
-}
-
-/// `put_bucket_policy` becomes `PutBucketPolicy`.
-fn operation_name(method: &str) -> String {
-    let capitalise =
-        |word: &str| word.split_at_checked(1).map_or_else(String::new, |(first, rest)| first.to_uppercase() + rest);
-    method.split('_').map(capitalise).collect()
 }
 
 fn name_error<E: ProvideErrorMetadata + Error + 'static>(
@@ -92,12 +84,8 @@ fn name_error<E: ProvideErrorMetadata + Error + 'static>(
         if status.is_success() {
             return AwsError::unanswered(format!("{operation} gave an answer that cannot be read."));
         }
-        return AwsError::answered(
-            operation,
-            status.as_u16(),
-            error.code().unwrap_or_default(),
-            error.message().unwrap_or_default(),
-        );
+        let (code, text) = (error.code().unwrap_or_default(), error.message().unwrap_or_default());
+        return AwsError::answered(operation, status.as_u16(), code, text);
     }
     let causes: Vec<&(dyn Error + 'static)> =
         std::iter::successors(error.source(), |cause| (*cause).source()).collect();

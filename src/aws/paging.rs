@@ -3,6 +3,7 @@ use super::AwsError;
 /// A page's items, and the token of the next page.
 pub type Page<T> = (Option<Vec<T>>, Option<String>);
 
+/// The SDK's paginators are not used, since their requests would not go through `call!`.
 pub async fn all_pages<T, F: Future<Output = Result<Page<T>, AwsError>>>(
     page: impl Fn(Option<String>) -> F,
 ) -> Result<Vec<T>, AwsError> {

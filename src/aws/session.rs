@@ -40,7 +40,7 @@ pub struct Organization {
     pub management_account: String,
 }
 
-enum Source {
+enum CredentialSource {
     /// AWS's standard configuration.
     Environment(Option<SharedCredentialsProvider>),
     /// A role, and the controller's own sessions that can assume it, one for each region to try.
@@ -49,7 +49,7 @@ enum Source {
 
 /// One set of credentials, shared by every region.
 struct Identity {
-    source: Source,
+    source: CredentialSource,
     keyring: Keyring,
     /// Where the role was last assumed, and so where STS is active in its account.
     sts_region: Mutex<Option<String>>,
@@ -66,8 +66,8 @@ impl Identity {
     /// Boxed, since assuming a role is itself a call that needs credentials.
     fn obtain(&self, deadline: Duration) -> BoxFuture<'_, Result<Credentials, AwsError>> {
         match &self.source {
-            Source::Environment(provider) => Box::pin(load(provider.as_ref(), deadline)),
-            Source::Role(role, controllers) => Box::pin(self.assume_somewhere(role, controllers)),
+            CredentialSource::Environment(provider) => Box::pin(load(provider.as_ref(), deadline)),
+            CredentialSource::Role(role, controllers) => Box::pin(self.assume_somewhere(role, controllers)),
         }
     }
 
@@ -157,7 +157,11 @@ impl Sessions {
         let base = loader.http_client(http::unpooled_client(tls.clone())).load().await;
         // Only now, so that the sources of credentials keep the client above.
         let base = base.into_builder().http_client(http::pooled_client(tls)).build();
-        Ok(Self { base, deadline, identities: Mutex::default(), sessions: Mutex::default(), pacers: Mutex::default() })
+        Ok(Self::new(base, deadline))
+    }
+
+    pub fn new(base: SdkConfig, deadline: Duration) -> Self {
+        Self { base, deadline, identities: Mutex::default(), sessions: Mutex::default(), pacers: Mutex::default() }
     }
 
     pub fn default_region(&self) -> Option<&str> {
@@ -198,9 +202,9 @@ impl Sessions {
                 regions.dedup();
                 let controller = self.identity(None, sts_region);
                 let sessions = regions.into_iter().flatten().map(|region| self.open(controller.clone(), region));
-                Source::Role(role.clone(), sessions.collect())
+                CredentialSource::Role(role.clone(), sessions.collect())
             }
-            None => Source::Environment(self.base.credentials_provider()),
+            None => CredentialSource::Environment(self.base.credentials_provider()),
         };
         let new = Identity {
             source,

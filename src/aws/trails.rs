@@ -7,6 +7,11 @@ use aws_sdk_cloudtrail::types::Trail;
 use super::{Arn, AwsError, ErrorKind, Optional, Session, call};
 use crate::policy::{Document, grants};
 
+/// Shadows included: that is how a delegated administrator sees the organization's trail.
+pub async fn list(session: &Session) -> Result<Vec<Trail>, AwsError> {
+    Ok(call!(session, cloudtrail.describe_trails().include_shadow_trails(true))?.trail_list.unwrap_or_default())
+}
+
 /// The ARN of a trail for which `uses` holds, or may hold. `policy` is that of the bucket or key:
 /// its grants, but for the `ended` ones, name trails that this account cannot list.
 pub async fn using(
@@ -16,8 +21,8 @@ pub async fn using(
     uses: impl Fn(&Trail) -> bool,
 ) -> Result<Option<String>, AwsError> {
     // An account that has no use for CloudTrail need not let Settle list trails.
-    let listed = call!(session, cloudtrail.describe_trails().include_shadow_trails(true)).unless(ErrorKind::Denied)?;
-    if let Some(trail) = listed.iter().flat_map(|listed| listed.trail_list()).find(|trail| uses(trail)) {
+    let listed = list(session).await.unless(ErrorKind::Denied)?;
+    if let Some(trail) = listed.iter().flatten().find(|trail| uses(trail)) {
         return Ok(trail.trail_arn.clone());
     }
 

@@ -8,19 +8,12 @@ use serde_json::{Value, json};
 
 use super::manifests::{self, Manifest, Schemas};
 use crate::{
-    api::{Common, DeletionPolicy, Kind},
-    reconcile::permissions::{ASSUME_ROLE, CREATES, DELETES, EMPTIES, ServiceLinkedRole},
+    api::{Common, DeletionPolicy, Kind, Purpose},
+    kinds,
+    reconcile::{ASSUME_ROLE, ServiceLinkedRole, When},
 };
 
 const PASS_ROLE: &str = "iam:PassRole";
-/// What `import` needs besides, to find resources and to name what it cannot express.
-const FOR_IMPORT: [&str; 5] = [
-    "s3:ListAllMyBuckets",
-    "kms:ListKeys",
-    "cloudtrail:DescribeTrails",
-    "s3:GetBucketAbac",
-    "s3:GetBucketDefaultStorageClass",
-];
 
 /// Print the least IAM policy that the controller needs.
 #[derive(clap::Args)]
@@ -51,24 +44,25 @@ impl IamPolicy {
         };
         let mut actions: BTreeSet<_> = objects.iter().flat_map(|&(kind, spec)| self.actions(kind, spec)).collect();
         // A setting that is declared to be absent passes no role.
-        if manifests.as_ref().is_some_and(|manifests| roles(manifests, passed_roles).is_empty()) {
+        if manifests.as_ref().is_some_and(|manifests| passed_roles(manifests).is_empty()) {
             actions.remove(PASS_ROLE);
         }
         if actions.is_empty() {
             bail!("the files hold no object of Settle's, and a policy cannot be empty");
         }
-        actions.extend(FOR_IMPORT.into_iter().filter(|_| self.read_only && manifests.is_none()));
 
         let mut statements: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for action in actions {
             statements.entry(sid(action)).or_default().push(action);
         }
-        let mut statements: Vec<_> =
-            statements.into_iter().map(|(sid, actions)| statement(sid, &actions, manifests.as_deref())).collect();
+        let mut statements: Vec<_> = statements
+            .into_iter()
+            .map(|(sid, actions)| statement(sid, &actions, manifests.as_deref().unwrap_or_default()))
+            .collect();
         let linked_roles: BTreeSet<_> = objects
             .iter()
             .filter(|(_, spec)| !self.read_only && spec.is_none_or(|spec| spec["observeOnly"] != true))
-            .filter_map(|&(kind, spec)| crate::kinds::reconciler(kind).service_linked_role(spec))
+            .filter_map(|&(kind, spec)| kinds::reconciler(kind).service_linked_role(spec))
             .collect();
         statements.extend(linked_roles.into_iter().map(linked_role_statement));
         statements.sort_by_key(|statement| statement["Sid"].to_string());
@@ -78,27 +72,19 @@ impl IamPolicy {
     /// With no spec, whatever any object of the kind may need.
     fn actions(&self, kind: Kind, spec: Option<&Value>) -> Vec<&'static str> {
         let common: Common = spec.and_then(|spec| serde_json::from_value(spec.clone()).ok()).unwrap_or_default();
-        let has = |spec: &Value, field: &str| {
-            let deletes =
-                common.deletion_policy == Some(DeletionPolicy::Delete) && !common.observe_only && !self.read_only;
-            match field {
-                CREATES => common.creates(),
-                DELETES => deletes,
-                EMPTIES => deletes && spec["forceDestroy"] == true,
-                _ => !spec[field].is_null(),
-            }
-        };
-        let applies = |when: &[&str]| {
-            when.is_empty()
-                || when.iter().any(|field| {
-                    spec.map_or(!self.read_only || ![DELETES, EMPTIES].contains(field), |spec| has(spec, field))
-                })
-        };
         let may_write = !self.read_only && !common.observe_only;
-        let needed =
-            crate::kinds::reconciler(kind).permissions().into_iter().filter(|permissions| applies(permissions.when));
-        let actions = needed
-            .flat_map(|permissions| permissions.reads.iter().chain(permissions.writes.iter().filter(|_| may_write)));
+        let deletes = may_write && (spec.is_none() || common.deletion_policy == Some(DeletionPolicy::Delete));
+        let mut needed = kinds::reconciler(kind).permissions();
+        needed.retain(|permissions| match permissions.when {
+            When::Always => true,
+            When::Declared(fields) => spec.is_none_or(|spec| fields.iter().any(|field| !spec[field].is_null())),
+            When::Creating => common.creates(),
+            When::Deleting => deletes,
+            When::DeletingWith(field) => deletes && spec.is_none_or(|spec| spec[field] == true),
+            When::Importing => self.read_only && spec.is_none(),
+        });
+        let actions =
+            needed.iter().flat_map(|needed| needed.reads.iter().chain(needed.writes.iter().filter(|_| may_write)));
         actions.copied().chain(common.account_ref.iter().flat_map(|_| ASSUME_ROLE)).collect()
     }
 }
@@ -114,18 +100,26 @@ fn sid(action: &str) -> &'static str {
     }
 }
 
-/// JSON pointers into the specs of a kind.
-type RoleFields = fn(Kind) -> &'static [&'static str];
-
-fn passed_roles(kind: Kind) -> &'static [&'static str] {
-    kind.info().passed_roles
+/// The roles that the manifests hand to AWS services.
+fn passed_roles(manifests: &[Manifest]) -> BTreeSet<&str> {
+    let mut roles = BTreeSet::new();
+    for Manifest { key, spec, .. } in manifests {
+        roles.extend(key.kind.info().passed_roles.iter().filter_map(|field| spec.pointer(field)?.as_str()));
+    }
+    roles.remove("");
+    roles
 }
 
-fn roles(manifests: &[Manifest], fields: RoleFields) -> BTreeSet<&str> {
-    let named = manifests
-        .iter()
-        .flat_map(|manifest| fields(manifest.key.kind).iter().filter_map(|field| manifest.spec.pointer(field)));
-    named.filter_map(Value::as_str).filter(|role| !role.is_empty()).collect()
+/// The roles of the manifests' accounts. It is empty if an account is not among them, since its role could be any.
+fn assumed_roles(manifests: &[Manifest]) -> BTreeSet<&str> {
+    let accounts = manifests.iter().filter(|manifest| manifest.key.kind == Purpose::Account.target());
+    let roles: BTreeMap<_, _> = accounts.map(|account| (account.key.name.as_str(), &account.spec["roleArn"])).collect();
+    let mut used = manifests.iter().filter_map(|manifest| manifest.spec["accountRef"]["name"].as_str());
+    if used.all(|name| roles.contains_key(name)) {
+        roles.into_values().filter_map(Value::as_str).collect()
+    } else {
+        BTreeSet::new()
+    }
 }
 
 fn linked_role_statement(role: ServiceLinkedRole) -> Value {
@@ -138,25 +132,17 @@ fn linked_role_statement(role: ServiceLinkedRole) -> Value {
     })
 }
 
-fn statement(sid: &str, actions: &[&str], manifests: Option<&[Manifest]>) -> Value {
+fn statement(sid: &str, actions: &[&str], manifests: &[Manifest]) -> Value {
     let mut statement = json!({"Sid": sid, "Effect": "Allow", "Action": actions, "Resource": "*"});
-    let role_fields: RoleFields = match actions {
-        _ if actions == ASSUME_ROLE => |_| &["/roleArn"],
-        [PASS_ROLE] => {
-            statement["Condition"] =
-                json!({"StringEquals": {"iam:PassedToService": ["cloudtrail.amazonaws.com", "s3.amazonaws.com"]}});
-            passed_roles
-        }
-        _ => |_| &[],
-    };
-    let manifests = manifests.unwrap_or_default();
-    let roles = roles(manifests, role_fields);
-    // The role of an AwsAccount that is not in the files could be any.
-    let is_in_files =
-        |name: &str| manifests.iter().any(|account| account.key.kind == Kind::AwsAccount && account.key.name == name);
-    let knows_all = actions != ASSUME_ROLE
-        || manifests.iter().filter_map(|manifest| manifest.spec["accountRef"]["name"].as_str()).all(is_in_files);
-    if !roles.is_empty() && knows_all {
+    let mut roles = BTreeSet::new();
+    if actions == ASSUME_ROLE {
+        roles = assumed_roles(manifests);
+    } else if actions == [PASS_ROLE] {
+        let services = ["cloudtrail.amazonaws.com", "s3.amazonaws.com"];
+        statement["Condition"] = json!({"StringEquals": {"iam:PassedToService": services}});
+        roles = passed_roles(manifests);
+    }
+    if !roles.is_empty() {
         statement["Resource"] = json!(roles);
     }
     statement

@@ -17,7 +17,7 @@ use crate::{
     cluster::{Object, ObjectKey, Raw, Store},
     kinds,
     plan::{Halt, Reader, Window},
-    reconcile::{Context, Imported, Options, Outcome, Preview, RetryState, check_not_suspended},
+    reconcile::{Context, Options, Outcome, Preview, Request, RetryState},
 };
 
 const WINDOW: Window = Window(Duration::from_secs(600));
@@ -27,7 +27,7 @@ pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Res
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
 }
 
-pub async fn context(cluster_name: String, default_tags: Tags, store: Arc<Store>) -> anyhow::Result<Context> {
+pub async fn context(cluster_name: String, default_tags: Tags, store: Arc<Store>) -> anyhow::Result<Arc<Context>> {
     // A preview never reaches a write. This makes sure of it at the last step before the network.
     fence::allow_writes_until(tokio::time::Instant::now());
     let options = Options {
@@ -39,7 +39,7 @@ pub async fn context(cluster_name: String, default_tags: Tags, store: Arc<Store>
         require_account_ref: false,
         namespaces: Vec::new(),
     };
-    Ok(Context::new(options, store, super::connect::connect_to_aws(WINDOW).await?))
+    Ok(Arc::new(Context::new(options, store, super::connect::connect_to_aws(WINDOW).await?)))
 }
 
 /// An object as it would be once applied over `live`, the one in the cluster.
@@ -56,50 +56,33 @@ pub fn object(key: &ObjectKey, spec: &Value, status: &Status, live: Option<&Obje
 }
 
 /// What the object's reconcile would do, and the status that it would leave.
-pub async fn plan(context: &Context, object: &Arc<Object>, stored: &Status, now: Timestamp) -> (Status, Preview) {
-    let reconciler = kinds::reconciler(object.key.kind);
-    until_answered(|| async {
-        // The clock stands still, so that a second preview publishes the same offers.
-        let mut outcome = begin(object, stored, &now, Reader::Plan);
-        reconciler.note_users(context, object, &mut outcome.status);
-        let result = match check_not_suspended(object) {
-            Ok(()) => reconciler.preview(context, object, &mut outcome).await,
-            Err(problem) => Err(problem.into()),
-        };
-        end(outcome, result)
+pub async fn plan(request: &Request, stored: &Status, now: Timestamp) -> (Status, Preview) {
+    until_answered(request, stored, now, Reader::Plan, async |outcome| {
+        request.note_encrypted_buckets(&mut outcome.status);
+        request.check_not_suspended()?;
+        kinds::reconciler(request.object.key.kind).preview(request, outcome).await
     })
     .await
 }
 
-/// What the resource that the object names has, and a status with whatever kept that from being read.
-pub async fn import(context: &Context, object: &Arc<Object>) -> (Status, Imported) {
-    let (reconciler, now) = (kinds::reconciler(object.key.kind), Timestamp::now());
-    until_answered(|| async {
-        let mut outcome = begin(object, &Status::default(), &now, Reader::Import);
-        let result = reconciler.import(context, object, &mut outcome).await;
-        end(outcome, result)
-    })
-    .await
-}
-
-fn begin<'a>(object: &Object, stored: &Status, now: &'a Timestamp, reader: Reader) -> Outcome<'a> {
-    let mut outcome = Outcome::new(stored, object.generation, RetryState::default(), WINDOW, now, None);
-    outcome.reader = reader;
-    outcome
-}
-
-fn end<T: Default>(outcome: Outcome<'_>, result: Result<T, Halt>) -> (Status, T) {
-    match result {
-        Ok(value) => (outcome.into_status(None), value),
-        Err(halt) => (outcome.into_status(Some(halt)), T::default()),
-    }
-}
-
-/// Tries again while AWS throttles or fails: no later reconcile will make up for it.
-async fn until_answered<T, F: Future<Output = (Status, T)>>(try_once: impl Fn() -> F) -> (Status, T) {
+/// Runs `work`, and again while AWS throttles or fails: no later reconcile will make up for that.
+/// The clock stands still, so that a second preview publishes the same offers.
+pub async fn until_answered<T: Default>(
+    request: &Request,
+    stored: &Status,
+    now: Timestamp,
+    reader: Reader,
+    work: impl AsyncFn(&mut Outcome) -> Result<T, Halt>,
+) -> (Status, T) {
     let mut attempt = 1;
     loop {
-        let (status, value) = try_once().await;
+        let mut outcome =
+            Outcome::new(stored, request.object.generation, RetryState::default(), WINDOW, move || now, drop);
+        outcome.reader = reader;
+        let (status, value) = match work(&mut outcome).await {
+            Ok(value) => (outcome.into_status(None), value),
+            Err(halt) => (outcome.into_status(Some(halt)), T::default()),
+        };
         let may_pass = |reason| matches!(reason, Reason::Throttled | Reason::Unavailable | Reason::Applying);
         if attempt == ATTEMPTS || !status.pending.iter().any(|pending| may_pass(pending.reason)) {
             return (status, value);

@@ -19,9 +19,8 @@ use super::{
     leadership::{self, Leadership},
 };
 use crate::{
-    api::Kind,
     cluster::{Cluster, Store},
-    controller,
+    controller, kinds,
     plan::Window,
     reconcile::{Context, Options},
     telemetry::{logs, server},
@@ -93,7 +92,11 @@ impl Run {
         let address = listener.local_addr()?;
         let store = Arc::new(Store::default());
         let (readiness, cache) = (is_ready.clone(), store.clone());
-        tokio::spawn(server::serve(listener, move || readiness.load(Ordering::Relaxed), move || cache.update_gauges()));
+        let update_gauges = move || {
+            cache.update_gauges();
+            kinds::prune_gauges(&cache);
+        };
+        tokio::spawn(server::serve(listener, move || readiness.load(Ordering::Relaxed), update_gauges));
 
         self.namespaces.sort();
         self.namespaces.dedup();
@@ -127,9 +130,8 @@ impl Run {
             namespaces: self.namespaces,
         };
         let context = Arc::new(Context::new(options, cluster.store.clone(), sessions));
-        let kinds = Kind::ALL.map(crate::kinds::reconciler).into();
         leadership::lead(election, stop, async |stop| {
-            controller::run(kinds, context, cluster, self.concurrency, stop).await
+            controller::run(kinds::reconciler, context, cluster, self.concurrency, stop).await
         })
         .await
     }

@@ -1,16 +1,9 @@
 use std::{sync::Arc, time::Duration};
 
-use jiff::Timestamp;
-use k8s_openapi::{
-    api::{
-        core::v1::{Namespace, ObjectReference},
-        events::v1::Event as KubeEvent,
-    },
-    apimachinery::pkg::apis::meta::v1::MicroTime,
-};
+use k8s_openapi::api::core::v1::Namespace;
 use kube::{
     Api, Client,
-    api::{ApiResource, GroupVersionKind, ListParams, ObjectMeta, Patch, PatchParams, PostParams},
+    api::{ApiResource, GroupVersionKind, ListParams, Patch, PatchParams},
 };
 use parking_lot::Mutex;
 use serde_json::json;
@@ -22,16 +15,6 @@ use crate::api::{GROUP, Kind, Status, VERSION};
 pub(super) const MANAGER: &str = "settle";
 /// The client has no deadline of its own.
 const DEADLINE: Duration = Duration::from_secs(15);
-/// The API server refuses an event with a longer note.
-const MAX_NOTE_BYTES: usize = 1024;
-
-/// Something that happened to an object, for its events and the log.
-#[derive(Clone, Debug)]
-pub struct Event {
-    pub is_warning: bool,
-    pub reason: String,
-    pub note: String,
-}
 
 pub struct Cluster {
     pub store: Arc<Store>,
@@ -104,38 +87,6 @@ impl Cluster {
             Patch::Merge(json!({"metadata": {"resourceVersion": object.resource_version, "finalizers": finalizers}}));
         let api = self.api(object.key.kind, &object.key.namespace);
         Ok(self.remember(object, within_deadline(api.patch(&object.key.name, &patch_params(), &patch)).await?))
-    }
-
-    /// Creates an event in the background: one that fails must not fail the reconcile.
-    // kube's Recorder is not used, since it merges events that differ only in their note.
-    pub fn publish(&self, object: &Object, event: Event) {
-        let key = &object.key;
-        let namespace = if key.kind.is_namespaced() { &key.namespace } else { "default" };
-        let created = KubeEvent {
-            metadata: ObjectMeta { generate_name: Some(format!("{}-", key.name)), ..ObjectMeta::default() },
-            regarding: Some(ObjectReference {
-                api_version: Some(format!("{GROUP}/{VERSION}")),
-                kind: Some(key.kind.to_string()),
-                namespace: key.kind.is_namespaced().then(|| key.namespace.clone()),
-                name: Some(key.name.clone()),
-                uid: Some(object.uid.clone()),
-                ..ObjectReference::default()
-            }),
-            event_time: Some(MicroTime(Timestamp::now())),
-            type_: Some(if event.is_warning { "Warning" } else { "Normal" }.into()),
-            action: Some("Reconcile".into()),
-            reason: Some(event.reason),
-            note: Some(event.note[..event.note.floor_char_boundary(MAX_NOTE_BYTES)].to_owned()),
-            reporting_controller: Some(format!("{GROUP}/{MANAGER}")),
-            reporting_instance: Some(MANAGER.into()),
-            ..KubeEvent::default()
-        };
-        let events = Api::<KubeEvent>::namespaced(self.client.clone(), namespace);
-        tokio::spawn(async move {
-            if let Err(error) = within_deadline(events.create(&PostParams::default(), &created)).await {
-                tracing::debug!(%error, "cannot create an event");
-            }
-        });
     }
 
     /// Puts the answer to a write in the cache, so that the next reconcile need not wait for the watch.

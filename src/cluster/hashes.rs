@@ -8,14 +8,16 @@ use serde_json::{Value, json};
 use super::ObjectKey;
 use crate::api::{Fingerprint, Kind, Reason, Status};
 
+/// Each hash covers what must requeue the objects that its name gives.
 #[derive(Debug)]
 pub(super) struct TriggerHashes {
     pub to_itself: Fingerprint,
+    /// The objects that this one uses.
     pub to_targets: Fingerprint,
     pub to_users: Fingerprint,
-    /// To those users that wait for something or have made an offer.
+    /// Those users that wait for something or have made an offer.
     pub to_involved: Fingerprint,
-    /// Its verdicts and the buckets that it has noted, each of which concerns one user.
+    /// The object's verdicts and the buckets that it has noted, each of which concerns one user.
     pub answers: Fingerprint,
     pub is_involved: bool,
     pub is_observed: bool,
@@ -49,7 +51,7 @@ impl TriggerHashes {
                 going,
                 status.undeclared_statements,
                 status.reason() == Some(Reason::Suspended),
-                status.condition("Stalled").map(|stalled| stalled.reason),
+                status.stalled(),
             ])),
             answers: Fingerprint::of(&json!([verdicts, ledger.encrypted_buckets])),
             is_involved: !ledger.offers.is_empty() || !status.is_ready_at(meta.generation.unwrap_or_default()),

@@ -5,7 +5,7 @@ use std::{
     hash::{DefaultHasher, Hash, Hasher},
 };
 
-use crate::api::Kind;
+use crate::api::{HasPurpose, Kind, Purpose, Reference};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ObjectKey {
@@ -17,9 +17,19 @@ pub struct ObjectKey {
 
 impl ObjectKey {
     /// Sorts before every other.
-    pub const FIRST: Self = Self { kind: Kind::AwsAccount, namespace: String::new(), name: String::new() };
+    pub const FIRST: Self = Self { kind: Kind::ALL[0], namespace: String::new(), name: String::new() };
 
-    /// The object that a reference from this one names.
+    /// The object that a reference in this one's spec names.
+    pub fn referent<P: HasPurpose>(&self, reference: &Reference<P>) -> Self {
+        self.referent_for(P::PURPOSE, reference)
+    }
+
+    /// Every reference comes through here, so this alone decides the namespace of its target.
+    pub(super) fn referent_for<P>(&self, purpose: Purpose, reference: &Reference<P>) -> Self {
+        self.sibling(purpose.target(), &reference.name)
+    }
+
+    /// The object with this name in the same namespace, or in none if its kind is cluster-scoped.
     pub fn sibling(&self, kind: Kind, name: &str) -> Self {
         let namespace = if kind.is_namespaced() { self.namespace.clone() } else { String::new() };
         Self { kind, namespace, name: name.to_owned() }

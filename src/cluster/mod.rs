@@ -2,6 +2,7 @@
 
 mod client;
 mod config_map;
+mod events;
 mod gauges;
 mod hashes;
 mod key;
@@ -13,8 +14,9 @@ mod summary;
 mod triggers;
 mod watch;
 
-pub use client::{Cluster, Event};
+pub use client::Cluster;
 pub use config_map::Exported;
+pub use events::Event;
 pub use key::{AccountRegion, ObjectKey};
 pub use lease::Election;
 pub use object::Object;

@@ -4,14 +4,14 @@ use std::{
 };
 
 use jiff::Timestamp;
-use serde::de::DeserializeOwned;
+use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
 use super::{AccountRegion, ObjectKey, Raw, hashes::TriggerHashes, summary::Summary};
 use crate::{
-    api::{Common, DeletionPolicy, Kind, Purpose, Reason, Status},
+    api::{Common, DeletionPolicy, Kind, Purpose, Reason, Reference, Status},
     policy::{
-        Document, compose,
+        Document,
         placeholders::{self, Placeholder},
     },
 };
@@ -32,12 +32,13 @@ pub struct Object {
     pub finalizers: Vec<String>,
     /// The objects that its spec's `…Ref` fields name, and what for.
     pub(super) references: Vec<(ObjectKey, Purpose)>,
-    /// Those, the objects that its policy mentions, and those in whose policies it has statements.
+    /// The objects that it refers to, that its policy mentions, or in whose policies it has statements.
     pub(super) uses: Vec<ObjectKey>,
     pub(super) account_region: AccountRegion,
-    /// This and the next are from its ledger, so that a target need not parse the status of each user.
+    /// Copied from the ledger, so that a target need not parse the status of each user.
     pub has_offers: bool,
-    pub encrypts: Vec<(String, String)>,
+    /// Also from the ledger: the keys under which the object puts data, each with the bucket for that data.
+    pub encrypts: Vec<(ObjectKey, String)>,
     pub(super) hashes: TriggerHashes,
     pub(super) summary: Summary,
     spec: Box<str>,
@@ -62,12 +63,17 @@ impl Object {
             targets.iter().cloned().chain(offered_to).chain(mentioned_in(&key, &spec["policy"])).collect();
 
         let hashes = TriggerHashes::new(kind, &meta, spec, &status, &targets);
-        let account_region = match kind {
-            Kind::AwsAccount => AccountRegion::new(Some(&key.name), None),
-            // Its calls are made in its bucket's account.
-            Kind::BucketPolicy => AccountRegion::new(status.account_id.as_deref(), None),
-            _ => AccountRegion::new(spec["accountRef"]["name"].as_str(), spec["region"].as_str()),
+        let account_region = if kind == Purpose::Account.target() {
+            AccountRegion::new(Some(&key.name), None)
+        } else if kind.policy_reference().is_some() {
+            // Its calls are made in the account of the object whose policy it is part of.
+            AccountRegion::new(status.account_id.as_deref(), None)
+        } else {
+            let account = references.iter().find(|(_, purpose)| *purpose == Purpose::Account);
+            AccountRegion::new(account.map(|(account, _)| account.name.as_str()), spec["region"].as_str())
         };
+        let key_named = |name: &str| key.sibling(Purpose::Encryption.target(), name);
+        let encrypts = status.ledger.encrypts.iter().map(|(name, bucket)| (key_named(name), bucket.clone())).collect();
         Self {
             key,
             uid: meta.uid.unwrap_or_default(),
@@ -81,7 +87,7 @@ impl Object {
             uses: uses.into_iter().collect(),
             account_region,
             has_offers: !status.ledger.offers.is_empty(),
-            encrypts: status.ledger.encrypts.iter().cloned().collect(),
+            encrypts,
             hashes,
             spec: if spec.is_null() { "{}".into() } else { spec.to_string().into() },
             status: serde_json::to_string(&status).unwrap_or_default().into(),
@@ -111,8 +117,8 @@ impl Object {
     /// Whether deleting the object must leave AWS as it is.
     pub fn retains(&self) -> bool {
         let common = self.common();
-        let default = self.key.kind.info().default_deletion_policy;
-        common.observe_only || common.deletion_policy.unwrap_or(default) == DeletionPolicy::Retain
+        let is_default = self.key.kind.info().deletes_by_default;
+        common.observe_only || !common.deletion_policy.map_or(is_default, |policy| policy == DeletionPolicy::Delete)
     }
 
     pub fn status(&self) -> Status {
@@ -142,8 +148,9 @@ impl Object {
         self.references.iter().filter(move |(key, _)| key == target).map(|(_, purpose)| *purpose)
     }
 
+    /// Its key among the sources of another object's policy. A new object of the same name is another source.
     pub fn source_name(&self) -> String {
-        compose::source_name(self.key.kind, &self.key.name, &self.uid)
+        format!("{} {}@{}", self.key.kind, self.key.name, self.uid)
     }
 
     pub(super) fn is_older_than(&self, other: &Self) -> bool {
@@ -154,7 +161,7 @@ impl Object {
 
 /// What cannot be read is found again in AWS, as after a rebuild.
 fn parse_status(key: &ObjectKey, raw: &Value) -> Status {
-    let parsed: Result<Option<Status>, _> = serde::Deserialize::deserialize(raw);
+    let parsed: Result<Option<Status>, _> = Deserialize::deserialize(raw);
     parsed.map(Option::unwrap_or_default).unwrap_or_else(|error| {
         tracing::warn!(kind = key.kind.name(), namespace = key.namespace, name = key.name, %error, "part of the status cannot be read, and is ignored");
         readable_part(raw)
@@ -169,10 +176,10 @@ fn readable_part<T: DeserializeOwned + Default>(raw: &Value) -> T {
 
 fn find_references(from: &ObjectKey, spec: &mut Value) -> BTreeSet<(ObjectKey, Purpose)> {
     let mut found = BTreeSet::new();
-    for field in from.kind.info().references {
+    for field in from.kind.references() {
         for parent in field.parents(spec) {
-            let name = parent.get(field.name()).and_then(|reference| reference["name"].as_str());
-            found.extend(name.map(|name| (from.sibling(field.purpose.target(), name), field.purpose)));
+            let reference = parent.get(&field.name).and_then(|value| Reference::<()>::deserialize(value).ok());
+            found.extend(reference.map(|reference| (from.referent_for(field.purpose, &reference), field.purpose)));
         }
     }
     found
@@ -181,8 +188,7 @@ fn find_references(from: &ObjectKey, spec: &mut Value) -> BTreeSet<(ObjectKey, P
 fn mentioned_in(from: &ObjectKey, policy: &Value) -> impl Iterator<Item = ObjectKey> {
     let mentioned = Document::decode(policy).and_then(|policy| placeholders::mentioned(&policy)).unwrap_or_default();
     mentioned.into_iter().filter_map(|placeholder| match placeholder {
-        Placeholder::BucketArnOf(name) => Some(from.sibling(Kind::Bucket, &name)),
-        Placeholder::KmsKeyArnOf(name) => Some(from.sibling(Kind::KmsKey, &name)),
+        Placeholder::ArnOf(kind, name) => Some(from.sibling(kind, &name)),
         _ => None,
     })
 }

@@ -97,7 +97,7 @@ impl Store {
                 admits(&before) != admits(&labels)
             })
         };
-        let accounts = state.within(Kind::AwsAccount, "").filter(changes_its_answer);
+        let accounts = state.within(Purpose::Account.target(), "").filter(changes_its_answer);
         let uses_account = |object: &Object| object.references.iter().any(|(_, purpose)| *purpose == Purpose::Account);
         members.filter(|object| uses_account(object)).chain(accounts).map(|object| object.key.clone()).collect()
     }

@@ -2,7 +2,7 @@
 //! thousands of users. The controller's own status writes never requeue the object itself.
 
 use super::{Object, ObjectKey, hashes::TriggerHashes};
-use crate::api::{Fingerprint, Kind, Status};
+use crate::api::{Fingerprint, Status};
 
 /// The objects to requeue when `old` becomes `new`. `users` are those that use it.
 pub(super) fn triggered<'a>(
@@ -43,18 +43,17 @@ fn is_answered(user: &Object, target: &ObjectKey, before: &Status, after: &Statu
         let [before, after] = [before, after].map(|status| status.ledger.sources.get(&source)?.verdict.as_ref());
         before != after
     };
-    let is_newly_noted = |(key, bucket): &(String, String)| {
-        *key == target.name
+    let is_newly_noted = |(key, bucket): &(ObjectKey, String)| {
+        key == target
             && before.ledger.encrypted_buckets.contains(bucket) != after.ledger.encrypted_buckets.contains(bucket)
     };
     has_new_verdict || user.encrypts.iter().any(is_newly_noted)
 }
 
-/// Whether it has begun to wait for a note that the key made, for another object, while its reconcile ran.
+/// Whether the object has begun to wait for its key to note a bucket, which that key did for another object meanwhile.
 fn asks_too_late<'a>(old: &Object, new: &Object, get: impl Fn(&ObjectKey) -> Option<&'a Object>) -> bool {
-    let is_noted = |(key, bucket): &(String, String)| {
-        let key = get(&new.key.sibling(Kind::KmsKey, key));
-        key.is_some_and(|key| key.shared_status().ledger.encrypted_buckets.contains(bucket))
+    let is_noted = |(key, bucket): &(ObjectKey, String)| {
+        get(key).is_some_and(|key| key.shared_status().ledger.encrypted_buckets.contains(bucket))
     };
     new.hashes.is_waiting && new.encrypts.iter().filter(|asked| !old.encrypts.contains(asked)).any(is_noted)
 }
@@ -66,7 +65,10 @@ mod tests {
     use serde_json::{Value, json};
 
     use super::*;
-    use crate::cluster::{Raw, Store};
+    use crate::{
+        api::Kind,
+        cluster::{Raw, Store},
+    };
 
     const TIME: &str = "2026-01-01T00:00:00Z";
 

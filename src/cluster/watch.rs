@@ -15,7 +15,7 @@ use kube::{
 use tokio::sync::oneshot;
 
 use super::{Cluster, Object, ObjectKey};
-use crate::api::Kind;
+use crate::api::{Kind, Purpose};
 
 /// Small pages keep a list's memory flat.
 const PAGE_SIZE: u32 = 100;
@@ -92,7 +92,7 @@ impl Cluster {
                     let mut triggered =
                         self.store.set_namespace_labels(&namespace.name_any(), Some(namespace.labels().clone()));
                     // Objects that met unknown labels retry unasked. An account that was passed over does not.
-                    triggered.retain(|key| is_known || key.kind == Kind::AwsAccount);
+                    triggered.retain(|key| is_known || key.kind == Purpose::Account.target());
                     self.wake(triggered);
                 }
                 Ok(Event::Delete(namespace)) => drop(self.store.set_namespace_labels(&namespace.name_any(), None)),

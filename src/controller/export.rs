@@ -3,16 +3,16 @@
 use crate::{
     api::Reason,
     aws::Advice,
-    cluster::{Cluster, Exported, Object},
+    cluster::{Cluster, Exported},
     plan::{Halt, Problem},
-    reconcile::{Exports, Outcome},
+    reconcile::{Outcome, Request},
 };
 
 const SETTING: &str = "exportTo";
 
 /// Runs after the settings. The ConfigMap appears with the first Ready, and is kept up from then on.
-pub async fn export(cluster: &Cluster, object: &Object, outcome: &mut Outcome<'_>, data: Exports) -> Result<(), Halt> {
-    let wanted = object.common().export_to.map(|to| to.config_map_name);
+pub async fn export(cluster: &Cluster, request: &Request, outcome: &mut Outcome) -> Result<(), Halt> {
+    let (object, wanted) = (&request.object, request.common.export_to.clone().map(|to| to.config_map_name));
     let exported = outcome.status.ledger.exported.clone();
     let was_ready = outcome.was_ready();
     let failed = |error: kube::Error| match error {
@@ -26,6 +26,9 @@ pub async fn export(cluster: &Cluster, object: &Object, outcome: &mut Outcome<'_
         if exported.is_none() && outcome.has_problems() {
             return Ok(());
         }
+        let status = serde_json::json!(outcome.status);
+        let entry = |&(key, field): &(&str, &str)| Some((key.to_owned(), status[field].as_str()?.to_owned()));
+        let data = object.key.kind.info().exports.iter().filter_map(entry).collect();
         if let Exported::Foreign = cluster.export(object, name, data).await.map_err(failed)? {
             let message = format!("the ConfigMap {name:?} exists, and was not made for this object.");
             let advice = Advice::spec("Delete it, or choose another configMapName.");

@@ -2,78 +2,71 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::{
     export::export,
-    writer::{FINALIZER, ObjectWriter},
+    writer::{ApiWriter, FINALIZER},
 };
 use crate::{
     aws::Advice,
-    cluster::{Cluster, Object},
+    cluster::Cluster,
     plan::Halt,
-    reconcile::{Context, Intervals, Journal, Options, Outcome, Reconciler, Requeue, RetryState, check_not_suspended},
-    resource::delete,
+    reconcile::{Intervals, Journal, ObjectWriter, Options, Outcome, Reconciler, Request, Requeue, RetryState},
+    resource::delete::WAY_OUT,
     statements::offers,
 };
 
 /// Returns `None` once the object is let go, and an error if even that cannot be stored.
 pub async fn reconcile_object(
     reconciler: &dyn Reconciler,
-    context: &Context,
-    cluster: &Cluster,
-    object: &Arc<Object>,
+    request: &Request,
+    cluster: &Arc<Cluster>,
     retry_state: RetryState,
 ) -> Result<Option<(RetryState, Requeue)>, Halt> {
-    let writer = ObjectWriter::new(cluster, object.clone());
+    let object = &request.object;
+    let mut writer = ApiWriter { cluster: cluster.clone(), object: object.clone() };
     let has_finalizer = object.finalizers.iter().any(|name| name == FINALIZER);
     if object.deleted.is_some() && (object.retains() || !has_finalizer) {
         return writer.set_finalizer(false).await.map(|()| None);
     }
 
-    let (stored, window) = (object.status(), context.options.window);
-    let mut outcome = Outcome::new(&stored, object.generation, retry_state, window, &writer, Some(&writer));
-    let mut journal = Journal::new(&writer, stored, &outcome);
-    reconciler.note_users(context, object, &mut outcome.status);
-    let result = async {
-        if object.deleted.is_some() {
-            clean_up(reconciler, context, object, &mut outcome, &mut journal).await.map_err(with_way_out)?;
-            return writer.set_finalizer(false).await;
-        }
-        writer.set_finalizer(object.key.kind.is_namespaced()).await?;
-        check_not_suspended(object)?;
-        reconciler.reconcile(context, object, &mut outcome, &mut journal).await?;
-        let exports = reconciler.exports(&outcome.status);
-        export(cluster, object, &mut outcome, exports).await
-    }
-    .await;
-    if object.deleted.is_some() && result.is_ok() {
-        return Ok(None);
-    }
-    Ok(Some(journal.finish(outcome, result, intervals(context, object)).await))
+    let (stored, intervals) = (object.status(), intervals(request));
+    let outcome =
+        Outcome::new(&stored, object.generation, retry_state, intervals.window, now, cluster.recorder(object));
+    let mut journal = Journal::new(outcome, stored, writer);
+    request.note_encrypted_buckets(&mut journal.status);
+    let result = match object.deleted {
+        None => apply(reconciler, request, cluster, &mut journal).await,
+        Some(_) => match finalize(reconciler, request, &mut journal).await {
+            Ok(()) => return Ok(None),
+            Err(halt) => Err(halt.map(|problem| problem.advise(Advice::spec(WAY_OUT)).on_recheck(false))),
+        },
+    };
+    Ok(Some(journal.finish(result, intervals).await))
 }
 
-/// Deletes the object's resource, then withdraws its statements from other objects' policies.
-async fn clean_up(
-    reconciler: &dyn Reconciler,
-    context: &Context,
-    object: &Arc<Object>,
-    outcome: &mut Outcome<'_>,
-    journal: &mut Journal<'_>,
-) -> Result<(), Halt> {
-    let references = context.references(object);
-    offers::note_withdrawals(&references, outcome);
-    check_not_suspended(object)?;
-    if !delete::has_nothing(outcome) {
-        let result = reconciler.delete(context, object, outcome, journal).await;
-        delete::unless_never_started(outcome, result)?;
-    }
-    Ok(reconciler.withdraw(&references, outcome)?)
+async fn apply(kind: &dyn Reconciler, request: &Request, cluster: &Cluster, journal: &mut Journal) -> Result<(), Halt> {
+    journal.set_finalizer(request.object.key.kind.is_namespaced()).await?;
+    request.check_not_suspended()?;
+    kind.reconcile(request, journal).await?;
+    export(cluster, request, journal).await
 }
 
-fn with_way_out(halt: Halt) -> Halt {
-    halt.map(|problem| problem.advise(Advice::spec(delete::WAY_OUT)).on_recheck(false))
+async fn finalize(kind: &dyn Reconciler, request: &Request, journal: &mut Journal) -> Result<(), Halt> {
+    offers::note_withdrawals(request, journal);
+    request.check_not_suspended()?;
+    kind.cleanup(request, journal).await?;
+    journal.set_finalizer(false).await
 }
 
-pub fn intervals(context: &Context, object: &Object) -> Intervals {
-    let Options { window, resync, .. } = context.options;
-    Intervals { window, interval: object.common().interval().unwrap_or(resync), resync }
+/// The ledger stores times, and finer ones would only make it longer.
+fn now() -> Timestamp {
+    let now = Timestamp::now();
+    Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
+}
+
+pub fn intervals(request: &Request) -> Intervals {
+    let Options { window, resync, .. } = request.context.options;
+    Intervals { window, interval: request.common.interval().unwrap_or(resync), resync }
 }

@@ -15,7 +15,7 @@ use crate::{
     api::Kind,
     cluster::{Cluster, ObjectKey},
     plan::Halt,
-    reconcile::{Context, Reconciler, Requeue, RetryState},
+    reconcile::{Context, Reconciler, Request, Requeue, RetryState},
     telemetry::metrics::METRICS,
 };
 
@@ -24,27 +24,20 @@ const LONGEST_DRAIN: Duration = Duration::from_secs(25);
 
 /// Runs until `stop`, then waits for the reconciles under way and says whether they all ended. The store must be complete.
 pub async fn run(
-    reconcilers: Vec<Box<dyn Reconciler>>,
+    reconciler_of: fn(Kind) -> &'static dyn Reconciler,
     context: Arc<Context>,
     cluster: Arc<Cluster>,
     concurrency: u16,
     stop: impl Future<Output = ()>,
 ) -> bool {
     let mut wakes = cluster.subscribe();
-    let controllers: HashMap<Kind, Arc<Controller>> = reconcilers
-        .into_iter()
-        .map(|reconciler| {
-            METRICS.max_workers.with_label_values(&[&reconciler.kind().name().to_lowercase()]).set(concurrency.into());
-            let controller = Controller {
-                reconciler,
-                context: context.clone(),
-                cluster: cluster.clone(),
-                queue: Queue::new(concurrency.into()),
-                retry_states: Mutex::default(),
-            };
-            (controller.reconciler.kind(), Arc::new(controller))
-        })
-        .collect();
+    let mut controllers = HashMap::new();
+    for kind in Kind::ALL {
+        METRICS.max_workers.with_label_values(&[&kind.name().to_lowercase()]).set(concurrency.into());
+        let (context, cluster, queue) = (context.clone(), cluster.clone(), Queue::new(concurrency.into()));
+        let (reconciler, retry_states) = (reconciler_of(kind), Mutex::default());
+        controllers.insert(kind, Arc::new(Controller { reconciler, context, cluster, queue, retry_states }));
+    }
     let schedule = |key: ObjectKey, priority, wait| {
         let account_region = context.store.account_region(&key);
         if let Some(controller) = controllers.get(&key.kind) {
@@ -58,7 +51,7 @@ pub async fn run(
             let keys = object.uses().iter().chain([&object.key]);
             keys.for_each(|key| schedule(key.clone(), Priority::Retry, Duration::ZERO));
         } else {
-            schedule(object.key.clone(), Priority::Routine, intervals(&context, &object).first_check());
+            schedule(object.key.clone(), Priority::Routine, intervals(&Request::new(&context, &object)).first_check());
         }
     }
 
@@ -85,7 +78,7 @@ pub async fn run(
 }
 
 struct Controller {
-    reconciler: Box<dyn Reconciler>,
+    reconciler: &'static dyn Reconciler,
     context: Arc<Context>,
     cluster: Arc<Cluster>,
     queue: Queue,
@@ -121,13 +114,13 @@ impl Controller {
 
     async fn reconcile(&self, key: &ObjectKey) -> Result<Option<Requeue>, Halt> {
         let earlier = self.retry_states.lock().remove(key);
-        let Some(object) = self.context.store.get(key).filter(|object| self.reconciler.serves(&self.context, object))
-        else {
+        let Some(object) = self.context.store.get(key) else { return Ok(None) };
+        let request = Request::new(&self.context, &object);
+        if !self.reconciler.serves(&request) {
             return Ok(None);
-        };
+        }
         let retry_state = earlier.filter(|(uid, _)| *uid == object.uid).map(|(_, state)| state).unwrap_or_default();
-        let next =
-            reconcile_object(self.reconciler.as_ref(), &self.context, &self.cluster, &object, retry_state).await?;
+        let next = reconcile_object(self.reconciler, &request, &self.cluster, retry_state).await?;
         let Some((retry_state, requeue)) = next else { return Ok(None) };
         self.retry_states.lock().insert(key.clone(), (object.uid.clone(), retry_state));
         Ok(Some(requeue))

@@ -1,92 +1,55 @@
-//! A reconcile's writes to its object in Kubernetes: the finalizer, the status and events.
+//! A reconcile's writes to its object in Kubernetes: the finalizer and the status.
 
 use std::sync::Arc;
 
 use async_trait::async_trait;
 use jiff::Timestamp;
-use parking_lot::Mutex;
 
 use crate::{
     api::{Reason, Status},
-    cluster::{Cluster, Event, Object},
+    cluster::{Cluster, Object},
     plan::Halt,
-    reconcile::{Clock, EventRecorder, StatusWriter},
+    reconcile::ObjectWriter,
     telemetry::metrics::METRICS,
 };
 
 pub const FINALIZER: &str = "aws.settle.dev/finalizer";
 
-pub struct ObjectWriter<'a> {
-    cluster: &'a Cluster,
+pub struct ApiWriter {
+    pub cluster: Arc<Cluster>,
     /// The object as the reconcile read it, or as the reconcile's own last write left it.
-    object: Mutex<Arc<Object>>,
-}
-
-impl<'a> ObjectWriter<'a> {
-    pub fn new(cluster: &'a Cluster, object: Arc<Object>) -> Self {
-        Self { cluster, object: Mutex::new(object) }
-    }
-
-    fn object(&self) -> Arc<Object> {
-        self.object.lock().clone()
-    }
-
-    pub async fn set_finalizer(&self, is_wanted: bool) -> Result<(), Halt> {
-        let object = self.object();
-        let mut finalizers: Vec<String> = object.finalizers.iter().filter(|name| *name != FINALIZER).cloned().collect();
-        finalizers.extend(is_wanted.then(|| FINALIZER.to_owned()));
-        if finalizers.len() == object.finalizers.len() {
-            return Ok(());
-        }
-        self.keep(self.cluster.write_finalizers(&object, &finalizers).await)
-    }
-
-    fn keep(&self, written: kube::Result<Arc<Object>>) -> Result<(), Halt> {
-        match written {
-            Ok(object) => {
-                *self.object.lock() = object;
-                return Ok(());
-            }
-            Err(kube::Error::Api(status)) if matches!(status.code, 404 | 409) => {
-                tracing::debug!("the object has changed; starting over")
-            }
-            Err(error) => tracing::warn!(%error, "cannot write to the API server; trying again"),
-        }
-        Err(Halt::Again)
-    }
-}
-
-impl Clock for ObjectWriter<'_> {
-    fn now(&self) -> Timestamp {
-        let now = Timestamp::now();
-        Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
-    }
+    pub object: Arc<Object>,
 }
 
 #[async_trait]
-impl StatusWriter for ObjectWriter<'_> {
-    async fn save(&self, status: &Status) -> Result<(), Halt> {
-        let before = self.object();
-        self.keep(self.cluster.write_status(&before, status).await)?;
-        if status.reason() == Some(Reason::Settled)
-            && let Some(since) = before.not_ready_since()
-        {
-            METRICS
-                .time_to_ready
-                .with_label_values(&[before.key.kind.name()])
-                .observe(self.now().duration_since(since).as_secs_f64());
+impl ObjectWriter for ApiWriter {
+    async fn write_status(&mut self, status: &Status) -> Result<(), Halt> {
+        let not_ready_since = self.object.not_ready_since();
+        self.object = self.cluster.write_status(&self.object, status).await.map_err(start_over)?;
+        if let Some(since) = not_ready_since.filter(|_| status.reason() == Some(Reason::Settled)) {
+            let waited = Timestamp::now().duration_since(since);
+            METRICS.time_to_ready.with_label_values(&[self.object.key.kind.name()]).observe(waited.as_secs_f64());
+        }
+        Ok(())
+    }
+
+    async fn set_finalizer(&mut self, is_wanted: bool) -> Result<(), Halt> {
+        let mut finalizers = self.object.finalizers.clone();
+        finalizers.retain(|name| name != FINALIZER);
+        finalizers.extend(is_wanted.then(|| FINALIZER.to_owned()));
+        if finalizers.len() != self.object.finalizers.len() {
+            self.object = self.cluster.write_finalizers(&self.object, &finalizers).await.map_err(start_over)?;
         }
         Ok(())
     }
 }
 
-impl EventRecorder for ObjectWriter<'_> {
-    fn publish(&self, event: Event) {
-        if event.is_warning {
-            tracing::warn!(reason = event.reason, "{}", event.note);
-        } else {
-            tracing::info!(reason = event.reason, "{}", event.note);
+fn start_over(error: kube::Error) -> Halt {
+    match error {
+        kube::Error::Api(status) if matches!(status.code, 404 | 409) => {
+            tracing::debug!("the object has changed; starting over")
         }
-        self.cluster.publish(&self.object(), event);
+        error => tracing::warn!(%error, "cannot write to the API server; trying again"),
     }
+    Halt::Again
 }

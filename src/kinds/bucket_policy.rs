@@ -1,15 +1,14 @@
 //! BucketPolicy. It never writes to AWS: it offers its statements to the Bucket, the bucket's one writer.
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use async_trait::async_trait;
 
 use crate::{
     api::{Kind, Reason, bucket_policy::BucketPolicySpec, ledger::Offer},
     aws::Arn,
-    cluster::Object,
     plan::{Halt, Problem},
-    reconcile::{Context, Outcome, Permissions, Preview, Reconciler, References, parse_spec},
+    reconcile::{Journal, Outcome, Permissions, Preview, Reconciler, Request},
     statements::{expand, offers},
 };
 
@@ -22,27 +21,16 @@ pub struct BucketPolicies;
 
 #[async_trait]
 impl Reconciler for BucketPolicies {
-    fn kind(&self) -> Kind {
-        Kind::BucketPolicy
-    }
-
     fn permissions(&self) -> Vec<Permissions> {
         vec![Permissions::BUCKET_POLICY, Permissions::ORGANIZATION]
     }
 
     /// This is also its reconcile, since it changes only its own status.
     /// Whatever stops it leaves the last offer published, and so in force.
-    async fn preview(
-        &self,
-        context: &Context,
-        object: &Arc<Object>,
-        outcome: &mut Outcome<'_>,
-    ) -> Result<Preview, Halt> {
-        let spec: BucketPolicySpec = parse_spec(object)?;
+    async fn preview(&self, request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {
+        let spec: BucketPolicySpec = request.spec()?;
         expand::check(&spec.policy, Kind::BucketPolicy)?;
-        let references = context.references(object);
-        let bucket =
-            references.resolve(Kind::Bucket, &spec.bucket_ref.name).map_err(|problem| problem.about("bucketRef"))?;
+        let bucket = request.resolve(&spec.bucket_ref).map_err(|problem| problem.about("bucketRef"))?;
         let status = &bucket.status;
         (outcome.status.bucket_name, outcome.status.account_id, outcome.status.region) =
             (status.bucket_name.clone(), status.account_id.clone(), status.region.clone());
@@ -56,34 +44,29 @@ impl Reconciler for BucketPolicies {
         };
         let was_ready = outcome.was_ready();
         let organization = async {
-            let session = context.session(&bucket.object, Some(place.region)).await?;
+            let session = Request::new(&request.context, &bucket.object).session(Some(place.region)).await?;
             session.organization().await.cloned().map_err(|error| Problem::from_error(SETTING, &error))
         };
-        let document = expand::expand(&spec.policy, &references, place, organization)
-            .await
-            .map_err(|problem| problem.on_recheck(was_ready))?;
+        let document = expand::expand(&spec.policy, request, place, organization).await;
+        let document = document.map_err(|problem| problem.on_recheck(was_ready))?;
 
         outcome.status.ledger.offers.retain(|offer| offer.arn == bucket.arn);
-        let offer = Offer {
-            id: document.id,
-            exclusive: spec.exclusive,
-            ..Offer::new(Kind::Bucket, &spec.bucket_ref.name, &bucket.arn, document.statements)
-        };
-        let offer = offers::publish(outcome, offer);
+        let offer = Offer::new(Kind::Bucket, &spec.bucket_ref.name, &bucket.arn, document.statements);
+        let offer = offers::publish(outcome, Offer { id: document.id, exclusive: spec.exclusive, ..offer });
         offers::report_undeclared(outcome, status.undeclared_statements.clone());
-        offers::verdict(status, &object.source_name(), &offer, SETTING)?;
+        offers::verdict(status, &request.object.source_name(), &offer, SETTING)?;
         Ok(Preview::default())
     }
 
-    fn withdraw(&self, references: &References, outcome: &mut Outcome<'_>) -> Result<(), Problem> {
+    async fn cleanup(&self, request: &Request, journal: &mut Journal) -> Result<(), Halt> {
         // The timestamp is cut to whole seconds.
-        let decided_at = references.object().deleted.unwrap_or_default() + WAIT_FOR_THE_BUCKET + Duration::from_secs(1);
-        let stays = |offer| offers::target(references, offer).is_some_and(|bucket| bucket.object.deleted.is_none());
-        if outcome.now() < decided_at && outcome.status.ledger.offers.iter().any(stays) {
-            outcome.requeue_at(decided_at);
+        let decided_at = request.object.deleted.unwrap_or_default() + WAIT_FOR_THE_BUCKET + Duration::from_secs(1);
+        let stays = |offer| offers::target(request, offer).is_some_and(|bucket| bucket.object.deleted.is_none());
+        if journal.now() < decided_at && journal.status.ledger.offers.iter().any(stays) {
+            journal.requeue_at(decided_at);
             let message = "waiting a few seconds to see whether the Bucket goes too.";
-            return Err(Problem::new(SETTING, Reason::Deleting, message));
+            return Err(Problem::new(SETTING, Reason::Deleting, message).into());
         }
-        offers::withdraw_all(outcome, references, SETTING)
+        Ok(offers::withdraw_all(journal, request, SETTING)?)
     }
 }

@@ -3,7 +3,11 @@
 use jiff::Timestamp;
 
 use super::{Problem, Reader, Window};
-use crate::api::{Condition, Pending, Reason, Severity, Status};
+use crate::api::{
+    Condition, ConditionStatus,
+    ConditionType::{self, Ready, Reconciling, Stalled},
+    Pending, Reason, Severity, Status,
+};
 
 /// Far below the API's limit for a condition's message, and enough for any that a person reads.
 const MAX_MESSAGE_BYTES: usize = 2048;
@@ -39,23 +43,17 @@ pub fn set_pending(
     let (reason, message) = worst.map_or((Reason::Settled, "AWS matches the spec.".to_owned()), |worst| {
         (worst.reason, format!("{}: {}", worst.setting, worst.message))
     });
-    let trouble = worst.map(|worst| if is_stalled(worst, now, window) { "Stalled" } else { "Reconciling" });
-    let condition = |name: &str, holds: bool| {
-        let value = if holds { "True" } else { "False" };
-        let unchanged = status.condition(name).filter(|earlier| earlier.status == value);
-        Condition {
-            name: name.to_owned(),
-            status: value.to_owned(),
-            reason,
-            message: message.clone(),
-            last_transition_time: unchanged.map_or_else(|| whole_second(now), |earlier| earlier.last_transition_time),
-            observed_generation: generation,
-        }
+    let trouble = worst.map(|worst| if is_stalled(worst, now, window) { Stalled } else { Reconciling });
+    let condition = |name: ConditionType, value: ConditionStatus| {
+        let unchanged = status.condition(name.clone()).filter(|earlier| earlier.status == value);
+        let last_transition_time = unchanged.map_or_else(|| whole_second(now), |earlier| earlier.last_transition_time);
+        let message = message.clone();
+        Condition { name, status: value, reason, message, last_transition_time, observed_generation: generation }
     };
-    status.conditions = [Some(condition("Ready", trouble.is_none())), trouble.map(|name| condition(name, true))]
-        .into_iter()
-        .flatten()
-        .collect();
+    status.conditions = match trouble {
+        Some(name) => vec![condition(Ready, ConditionStatus::False), condition(name, ConditionStatus::True)],
+        None => vec![condition(Ready, ConditionStatus::True)],
+    };
 }
 
 pub fn is_stalled(pending: &Pending, now: Timestamp, window: Window) -> bool {

@@ -8,9 +8,10 @@ use serde_json::Value;
 use super::{Items, Plannable, Want, Window};
 use crate::api::{
     Fingerprint,
-    ledger::{Item, Phase, Record},
+    ledger::{Item, Phase, SettingLedger},
 };
 
+#[derive(Clone)]
 pub(super) struct Goal {
     /// `null` stands for absent.
     pub value: Value,
@@ -19,39 +20,40 @@ pub(super) struct Goal {
     pub is_declared: bool,
 }
 
+#[derive(Clone)]
 pub struct Desired<'a> {
     pub(super) setting: &'a dyn Plannable,
     pub(super) goals: BTreeMap<String, Goal>,
     /// Items that are no longer ours, as we last wrote them, while a read may be older than that write.
     pub(super) left_behind: Items,
     /// The setting's part of the ledger. A declared item is in it from now on, written or not.
-    pub record: Record,
+    pub ledger: SettingLedger,
 }
 
 impl<'a> Desired<'a> {
     pub fn new(
         setting: &'a dyn Plannable,
         declared: BTreeMap<String, Want>,
-        record: Record,
+        ledger: SettingLedger,
         now: Timestamp,
         window: Window,
     ) -> Self {
         let mut undeclared = Vec::new();
-        for (key, item) in record.iter().filter(|(key, _)| !declared.contains_key(*key)) {
+        for (key, item) in ledger.iter().filter(|(key, _)| !declared.contains_key(*key)) {
             let is_in_force =
                 item.phase == Phase::Confirmed || item.phase == Phase::Open && item.is_in_doubt(now, window);
             let was_removed = item.value == Some(Fingerprint::ABSENT) && is_in_force;
             undeclared.push((key.clone(), if was_removed { Want::Removed } else { setting.reset(key) }));
         }
 
-        let mut desired = Self { setting, goals: BTreeMap::new(), left_behind: Items::new(), record };
+        let mut desired = Self { setting, goals: BTreeMap::new(), left_behind: Items::new(), ledger };
         for (wants, is_declared) in [(Vec::from_iter(declared), true), (undeclared, false)] {
             for (key, want) in wants {
                 match want {
                     Want::Value(value) => desired.add_goal(key, value, is_declared),
                     Want::Removed => desired.add_goal(key, Value::Null, false),
-                    // An entry in the record is what makes an item ours to reset.
-                    Want::Covered => drop(desired.record.insert(key, Item::default())),
+                    // An entry in the ledger is what makes an item ours to reset.
+                    Want::Covered => drop(desired.ledger.insert(key, Item::default())),
                     Want::Leave(content) => desired.leave(key, content, now, window),
                 }
             }
@@ -64,7 +66,7 @@ impl<'a> Desired<'a> {
     }
 
     pub(super) fn add_goal(&mut self, key: String, value: Value, is_declared: bool) {
-        let item = self.record.entry(key.clone()).or_default();
+        let item = self.ledger.entry(key.clone()).or_default();
         if is_declared {
             item.released = None;
         }
@@ -72,7 +74,7 @@ impl<'a> Desired<'a> {
     }
 
     fn leave(&mut self, key: String, content: Option<Value>, now: Timestamp, window: Window) {
-        let Some(item) = self.record.get_mut(&key) else { return };
+        let Some(item) = self.ledger.get_mut(&key) else { return };
         item.leave(now);
         if item.is_in_doubt(now, window) {
             let last_written = item.value;
@@ -86,7 +88,7 @@ impl<'a> Desired<'a> {
     /// Whether every goal is one that was confirmed before.
     pub(super) fn is_unchanged(&self) -> bool {
         self.goals.iter().all(|(key, goal)| {
-            self.record
+            self.ledger
                 .get(key)
                 .is_some_and(|item| item.phase == Phase::Confirmed && item.value == Some(goal.fingerprint))
         })

@@ -1,4 +1,4 @@
-//! Says in a few words how what AWS has differs from what is wanted.
+//! How the value in AWS differs from the wanted one, for messages and for `settle plan`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,11 +7,48 @@ use serde_json::Value;
 const MAX_PHRASES: usize = 4;
 const MAX_VALUE_CHARS: usize = 160;
 
-/// One phrase for each place that differs. `null` stands for absent.
-pub fn phrases(label: &str, want: &Value, seen: &Value) -> Vec<String> {
+/// A place at which two values differ. `null` stands for absent.
+pub struct Difference<'a> {
+    pub path: String,
+    pub before: &'a Value,
+    pub after: &'a Value,
+}
+
+/// The innermost places that differ. With `opens_absent`, an object that is on one side only is listed by its members.
+pub fn differences<'a>(path: &str, before: &'a Value, after: &'a Value, opens_absent: bool) -> Vec<Difference<'a>> {
     let mut found = Vec::new();
-    compare(label, "", want, seen, &mut found);
+    if before == after {
+        return found;
+    }
+    let open = |value: &'a Value| if value.is_null() && opens_absent { Some(BTreeMap::new()) } else { parts(value) };
+    if let Some((old, new)) = open(before).zip(open(after)) {
+        for name in old.keys().chain(new.keys()).collect::<BTreeSet<_>>() {
+            let [was, is] = [&old, &new].map(|parts| parts.get(name).copied().unwrap_or(&Value::Null));
+            // Inside something that comes or goes as a whole, what is empty says nothing.
+            let is_noise = (before.is_null() || after.is_null()) && is_empty(was) && is_empty(is);
+            let dot = if path.is_empty() || name.starts_with('[') { "" } else { "." };
+            if !is_noise {
+                found.extend(differences(&format!("{path}{dot}{name}"), was, is, opens_absent));
+            }
+        }
+    }
+    if found.is_empty() {
+        found.push(Difference { path: path.to_owned(), before, after });
+    }
     found
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Object(members) => members.values().all(is_empty),
+        Value::Array(items) => items.is_empty(),
+        other => other.is_null(),
+    }
+}
+
+/// One phrase for each place that differs.
+pub fn phrases(label: &str, want: &Value, seen: &Value) -> Vec<String> {
+    differences("", seen, want, false).into_iter().map(|difference| phrase(label, difference)).collect()
 }
 
 pub fn summary(mut phrases: Vec<String>) -> String {
@@ -23,36 +60,13 @@ pub fn summary(mut phrases: Vec<String>) -> String {
     phrases.join("; ")
 }
 
-fn compare(label: &str, path: &str, want: &Value, seen: &Value, found: &mut Vec<String>) {
-    if want == seen {
-        return;
-    }
-    if let Some((wanted, read)) = parts(want).zip(parts(seen)) {
-        let known = found.len();
-        for name in wanted.keys().chain(read.keys()).collect::<BTreeSet<_>>() {
-            let path = if path.is_empty() || name.starts_with('[') {
-                format!("{path}{name}")
-            } else {
-                format!("{path}.{name}")
-            };
-            compare(
-                label,
-                &path,
-                wanted.get(name).unwrap_or(&&Value::Null),
-                read.get(name).unwrap_or(&&Value::Null),
-                found,
-            );
-        }
-        if found.len() > known {
-            return;
-        }
-    }
-    let subject = match (label, path) {
+fn phrase(label: &str, Difference { path, before: seen, after: want }: Difference<'_>) -> String {
+    let subject = match (label, path.as_str()) {
         ("", "") => "it".to_owned(),
         ("", only) | (only, "") => only.to_owned(),
         _ => format!("{path} of {label}"),
     };
-    found.push(match (want, seen) {
+    match (want, seen) {
         (Value::Array(wanted), Value::Array(read))
             if wanted.len() == read.len() && wanted.iter().all(|item| read.contains(item)) =>
         {
@@ -64,11 +78,11 @@ fn compare(label: &str, path: &str, want: &Value, seen: &Value, found: &mut Vec<
         }
         (Value::Null, _) => format!("{subject} is {} and should not be there", short(seen)),
         _ => format!("{subject} is {}, not {}", short(seen), short(want)),
-    });
+    }
 }
 
 /// An object's members, or the entries of a list in which each has an id of its own.
-pub fn parts(value: &Value) -> Option<BTreeMap<String, &Value>> {
+fn parts(value: &Value) -> Option<BTreeMap<String, &Value>> {
     match value {
         Value::Object(members) => Some(members.iter().map(|(name, value)| (name.clone(), value)).collect()),
         Value::Array(items) => {

@@ -1,6 +1,9 @@
 //! What the planner is told about a setting, and what it asks to have written.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
 
 use serde::Serialize;
 use serde_json::Value;
@@ -12,6 +15,7 @@ use crate::aws::AwsError;
 /// A setting that is owned as a whole has one item, whose key is empty.
 pub type Items = BTreeMap<String, Value>;
 
+/// What the spec says about one item.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Want {
     Value(Value),
@@ -23,6 +27,7 @@ pub enum Want {
     Leave(Option<Value>),
 }
 
+/// What the spec says about a setting.
 #[derive(Clone, Debug)]
 pub enum Intent {
     Undeclared,
@@ -40,6 +45,18 @@ impl Intent {
     pub fn of(items: Items) -> Self {
         Self::Declared(Want::values(items))
     }
+
+    /// For a resource that is only observed: just the declared values count.
+    pub fn observed(self) -> Self {
+        match self {
+            Self::Declared(mut wants) => {
+                wants.retain(|_, want| matches!(want, Want::Value(_)));
+                Self::Declared(wants)
+            }
+            Self::Implied { .. } => Self::Undeclared,
+            other => other,
+        }
+    }
 }
 
 impl Want {
@@ -48,6 +65,7 @@ impl Want {
     }
 }
 
+/// One write of a setting.
 pub struct Change {
     pub seen: Items,
     /// Our items laid over other people's.
@@ -59,12 +77,41 @@ pub struct Change {
 /// The items that a write could not set, although it may have set others.
 pub type Refusals = BTreeMap<String, AwsError>;
 
-/// One line of `settle plan`.
+/// How messages name an item.
+#[derive(Clone, Debug)]
+pub enum Label {
+    /// A member of the setting's value. It is empty for a setting that is written as a whole.
+    Field(String),
+    /// An entry that is nothing but its name, such as an alias.
+    Name(String),
+    /// An entry of a list, by its id.
+    Id(String),
+    Tag(String),
+    Statement(String),
+}
+
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Field(name) | Self::Name(name) => f.write_str(name),
+            Self::Id(id) => write!(f, "{id:?}"),
+            Self::Tag(key) => write!(f, "tag {key:?}"),
+            Self::Statement(key) => write!(f, "statement {key:?}"),
+        }
+    }
+}
+
+impl Serialize for Label {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+/// One change that `settle plan` prints.
 #[derive(Clone, Debug, Serialize)]
 pub struct ItemChange {
     pub setting: &'static str,
-    /// Empty for a setting that is written as a whole.
-    pub item: String,
+    pub item: Label,
     /// `null` stands for absent.
     pub before: Value,
     pub after: Value,
@@ -98,18 +145,12 @@ pub trait Plannable: Send + Sync {
         &[]
     }
 
-    /// How messages name an item.
-    fn label(&self, key: &str) -> String {
-        key.to_owned()
+    fn label(&self, key: &str) -> Label {
+        Label::Field(key.to_owned())
     }
 
     /// What a change of an item puts at risk, in words that follow "this". `null` stands for absent.
     fn warning(&self, _key: &str, _before: &Value, _after: &Value) -> Option<&'static str> {
         None
-    }
-
-    /// Whether the resource can have this setting at all.
-    fn applies(&self) -> bool {
-        true
     }
 }

@@ -109,7 +109,7 @@ impl Item {
 
 impl Ledger {
     fn items_mut(&mut self) -> impl Iterator<Item = &mut Item> {
-        self.settings.values_mut().flat_map(|record| record.values_mut())
+        self.settings.values_mut().flat_map(|ledger| ledger.values_mut())
     }
 
     /// With no memory of the last reconcile, any open write may have been sent just now.
@@ -123,17 +123,17 @@ impl Ledger {
     pub fn has_notes(&self) -> bool {
         self.settings
             .values()
-            .flat_map(|record| record.values())
+            .flat_map(|ledger| ledger.values())
             .any(|item| item.phase == Phase::Open || item.notes.relapsed.is_some())
     }
 
     /// Forgets what the window has passed over. This alone is never worth a status write.
     pub fn prune(&mut self, now: Timestamp, window: Window) {
         let has_passed = |then: Option<Timestamp>| then.is_some_and(|then| !window.covers(then, now));
-        for record in self.settings.values_mut() {
-            record.retain(|_, item| !has_passed(item.released) || item.is_in_doubt(now, window));
+        for ledger in self.settings.values_mut() {
+            ledger.retain(|_, item| !has_passed(item.released) || item.is_in_doubt(now, window));
         }
-        self.settings.retain(|_, record| !record.is_empty());
+        self.settings.retain(|_, ledger| !ledger.is_empty());
         for item in self.items_mut().filter(|item| item.phase != Phase::Open && !item.is_in_doubt(now, window)) {
             (item.previous, item.accepted, item.changed) = (Vec::new(), None, None);
         }

@@ -14,7 +14,7 @@ mod tests;
 mod window;
 
 pub use desired::Desired;
-pub use items::{Change, Intent, ItemChange, Items, Plannable, Refusals, Want};
+pub use items::{Change, Intent, ItemChange, Items, Label, Plannable, Refusals, Want};
 pub use problem::{Halt, Problem, Reader, Retry};
 pub use setting_plan::{SettingPlan, plan};
 pub use window::Window;

@@ -15,9 +15,9 @@ pub struct Problem {
     /// The cause. [`Problem::text`] adds the advice.
     pub message: String,
     pub advice: Vec<Advice>,
-    /// When it began, if that is earlier than its first report.
+    /// When the problem began, if that is earlier than its first report.
     pub since: Option<Timestamp>,
-    /// It only stops a second look at something that was confirmed.
+    /// The problem only stops a second look at something that was confirmed.
     pub is_recheck: bool,
     /// A new resource did not show this time. That is no news beside what was reported before.
     pub is_flicker: bool,
@@ -28,7 +28,7 @@ pub struct Problem {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Retry {
     WithBackoff,
-    /// Its turn under AWS's quota comes then.
+    /// The call's turn under AWS's quota comes then.
     After(Duration),
     /// Another object does the retrying, and its news wakes this one.
     ByAnother,
@@ -126,7 +126,7 @@ impl Problem {
 #[derive(Clone, Debug)]
 pub enum Halt {
     Problem(Problem),
-    /// Its view is out of date, or it is not its turn. It reports nothing and starts over soon.
+    /// The object has changed, or another reconcile has the resource. This one reports nothing and starts over soon.
     Again,
 }
 

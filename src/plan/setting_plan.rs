@@ -13,7 +13,7 @@ use super::{
 use crate::{
     api::{
         Reason,
-        ledger::{Item, Phase, Record},
+        ledger::{Item, Phase, SettingLedger},
     },
     aws::{Advice, AwsError, ErrorKind},
 };
@@ -76,13 +76,13 @@ pub fn plan(
 impl SettingPlan<'_> {
     fn note_failed_read(&mut self, mut error: AwsError, was_ready: bool) {
         let desired = &mut self.desired;
-        let was_ever_read = desired.record.values().any(|item| item.value.is_some());
+        let was_ever_read = desired.ledger.values().any(|item| item.value.is_some());
         if error.unsupported && was_ever_read {
             // AWS has offered this setting, so the answer may be a proxy's, and may pass.
             error.kind = ErrorKind::Rejected;
         } else if error.unsupported && desired.has_goals() && desired.goals.values().all(|goal| !goal.is_declared) {
             // Where AWS does not offer a setting, there is nothing to reset once the spec drops it.
-            desired.record.clear();
+            desired.ledger.clear();
             return;
         }
         let was_confirmed = if desired.has_goals() { desired.is_unchanged() } else { was_ready };
@@ -97,10 +97,10 @@ impl SettingPlan<'_> {
             drifted.extend(evicted);
         }
 
-        let (due, Desired { goals, record, .. }) = (self.due(), &self.desired);
+        let (due, Desired { goals, ledger, .. }) = (self.due(), &self.desired);
         let is_new_value =
-            |key: &String| record.get(key).map(|item| item.value) != goals.get(key).map(|goal| Some(goal.fingerprint));
-        let last_landing = record.values().filter_map(Item::last_change).max().filter(|landing| now < *landing);
+            |key: &String| ledger.get(key).map(|item| item.value) != goals.get(key).map(|goal| Some(goal.fingerprint));
+        let last_landing = ledger.values().filter_map(Item::last_change).max().filter(|landing| now < *landing);
         if let Some(last_landing) = last_landing
             && due.iter().any(is_new_value)
         {
@@ -112,7 +112,7 @@ impl SettingPlan<'_> {
         self.drift = self.differences(drifted.iter());
         for key in &due {
             let seen = self.desired.fingerprint(self.seen.get(key));
-            if let Some((item, goal)) = self.desired.record.get_mut(key).zip(self.desired.goals.get(key)) {
+            if let Some((item, goal)) = self.desired.ledger.get_mut(key).zip(self.desired.goals.get(key)) {
                 item.announce(goal.fingerprint, seen, now, window);
             }
         }
@@ -136,7 +136,7 @@ impl SettingPlan<'_> {
         let mut drifted = BTreeSet::new();
         for (key, goal) in &self.desired.goals {
             let seen = self.desired.fingerprint(self.seen.get(key));
-            let item = self.desired.record.entry(key.clone()).or_default();
+            let item = self.desired.ledger.entry(key.clone()).or_default();
             let state = match decide(item, goal.fingerprint, seen, now, window) {
                 Step::Confirm => {
                     self.is_newly_confirmed |= item.phase != Phase::Confirmed || item.value != Some(goal.fingerprint);
@@ -170,7 +170,7 @@ impl SettingPlan<'_> {
 
     /// The state of an item that was sent, and has not read back.
     fn awaited(&self, key: &str, now: Timestamp, window: Window) -> ItemState {
-        let item = self.desired.record.get(key).cloned().unwrap_or_default();
+        let item = self.desired.ledger.get(key).cloned().unwrap_or_default();
         match (item.accepted, &item.notes.silence) {
             (Some(accepted), None) => {
                 let is_stale = item.may_still_show(self.desired.fingerprint(self.seen.get(key)));
@@ -188,8 +188,8 @@ impl SettingPlan<'_> {
     }
 
     /// The setting's part of the ledger, which must be stored before anything is written.
-    pub fn record(&self) -> &Record {
-        &self.desired.record
+    pub fn ledger(&self) -> &SettingLedger {
+        &self.desired.ledger
     }
 
     /// The items to write.
@@ -218,7 +218,7 @@ impl SettingPlan<'_> {
         let mut any_accepted = false;
         for key in self.due() {
             let error = result.as_ref().map_or_else(Some, |refusals| refusals.get(&key));
-            self.desired.record.entry(key.clone()).or_default().note_call(error.map_or(Ok(()), Err), now, window);
+            self.desired.ledger.entry(key.clone()).or_default().note_call(error.map_or(Ok(()), Err), now, window);
             any_accepted |= error.is_none();
             let state = match error {
                 Some(error) => ItemState::Stuck(Problem::from_error(self.name(), error)),
@@ -286,7 +286,7 @@ impl SettingPlan<'_> {
         let desired = &self.desired;
         let describe = |key: &String| {
             let want = desired.canonical(desired.goals.get(key).map(|goal| &goal.value));
-            diff::phrases(&desired.setting.label(key), &want, &desired.canonical(self.seen.get(key)))
+            diff::phrases(&desired.setting.label(key).to_string(), &want, &desired.canonical(self.seen.get(key)))
         };
         keys.flat_map(describe).collect()
     }

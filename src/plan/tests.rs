@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Desired, Intent, Items, Plannable, Refusals, SettingPlan, Want, Window, plan};
 use crate::{
-    api::{Reason, ledger::Record},
+    api::{Reason, ledger::SettingLedger},
     aws::{AwsError, ErrorKind},
 };
 
@@ -50,19 +50,19 @@ fn at(second: i64) -> Timestamp {
     Timestamp::from_second(second).unwrap()
 }
 
-fn planned(declared: &str, record: &Record, read: Result<Items, AwsError>, second: i64) -> SettingPlan<'static> {
-    plan(Desired::new(&Tags, Want::values(items(declared)), record.clone(), at(second), W), read, false, at(second), W)
+fn planned(declared: &str, ledger: &SettingLedger, read: Result<Items, AwsError>, second: i64) -> SettingPlan<'static> {
+    plan(Desired::new(&Tags, Want::values(items(declared)), ledger.clone(), at(second), W), read, false, at(second), W)
 }
 
 /// The ledger once these items were sent at second 0, with this answer.
-fn sent(declared: &str, answer: Result<Refusals, AwsError>) -> Record {
-    let mut plan = planned(declared, &Record::new(), Ok(Items::new()), 0);
+fn sent(declared: &str, answer: Result<Refusals, AwsError>) -> SettingLedger {
+    let mut plan = planned(declared, &SettingLedger::new(), Ok(Items::new()), 0);
     plan.note_write(&answer, at(0), W);
-    plan.record().clone()
+    plan.ledger().clone()
 }
 
-fn confirmed(declared: &str) -> Record {
-    planned(declared, &sent(declared, Ok(Refusals::new())), Ok(items(declared)), 1).record().clone()
+fn confirmed(declared: &str) -> SettingLedger {
+    planned(declared, &sent(declared, Ok(Refusals::new())), Ok(items(declared)), 1).ledger().clone()
 }
 
 fn reason(plan: &SettingPlan<'_>) -> Reason {
@@ -73,9 +73,9 @@ fn reason(plan: &SettingPlan<'_>) -> Reason {
 fn each_history_gives_its_write() {
     let accepted = sent("a=1", Ok(Refusals::new()));
     let unanswered = sent("a=1", Err(AwsError::unanswered("no answer.")));
-    for (case, declared, record, read, second, write, expected) in [
-        ("new, beside another's", "a=1", Record::new(), "x=0", 0, Some("a=1 x=0"), Reason::Applying),
-        ("the same in another form", "a=X", Record::new(), "a=x", 0, None, Reason::Settled),
+    for (case, declared, ledger, read, second, write, expected) in [
+        ("new, beside another's", "a=1", SettingLedger::new(), "x=0", 0, Some("a=1 x=0"), Reason::Applying),
+        ("the same in another form", "a=X", SettingLedger::new(), "a=x", 0, None, Reason::Settled),
         ("accepted, and stale", "a=1", accepted.clone(), "", 5, None, Reason::Propagating),
         ("accepted, and changed", "a=1", accepted.clone(), "a=9", 5, None, Reason::Diverged),
         ("accepted long ago", "a=1", accepted, "", 31, Some("a=1"), Reason::Applying),
@@ -89,7 +89,7 @@ fn each_history_gives_its_write() {
         ("a stale read loses nothing", "a=1 b=2", confirmed("a=1"), "", 5, Some("a=1 b=2"), Reason::Applying),
         ("evicted", "a=1", confirmed("a=1"), "a=1 banned=1", 700, Some("a=1"), Reason::Applying),
     ] {
-        let plan = planned(declared, &record, Ok(items(read)), second);
+        let plan = planned(declared, &ledger, Ok(items(read)), second);
         let change = plan.change();
         assert_eq!(
             ((!change.due.is_empty()).then_some(change.goal), reason(&plan)),
@@ -109,21 +109,21 @@ fn only_a_change_to_what_was_confirmed_is_drift() {
 #[test]
 fn a_failed_read_writes_nothing_and_forgets_only_what_aws_never_offered() {
     let unsupported = AwsError::answered("Get", 501, "", "");
-    let never_read = planned("a=1", &Record::new(), Err(unsupported.clone()), 0).record().clone();
-    for (declared, record, error, expected, is_recorded) in [
-        ("a=1", Record::new(), AwsError::new(ErrorKind::Denied, "no."), Reason::AccessDenied, true),
-        ("a=1", Record::new(), unsupported.clone(), Reason::InvalidSpec, true),
+    let never_read = planned("a=1", &SettingLedger::new(), Err(unsupported.clone()), 0).ledger().clone();
+    for (declared, ledger, error, expected, is_recorded) in [
+        ("a=1", SettingLedger::new(), AwsError::new(ErrorKind::Denied, "no."), Reason::AccessDenied, true),
+        ("a=1", SettingLedger::new(), unsupported.clone(), Reason::InvalidSpec, true),
         ("", never_read, unsupported.clone(), Reason::Settled, false),
         ("", confirmed("a=1"), unsupported, Reason::Rejected, true),
     ] {
-        let plan = planned(declared, &record, Err(error), 700);
-        assert_eq!((reason(&plan), plan.record().contains_key("a"), plan.due().len()), (expected, is_recorded, 0));
+        let plan = planned(declared, &ledger, Err(error), 700);
+        assert_eq!((reason(&plan), plan.ledger().contains_key("a"), plan.due().len()), (expected, is_recorded, 0));
     }
 }
 
 #[test]
 fn one_plan_is_written_printed_or_reported() {
-    let plan = || planned("a=1 b=2", &Record::new(), Ok(items("a=1 b=9")), 0);
+    let plan = || planned("a=1 b=2", &SettingLedger::new(), Ok(items("a=1 b=9")), 0);
     assert_eq!(Vec::from_iter(plan().due()), ["b"]);
     let printed =
         plan().preview().into_iter().map(|change| format!("{}: {} to {}", change.item, change.before, change.after));

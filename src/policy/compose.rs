@@ -10,25 +10,16 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{grants, statement};
-use crate::api::{
-    Kind,
-    ledger::{Offer, Source, Statements},
-};
+use crate::api::ledger::{Offer, Source, Statements};
 
-/// The sources of one policy, by name.
-type Book = BTreeMap<String, Source>;
-
-/// An object's name as a source. A new object of the same name is another source.
-pub fn source_name(kind: Kind, name: &str, uid: &str) -> String {
-    format!("{kind} {name}@{uid}")
-}
-
-fn title(source: &str) -> &str {
-    source.split('@').next().unwrap_or(source)
-}
+/// `status.ledger.sources` of the object that has the policy.
+type Sources = BTreeMap<String, Source>;
 
 pub struct Contribution {
+    /// The key of the object's entry among the sources.
     pub source: String,
+    /// How messages name the object.
+    pub title: String,
     /// `None` while the source is suspended or cannot say what it wants: its statements stay as they are.
     pub offer: Option<Offer>,
 }
@@ -37,16 +28,17 @@ pub struct Contribution {
 pub struct Part {
     pub source: String,
     pub offer: Offer,
-    /// What it should have in the policy: its offer, or after a clash its last good statements.
+    /// What the source should have in the policy: its offer, or after a clash its last good statements.
     pub next: Statements,
     pub exclusive: bool,
     /// Why its offer cannot be used.
     pub clash: Option<String>,
+    /// The source's entry in the ledger.
     pub known: Source,
 }
 
 impl Part {
-    /// That cannot be why AWS refuses a policy, unless it is a whole one and so may lock the caller out.
+    /// Removing statements cannot be why AWS refuses a policy. An exclusive part can, since it may lock the caller out.
     fn only_revokes(&self) -> bool {
         let is_good = |(key, statement)| self.known.good.as_ref().and_then(|good| good.get(key)) == Some(statement);
         !self.exclusive && self.next.iter().all(is_good)
@@ -62,15 +54,15 @@ pub struct Composition {
     pub parts: Vec<Part>,
     /// Statements that are neither checked nor removed, with their content where it is known.
     pub left_alone: BTreeMap<String, Option<Value>>,
-    /// Those of them whose object still exists.
+    /// The statements that are left alone, and whose object still exists.
     paused: BTreeSet<String>,
 }
 
 impl Composition {
-    /// Enters the contributions, oldest object first, in the book.
-    pub fn new(contributions: Vec<Contribution>, book: &mut Book, now: Timestamp) -> Self {
+    /// Enters the contributions, oldest object first, among the sources.
+    pub fn new(contributions: Vec<Contribution>, sources: &mut Sources, now: Timestamp) -> Self {
         let mut composition = Self::default();
-        for (name, source) in book.iter_mut() {
+        for (name, source) in sources.iter_mut() {
             let contribution = contributions.iter().find(|contribution| contribution.source == *name);
             source.orphaned = contribution.is_none().then(|| source.orphaned.unwrap_or(now));
             if contribution.is_some_and(|contribution| contribution.offer.is_some()) {
@@ -84,10 +76,10 @@ impl Composition {
                 composition.paused.extend(contribution.map(|_| key.clone()));
             }
         }
-        let mut clashes = clashes(&contributions, book);
-        for Contribution { source, offer } in contributions {
+        let mut clashes = clashes(&contributions, sources);
+        for Contribution { source, offer, .. } in contributions {
             let clash = clashes.remove(&source);
-            composition.parts.extend(offer.map(|offer| enter(source, offer, clash, book)));
+            composition.parts.extend(offer.map(|offer| enter(source, offer, clash, sources)));
         }
         composition
     }
@@ -180,11 +172,11 @@ pub fn fallbacks<'a>(suspects: &[&'a Part]) -> impl Iterator<Item = Vec<&'a Part
 
 /// The sources whose offer has a Sid that another has a better right to, and why. A Sid that its
 /// holder no longer offers is free at once, so that a statement can move between objects with no gap.
-fn clashes(contributions: &[Contribution], book: &Book) -> BTreeMap<String, String> {
+fn clashes(contributions: &[Contribution], sources: &Sources) -> BTreeMap<String, String> {
     let is_good = |source: &str, key: &str| {
-        book.get(source).and_then(|known| known.good.as_ref()).is_some_and(|good| good.contains_key(key))
+        sources.get(source).and_then(|known| known.good.as_ref()).is_some_and(|good| good.contains_key(key))
     };
-    let is_claimed = |source: &str, key: &str| book.get(source).is_some_and(|known| known.claimed.contains(key));
+    let is_claimed = |source: &str, key: &str| sources.get(source).is_some_and(|known| known.claimed.contains(key));
     let right = |age: usize, source: &str, key: &str| (is_good(source, key), is_claimed(source, key), Reverse(age));
     let mut clashes = BTreeMap::new();
     // A source that clashes falls back on its last good statements, which may clash with a third's offer.
@@ -194,36 +186,32 @@ fn clashes(contributions: &[Contribution], book: &Book) -> BTreeMap<String, Stri
             Some(_) if clashes.contains_key(&other.source) => is_good(&other.source, key),
             Some(offer) => !offer.withdrawn && offer.statements.contains_key(key),
         };
-        let mut undecided = contributions.iter().enumerate().filter(|(_, own)| !clashes.contains_key(&own.source));
-        let next = undecided.find_map(|(age, own)| {
-            own.offer.iter().filter(|offer| !offer.withdrawn).flat_map(|offer| &offer.statements).find_map(
-                |(key, statement)| {
-                    let sid = statement::sid(statement)?;
-                    let outranks = |(other_age, other): &(usize, &Contribution)| {
-                        keeps(other, key) && right(*other_age, &other.source, key) > right(age, &own.source, key)
-                    };
-                    let holder = title(&contributions.iter().enumerate().find(outranks)?.1.source);
-                    Some((
-                        own.source.clone(),
-                        format!("the Sid {sid:?} belongs to {holder}, which had it first. Choose another Sid."),
-                    ))
-                },
-            )
-        });
-        let Some((source, why)) = next else { return clashes };
+        let clash_of = |(age, own): (usize, &Contribution)| {
+            let offer = own.offer.as_ref().filter(|offer| !offer.withdrawn && !clashes.contains_key(&own.source))?;
+            offer.statements.iter().find_map(|(key, statement)| {
+                let sid = statement::sid(statement)?;
+                let outranks = |(other_age, other): &(usize, &Contribution)| {
+                    keeps(other, key) && right(*other_age, &other.source, key) > right(age, &own.source, key)
+                };
+                let holder = &contributions.iter().enumerate().find(outranks)?.1.title;
+                let why = format!("the Sid {sid:?} belongs to {holder}, which had it first. Choose another Sid.");
+                Some((own.source.clone(), why))
+            })
+        };
+        let Some((source, why)) = contributions.iter().enumerate().find_map(clash_of) else { return clashes };
         clashes.insert(source, why);
     }
 }
 
-fn enter(name: String, offer: Offer, clash: Option<String>, book: &mut Book) -> Part {
-    // A book that was lost does not know what a withdrawing source had written.
+fn enter(name: String, offer: Offer, clash: Option<String>, sources: &mut Sources) -> Part {
+    // After a lost status, nothing says what a withdrawing source had written.
     let is_unclaimed = |key: &&String| {
-        !book.contains_key(&name)
-            && book.values().all(|source| source.orphaned.is_some() || !source.claimed.contains(*key))
+        !sources.contains_key(&name)
+            && sources.values().all(|source| source.orphaned.is_some() || !source.claimed.contains(*key))
     };
     let assumed: Vec<String> = offer.statements.keys().filter(is_unclaimed).cloned().collect();
 
-    let source = book.entry(name.clone()).or_default();
+    let source = sources.entry(name.clone()).or_default();
     let (next, exclusive) = if offer.withdrawn {
         source.claimed.extend(assumed);
         (Statements::new(), false)

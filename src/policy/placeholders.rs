@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value};
 
 use super::Invalid;
+use crate::api::Kind;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Placeholder {
@@ -16,31 +17,30 @@ pub enum Placeholder {
     ManagementAccountId,
     BucketName,
     BucketArn,
-    BucketArnOf(String),
-    KmsKeyArnOf(String),
+    /// The ARN of the object with this kind and name.
+    ArnOf(Kind, String),
 }
 
 impl Placeholder {
     fn parse(text: &str) -> Result<Self, Invalid> {
-        Ok(match text.split_once(':').unwrap_or((text, "")) {
-            ("bucketArn", name) if !name.is_empty() => Self::BucketArnOf(name.to_owned()),
-            ("kmsKeyArn", name) if !name.is_empty() => Self::KmsKeyArnOf(name.to_owned()),
-            _ => match text {
-                "accountId" => Self::AccountId,
-                "partition" => Self::Partition,
-                "region" => Self::Region,
-                "organizationId" => Self::OrganizationId,
-                "managementAccountId" => Self::ManagementAccountId,
-                "bucketName" => Self::BucketName,
-                "bucketArn" => Self::BucketArn,
-                _ => {
-                    return Err(Invalid(format!(
-                        "$({text}) is not a placeholder; there are accountId, partition, region, organizationId, managementAccountId, \
-                         bucketName, bucketArn, bucketArn:NAME and kmsKeyArn:NAME, and $$( stands for a plain $("
-                    )));
-                }
-            },
-        })
+        if let Some((prefix, name)) = text.split_once(':').filter(|(_, name)| !name.is_empty())
+            && let Some(kind) = Kind::ALL.into_iter().find(|kind| kind.info().arn_placeholder == Some(prefix))
+        {
+            return Ok(Self::ArnOf(kind, name.to_owned()));
+        }
+        match text {
+            "accountId" => Ok(Self::AccountId),
+            "partition" => Ok(Self::Partition),
+            "region" => Ok(Self::Region),
+            "organizationId" => Ok(Self::OrganizationId),
+            "managementAccountId" => Ok(Self::ManagementAccountId),
+            "bucketName" => Ok(Self::BucketName),
+            "bucketArn" => Ok(Self::BucketArn),
+            _ => Err(Invalid(format!(
+                "$({text}) is not a placeholder; there are accountId, partition, region, organizationId, managementAccountId, \
+                 bucketName, bucketArn, bucketArn:NAME and kmsKeyArn:NAME, and $$( stands for a plain $("
+            ))),
+        }
     }
 }
 

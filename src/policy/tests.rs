@@ -206,7 +206,7 @@ fn a_bad_policy_is_refused_with_its_cause() {
 fn placeholders_are_filled_in_as_text() {
     let expand = |text: &str| placeholders::expand(&json!(text), &mut |name| format!("<{name:?}$(region)>"));
     for (text, expanded) in [
-        ("$(region)/$(bucketArn:a.b)", r#"<Region$(region)>/<BucketArnOf("a.b")$(region)>"#),
+        ("$(region)/$(bucketArn:a.b)", r#"<Region$(region)>/<ArnOf(Bucket, "a.b")$(region)>"#),
         ("$$(region) ${aws:username} {{ x }} $ ( $", "$(region) ${aws:username} {{ x }} $ ( $"),
     ] {
         assert_eq!(expand(text).unwrap(), expanded);

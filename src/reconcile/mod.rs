@@ -1,21 +1,22 @@
 //! What one reconcile works with, whatever the kind of its object.
 
+mod account;
 mod context;
+mod imported;
 mod journal;
 mod outcome;
-mod owner;
-pub mod permissions;
-mod preview;
+mod permissions;
 mod reconciler;
 mod references;
+mod request;
 mod requeue;
 
 pub use context::{Context, Options, Turn};
-pub use journal::{Journal, StatusWriter};
-pub use outcome::{Clock, EventRecorder, Outcome, RetryState};
-pub use owner::{OWNER_TAG, Owner, SUSPEND_TAG};
-pub use permissions::Permissions;
-pub use preview::{Imported, Note, Preview};
-pub use reconciler::{Exports, Reconciler, check_not_suspended, exports, parse_spec};
-pub use references::{References, Target};
+pub use imported::Imported;
+pub use journal::{Journal, ObjectWriter};
+pub use outcome::{Outcome, RetryState};
+pub use permissions::{ASSUME_ROLE, Permissions, ServiceLinkedRole, When};
+pub use reconciler::{Preview, Reconciler};
+pub use references::Referent;
+pub use request::{OWNER_TAG, Request, SUSPEND_TAG};
 pub use requeue::{Intervals, Requeue};

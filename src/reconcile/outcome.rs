@@ -5,25 +5,10 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 use crate::{
-    api::{Reason, Status, ledger::Record},
+    api::{Reason, Status, ledger::SettingLedger},
     cluster::Event,
     plan::{Halt, Problem, Reader, Retry, SettingPlan, Window, conditions},
 };
-
-pub trait Clock: Send + Sync {
-    fn now(&self) -> Timestamp;
-}
-
-/// A clock that stands still.
-impl Clock for Timestamp {
-    fn now(&self) -> Timestamp {
-        *self
-    }
-}
-
-pub trait EventRecorder: Send + Sync {
-    fn publish(&self, event: Event);
-}
 
 /// The generation, the latest milestone, and the number of confirmed items.
 pub(super) type Progress = (i64, Option<Timestamp>, usize);
@@ -31,9 +16,7 @@ pub(super) type Progress = (i64, Option<Timestamp>, usize);
 /// What one reconcile leaves in memory for the next. Losing it costs time, never safety.
 #[derive(Default)]
 pub struct RetryState {
-    /// The stored status, and a working status that says more: one that could not be stored, or one
-    /// with notes on open writes. The second counts only while the object still has the first.
-    pub(super) unsaved: Option<Box<(Status, Status)>>,
+    pub(super) unsaved: Option<Box<Unsaved>>,
     /// Since when the object has been retrying with no progress.
     pub(super) waiting: Option<(Timestamp, Progress)>,
     /// Since when drift checks have failed.
@@ -46,7 +29,14 @@ pub struct RetryState {
     pub missing: Option<Timestamp>,
 }
 
-pub struct Outcome<'a> {
+/// A working status that could not be stored, or that has notes on open writes, which are never stored.
+pub(super) struct Unsaved {
+    pub working: Status,
+    /// The working status counts only while the object still has this one.
+    pub stored: Status,
+}
+
+pub struct Outcome {
     /// The working status.
     pub status: Status,
     pub window: Window,
@@ -55,30 +45,30 @@ pub struct Outcome<'a> {
     pub retry_state: RetryState,
     /// The keys that data is about to be put under, each with its bucket. They join the ledger with the
     /// final status, since only that shows whether the object waits for them.
-    pub encrypts: BTreeSet<(String, String)>,
+    pub(super) encrypts: BTreeSet<(String, String)>,
     pub(super) generation: i64,
     pub(super) began: Timestamp,
     pub(super) problems: Vec<Problem>,
     /// Problems that other objects report, but that this one's reconciles must resolve.
     pub(super) unreported: Vec<(Reason, Retry)>,
     pub(super) requeue_at: Option<Timestamp>,
-    clock: &'a dyn Clock,
-    events: Option<&'a dyn EventRecorder>,
+    clock: Box<dyn Fn() -> Timestamp + Send + Sync>,
+    publish: Box<dyn Fn(Event) + Send + Sync>,
     was_ready: bool,
 }
 
-impl<'a> Outcome<'a> {
+impl Outcome {
     pub fn new(
         stored: &Status,
         generation: i64,
         mut retry_state: RetryState,
         window: Window,
-        clock: &'a dyn Clock,
-        events: Option<&'a dyn EventRecorder>,
+        clock: impl Fn() -> Timestamp + Send + Sync + 'static,
+        publish: impl Fn(Event) + Send + Sync + 'static,
     ) -> Self {
-        let now = clock.now();
-        let mut status = match retry_state.unsaved.take().filter(|unsaved| unsaved.0 == *stored) {
-            Some(unsaved) => unsaved.1,
+        let now = clock();
+        let mut status = match retry_state.unsaved.take().filter(|unsaved| unsaved.stored == *stored) {
+            Some(unsaved) => unsaved.working,
             None => {
                 let mut status = stored.clone();
                 status.ledger.assume_the_worst(now, window);
@@ -98,14 +88,14 @@ impl<'a> Outcome<'a> {
             problems: Vec::new(),
             unreported: Vec::new(),
             requeue_at: None,
-            clock,
-            events,
+            clock: Box::new(clock),
+            publish: Box::new(publish),
             was_ready: stored.is_ready_at(generation),
         }
     }
 
     pub fn now(&self) -> Timestamp {
-        self.clock.now()
+        (self.clock)()
     }
 
     /// Whether the object was Ready, with this spec, when the reconcile began.
@@ -113,17 +103,19 @@ impl<'a> Outcome<'a> {
         self.was_ready
     }
 
-    pub fn record(&mut self, setting: &str) -> &mut Record {
+    pub fn ledger_of(&mut self, setting: &str) -> &mut SettingLedger {
         self.status.ledger.settings.entry(setting.to_owned()).or_default()
     }
 
     /// Whether reads of a setting may be older than our last write to it.
     pub fn is_in_doubt(&self, setting: &str) -> bool {
-        self.status
-            .ledger
-            .settings
-            .get(setting)
-            .is_some_and(|record| record.values().any(|item| item.is_in_doubt(self.now(), self.window)))
+        let mut items = self.status.ledger.settings.get(setting).into_iter().flat_map(SettingLedger::values);
+        items.any(|item| item.is_in_doubt(self.now(), self.window))
+    }
+
+    /// Whether the resource is so new that "not found" is lag.
+    pub fn is_newly_created(&self) -> bool {
+        self.status.ledger.creation.is_recent(self.now(), self.window)
     }
 
     pub fn report(&mut self, problem: Problem) {
@@ -159,17 +151,11 @@ impl<'a> Outcome<'a> {
     }
 
     pub fn inform(&self, reason: &str, note: String) {
-        self.publish(Event { is_warning: false, reason: reason.to_owned(), note });
+        (self.publish)(Event { is_warning: false, reason: reason.to_owned(), note });
     }
 
     pub fn warn(&self, reason: &str, note: String) {
-        self.publish(Event { is_warning: true, reason: reason.to_owned(), note });
-    }
-
-    fn publish(&self, event: Event) {
-        if let Some(events) = self.events {
-            events.publish(event);
-        }
+        (self.publish)(Event { is_warning: true, reason: reason.to_owned(), note });
     }
 
     /// What the status says about the current spec.
@@ -190,9 +176,9 @@ impl<'a> Outcome<'a> {
     }
 
     /// Puts the problems in the status, apart from those that are likely to be gone by the next reconcile.
-    pub(super) fn conclude(&mut self, halt: Option<Problem>) {
+    pub(super) fn update_conditions(&mut self, halt: Option<Problem>) {
         match halt {
-            Some(problem) if problem.is_flicker && self.status.arn.is_some() && self.is_recent_and_pending() => {
+            Some(problem) if problem.is_flicker && self.status.arn.is_some() && self.is_new_and_pending() => {
                 self.problems = self.reported();
                 self.carry(&problem);
             }
@@ -200,16 +186,16 @@ impl<'a> Outcome<'a> {
         }
         let now = self.now();
         let mut problems = std::mem::take(&mut self.problems);
-        // Nothing is read while it is suspended, so what was last seen must not pass for current.
+        // Nothing is read while the object is suspended, so what was last seen must not pass for current.
         if problems.iter().any(|problem| problem.reason == Reason::Suspended) {
-            (self.status.is_logging, self.status.delivering_since) = (None, None);
+            self.status.forget_readings();
         }
         self.retry_state.failing =
             problems.iter().any(|problem| problem.is_recheck).then(|| self.retry_state.failing.unwrap_or(now));
         if self.retry_state.failing.is_some_and(|since| self.window.covers(since, now)) {
             problems.extract_if(.., |problem| problem.is_recheck).for_each(|problem| self.carry(&problem));
         }
-        if self.is_recent_and_pending() {
+        if self.is_new_and_pending() {
             let reported = self.reported();
             for problem in problems.iter_mut().filter(|problem| problem.is_flicker) {
                 self.carry(problem);
@@ -226,9 +212,8 @@ impl<'a> Outcome<'a> {
         self.problems = problems;
     }
 
-    fn is_recent_and_pending(&self) -> bool {
-        self.status.ledger.creation.is_recent(self.now(), self.window)
-            && self.reported().iter().any(|problem| problem.reason != Reason::Applying)
+    fn is_new_and_pending(&self) -> bool {
+        self.is_newly_created() && self.reported().iter().any(|problem| problem.reason != Reason::Applying)
     }
 
     pub(super) fn set_pending(&mut self, problems: &[Problem]) {

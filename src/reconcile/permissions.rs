@@ -1,7 +1,4 @@
-/// Stand for what is true of an object without being a field of its spec.
-pub const CREATES: &str = "(creates)";
-pub const DELETES: &str = "(deletes)";
-pub const EMPTIES: &str = "(empties)";
+//! What `settle iam-policy` is made of.
 
 /// EKS Pod Identity's session tags are transitive, so assuming a role from it also tags the new session.
 pub const ASSUME_ROLE: [&str; 2] = ["sts:AssumeRole", "sts:TagSession"];
@@ -16,25 +13,39 @@ pub struct ServiceLinkedRole {
 /// The IAM actions that a setting, or a step in a resource's life, needs.
 #[derive(Clone, Copy, Debug)]
 pub struct Permissions {
-    /// It applies to an object that has any of these fields. With none, it applies to all.
-    pub when: &'static [&'static str],
+    pub when: When,
     pub reads: &'static [&'static str],
     /// What only a controller that may write needs. Some are reads, such as the checks before a deletion.
     pub writes: &'static [&'static str],
 }
 
+/// The objects that need a permission.
+#[derive(Clone, Copy, Debug)]
+pub enum When {
+    Always,
+    /// Those whose spec has any of these fields.
+    Declared(&'static [&'static str]),
+    Creating,
+    Deleting,
+    /// Those that delete their resource, and set this field to true.
+    DeletingWith(&'static str),
+    /// No object does, but `settle import`.
+    Importing,
+}
+
 impl Permissions {
     pub const BUCKET_POLICY: Self =
-        Self { when: &[], reads: &["s3:GetBucketPolicy"], writes: &["s3:PutBucketPolicy", "s3:DeleteBucketPolicy"] };
-    pub const KEY_POLICY: Self = Self { when: &[], reads: &["kms:GetKeyPolicy"], writes: &["kms:PutKeyPolicy"] };
-    /// For the placeholders that name it, and to tell which trails can be listed.
-    pub const ORGANIZATION: Self = Self { when: &[], reads: &["organizations:DescribeOrganization"], writes: &[] };
+        Self::new(&["s3:GetBucketPolicy"], &["s3:PutBucketPolicy", "s3:DeleteBucketPolicy"]);
+    pub const KEY_POLICY: Self = Self::new(&["kms:GetKeyPolicy"], &["kms:PutKeyPolicy"]);
+    /// To find a trail that still logs through a bucket or key.
+    pub const TRAILS: Self = Self::new(&["cloudtrail:DescribeTrails", "organizations:DescribeOrganization"], &[]);
+    pub const ORGANIZATION: Self = Self::new(&["organizations:DescribeOrganization"], &[]);
 
-    pub const fn when(self, fields: &'static [&'static str]) -> Self {
-        Self { when: fields, ..self }
+    pub const fn new(reads: &'static [&'static str], writes: &'static [&'static str]) -> Self {
+        Self { when: When::Always, reads, writes }
     }
 
-    pub const fn writes(when: &'static [&'static str], writes: &'static [&'static str]) -> Self {
-        Self { when, reads: &[], writes }
+    pub const fn when(self, when: When) -> Self {
+        Self { when, ..self }
     }
 }

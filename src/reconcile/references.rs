@@ -1,86 +1,68 @@
-//! What an object can learn about the others in its namespace.
+//! What an object can learn about the objects that it refers to, and about those that refer to it.
 
 use std::sync::Arc;
 
+use super::{Outcome, Request};
 use crate::{
-    api::{Kind, Purpose, Reason, Status, ledger::Claim},
-    cluster::{Object, ObjectKey, Store},
+    api::{HasPurpose, Reason, Reference, Status, purpose},
+    cluster::{Object, ObjectKey},
     plan::Problem,
 };
 
-#[derive(Clone)]
-pub struct References {
-    store: Arc<Store>,
-    from: Arc<Object>,
-}
-
-/// An object that has published an ARN.
-pub struct Target {
+/// An object that is referred to, and has published an ARN.
+pub struct Referent {
     pub object: Arc<Object>,
     pub status: Arc<Status>,
     pub arn: String,
 }
 
-impl References {
-    pub fn new(store: Arc<Store>, from: Arc<Object>) -> Self {
-        Self { store, from }
-    }
+fn waiting_for(what: String) -> Problem {
+    Problem::new("reference", Reason::WaitingForReference, format!("waiting for {what}."))
+}
 
-    pub fn object(&self) -> &Object {
-        &self.from
-    }
-
-    pub fn key(&self) -> &ObjectKey {
-        &self.from.key
-    }
-
-    pub fn source_name(&self) -> String {
-        self.from.source_name()
-    }
-
+impl Request {
+    /// The objects that use this one, oldest first.
     pub fn users(&self) -> Vec<Arc<Object>> {
-        self.store.users(self.key())
+        self.context.store.users(&self.object.key)
     }
 
-    /// An object whose reference holds this one's deletion, and that is not itself being deleted.
-    pub fn live_user(&self) -> Option<String> {
-        let holds =
-            |user: &Arc<Object>| user.deleted.is_none() && user.purposes(self.key()).any(Purpose::holds_deletion);
-        self.users().into_iter().find(holds).map(|user| user.key.to_string())
+    pub fn resolve<P: HasPurpose>(&self, reference: &Reference<P>) -> Result<Referent, Problem> {
+        self.look_up(&self.object.key.referent(reference))
     }
 
     /// A reference resolves as soon as its target has an ARN, Ready or not, so that no cycle can deadlock.
-    pub fn resolve(&self, kind: Kind, name: &str) -> Result<Target, Problem> {
-        let key = self.key().sibling(kind, name);
-        let waiting = |why: String| {
-            Problem::new("reference", Reason::WaitingForReference, format!("waiting for {key}, which {why}."))
-        };
-        let object = self.store.get(&key).ok_or_else(|| waiting("does not exist in this namespace".into()))?;
+    pub fn look_up(&self, key: &ObjectKey) -> Result<Referent, Problem> {
+        let waiting = |why: &str| waiting_for(format!("{key}, which {why}"));
+        let object = self.context.store.get(key).ok_or_else(|| waiting("does not exist in this namespace"))?;
         let status = object.shared_status();
-        match (status.arn.clone(), status.condition("Stalled")) {
-            (Some(arn), _) => Ok(Target { object, status, arn }),
-            (None, Some(stalled)) => Err(waiting(format!("is {}", stalled.reason))),
-            (None, None) => Err(waiting("has no ARN yet".into())),
+        match (status.arn.clone(), status.stalled()) {
+            (Some(arn), _) => Ok(Referent { object, status, arn }),
+            (None, Some(reason)) => Err(waiting(&format!("is {reason}"))),
+            (None, None) => Err(waiting("has no ARN yet")),
         }
     }
 
-    /// Whether the named object exists, and has not yet asked AWS for its resource.
-    pub fn has_yet_to_find(&self, kind: Kind, name: &str) -> bool {
-        let is_looking = |object: Arc<Object>| {
-            object.deleted.is_none() && !object.common().observe_only && object.status().ledger.claim == Claim::Unknown
-        };
-        self.store.get(&self.key().sibling(kind, name)).is_some_and(is_looking)
+    /// The ARN of a key under which data is about to be put in `bucket`. The key's object must have noted the
+    /// bucket first, or it could be deleted while that data needs it. This asks it to, through the outcome.
+    pub fn key_for_bucket(
+        &self,
+        key: &Reference<purpose::Encryption>,
+        bucket: &str,
+        outcome: &mut Outcome,
+    ) -> Result<String, Problem> {
+        outcome.encrypts.insert((key.name.clone(), bucket.to_owned()));
+        let key = self.resolve(key)?;
+        if !key.status.ledger.encrypted_buckets.contains(bucket) {
+            return Err(waiting_for(format!("{} to note that this bucket depends on it", key.object.key)));
+        }
+        Ok(key.arn)
     }
 
-    /// The ARN of a key under which data is about to be put in `bucket`. The key's object must have
-    /// noted the bucket first, or it could be deleted while that data needs it. [`super::Outcome::encrypts`] asks it to.
-    pub fn key_for_bucket(&self, name: &str, bucket: &str) -> Result<String, Problem> {
-        let target = self.resolve(Kind::KmsKey, name)?;
-        let message = format!("waiting for {} to note that this bucket depends on it.", target.object.key);
-        if target.status.ledger.encrypted_buckets.contains(bucket) {
-            Ok(target.arn)
-        } else {
-            Err(Problem::new("reference", Reason::WaitingForReference, message))
+    /// The other side of [`Self::key_for_bucket`]. Users wait for it, so it runs even while the object is suspended.
+    pub fn note_encrypted_buckets(&self, status: &mut Status) {
+        for user in self.users() {
+            let asked = user.encrypts.iter().filter(|(key, _)| *key == self.object.key);
+            status.ledger.encrypted_buckets.extend(asked.map(|(_, bucket)| bucket.clone()));
         }
     }
 }

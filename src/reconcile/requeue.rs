@@ -21,7 +21,7 @@ pub struct Intervals {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Requeue {
     pub after: Duration,
-    /// Nothing is under way, so it may wait behind objects for which something is.
+    /// Nothing is under way, so the object may wait behind those for which something is.
     pub is_routine: bool,
     /// Whether the reconcile got as far as storing its result.
     pub is_stored: bool,
@@ -35,7 +35,7 @@ struct Awaited {
 }
 
 impl Intervals {
-    /// After a start. It has the same jitter as later checks, or the first and second rounds would overlap.
+    /// The wait for the first check after a start. It has the same jitter as later checks, or the first and second rounds would overlap.
     pub fn first_check(self) -> Duration {
         jitter(self.interval.min(self.resync)).mul_f64(fastrand::f64())
     }
@@ -43,9 +43,9 @@ impl Intervals {
 
 /// Changes with each step forward, which starts the backoff afresh. What is pending would not do:
 /// it comes and goes with every flapping read.
-fn progress(outcome: &Outcome<'_>) -> Progress {
+fn progress(outcome: &Outcome) -> Progress {
     let ledger = &outcome.status.ledger;
-    let items = || ledger.settings.values().flat_map(|record| record.values());
+    let items = || ledger.settings.values().flat_map(|items| items.values());
     let offers = ledger.sources.values().filter_map(|source| Some(source.verdict.as_ref()?.offer));
     let milestones =
         items().filter_map(|item| item.accepted).chain(offers).chain(ledger.offers.iter().map(|offer| offer.published));
@@ -56,7 +56,7 @@ fn progress(outcome: &Outcome<'_>) -> Progress {
     )
 }
 
-pub(super) fn next(outcome: &mut Outcome<'_>, intervals: Intervals, is_stored: bool) -> Requeue {
+pub(super) fn next(outcome: &mut Outcome, intervals: Intervals, is_stored: bool) -> Requeue {
     let (now, window) = (outcome.now(), outcome.window);
     let pending = outcome.status.pending.iter().zip(&outcome.problems);
     let pending = pending.map(|(pending, problem)| Awaited {
@@ -131,8 +131,8 @@ mod tests {
         for (second, offered, expected) in [(0, 20, 20), (5, 70, 15), (20, 90, 90)] {
             let problem = Problem { retry: Retry::After(seconds(offered)), ..Problem::new("", Reason::Throttled, "") };
             let now = Timestamp::from_second(second).unwrap();
-            let mut outcome = Outcome::new(&Status::default(), 1, retry_state, intervals.window, &now, None);
-            outcome.conclude(Some(problem));
+            let mut outcome = Outcome::new(&Status::default(), 1, retry_state, intervals.window, move || now, drop);
+            outcome.update_conditions(Some(problem));
             assert_eq!(next(&mut outcome, intervals, true).after, seconds(expected), "at second {second}");
             retry_state = outcome.retry_state;
         }

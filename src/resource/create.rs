@@ -1,6 +1,8 @@
-//! The record that makes a creation safe through crashes, lost replies and lag.
+//! Creates a resource, safely through crashes, lost replies and lag.
 
-use super::tags;
+use std::sync::Arc;
+
+use super::{Live, Resource, ownership, tags};
 use crate::{
     api::{
         Common, Fingerprint, Reason, Tags,
@@ -8,54 +10,77 @@ use crate::{
     },
     aws::{Advice, AwsError, ErrorKind, Optional},
     plan::{Halt, Problem},
-    reconcile::{Journal, Outcome},
+    reconcile::{Journal, Outcome, Request},
 };
+
+/// Creates a resource that AWS does not show, and finds it.
+pub(super) async fn create<R: Resource>(
+    resource: &Arc<R>,
+    request: &Request,
+    journal: &mut Journal,
+) -> Result<Arc<Live<R>>, Halt> {
+    let noun = R::NOUN;
+    check_allowed(journal, noun, &request.common)?;
+    if journal.status.ledger.claim == Claim::Ours {
+        journal.warn("Vanished", format!("the {noun} was deleted outside Settle; creating it again."));
+    }
+    ownership::note_absent(&mut journal.status);
+    resource.create(&request.tags(), journal).await?;
+    if journal.status.ledger.claim == Claim::Ours {
+        journal.inform("Created", format!("created the {noun}."));
+    }
+    resource.find(journal).await?.found().ok_or_else(|| not_visible(noun).into())
+}
 
 /// Makes one call that creates the resource with `tags`. Its outcome counts as unknown, in the
 /// stored status, until AWS has answered.
 pub async fn attempt<T>(
-    outcome: &mut Outcome<'_>,
-    journal: &mut Journal<'_>,
+    journal: &mut Journal,
     noun: &str,
     tags: &Tags,
     call: impl Future<Output = Result<T, AwsError>>,
 ) -> Result<Result<T, AwsError>, Halt> {
-    let (before, now) = (outcome.status.ledger.creation.clone(), outcome.now());
+    let (before, now) = (journal.status.ledger.creation.clone(), journal.now());
     let began = before.began.or(Some(now));
     let untagged = before.untagged.or(tags.is_empty().then_some(now));
-    outcome.status.ledger.creation =
+    journal.status.ledger.creation =
         Creation { began, unclear: Some(now), unclear_calls: before.unclear_calls + 1, exists: None, untagged };
     // These tags are ours from now on, even if the reply is lost and the spec drops them meanwhile.
     let sent: Vec<_> = tags::items(tags).into_iter().map(|(key, value)| (key, Fingerprint::of(&value))).collect();
-    let window = outcome.window;
+    let window = journal.window;
     for (key, value) in &sent {
-        outcome.record(tags::TAGS).entry(key.clone()).or_default().announce(*value, Fingerprint::ABSENT, now, window);
+        journal.ledger_of(tags::TAGS).entry(key.clone()).or_default().announce(
+            *value,
+            Fingerprint::ABSENT,
+            now,
+            window,
+        );
     }
-    if let Err(halt) = journal.checkpoint(outcome, vec![Problem::new(noun, Reason::Applying, "creating it.")]).await {
-        outcome.status.ledger.creation = before;
+    if let Err(halt) = journal.checkpoint(vec![Problem::new(noun, Reason::Applying, "creating it.")]).await {
+        journal.status.ledger.creation = before;
         return Err(halt);
     }
 
     let result = call.await.map_err(|error| match error.kind {
-        // It said so a whole window ago, and still shows nothing.
+        // AWS said so a whole window ago, and still shows nothing.
         ErrorKind::Exists if before.exists.is_some() => AwsError { kind: ErrorKind::NameTaken, ..error }
             .advise(Advice::spec("It is not in this region: give its region, or choose another name.")),
         _ => error,
     });
-    let now = outcome.now();
-    let ledger = &mut outcome.status.ledger;
+    let now = journal.now();
+    let ledger = &mut journal.status.ledger;
     match &result {
         Ok(_) => {
             ledger.creation = Creation { began, exists: Some(now), untagged: None, ..before };
-            ledger.claim = Claim::Ours;
             ledger.sources.values_mut().for_each(|source| source.verdict = None);
             let sent = sent.into_iter().map(|(key, value)| (key, Item::sent_at_creation(value, now, window)));
             ledger.settings = [(tags::TAGS.to_owned(), sent.collect())].into();
+            ownership::own(&mut journal.status);
         }
         Err(error) if error.kind == ErrorKind::Exists => ledger.creation = Creation { exists: Some(now), ..before },
         Err(error) if error.unclear => {
             ledger.creation.unclear = Some(now);
-            let items = ledger.settings.get_mut(tags::TAGS).into_iter().flat_map(|record| record.values_mut());
+            let items = ledger.settings.get_mut(tags::TAGS).into_iter().flat_map(|items| items.values_mut());
             items.for_each(|item| item.note_call(Err(error), now, window));
         }
         Err(_) => ledger.creation = before,
@@ -64,17 +89,18 @@ pub async fn attempt<T>(
 }
 
 /// For a resource with a name of its own, "it exists" only means that the owner tag must decide.
-pub fn conclude<T>(noun: &str, result: Result<T, AwsError>) -> Result<(), Halt> {
+pub fn allow_existing<T>(noun: &str, result: Result<T, AwsError>) -> Result<(), Halt> {
     result.unless(ErrorKind::Exists).map(drop).map_err(|error| Problem::from_error(noun, &error).into())
 }
 
 /// For a resource that AWS does not show: why it must not be created now, if it must not.
-pub(super) fn check_allowed(outcome: &mut Outcome<'_>, noun: &str, common: &Common) -> Result<(), Problem> {
-    if outcome.status.ledger.creation.is_recent(outcome.now(), outcome.window) {
+pub(super) fn check_allowed(outcome: &mut Outcome, noun: &str, common: &Common) -> Result<(), Problem> {
+    if outcome.is_newly_created() {
         return Err(not_visible(noun).on_recheck(outcome.was_ready()));
     }
     if !common.creates() {
-        (outcome.status.arn, outcome.status.ledger.claim) = (None, Claim::Nothing);
+        outcome.status.arn = None;
+        ownership::note_absent(&mut outcome.status);
         let message = format!("AWS has no such {noun}, and adopt and observeOnly never create one.");
         let advice = Advice::spec("Check its name, account and region.");
         return Err(Problem::new(noun, Reason::WaitingForResource, message).advise(advice));

@@ -1,85 +1,130 @@
 //! What a kind supplies for its resource.
 
+use std::{ops::Deref, sync::Arc};
+
 use async_trait::async_trait;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
 use crate::{
-    api::Tags,
+    api::{Status, Tags},
     aws::AwsError,
     plan::{Halt, Problem, Refusals},
-    reconcile::{Imported, Journal, Outcome, Owner},
-    setting::{ErasedSetting, Reads, Settings},
+    reconcile::{Journal, Outcome, Permissions, Request, ServiceLinkedRole},
+    setting::{Reads, Registration},
 };
 
+/// Each method that writes to AWS takes a journal.
 #[async_trait]
-pub trait Resource: Send + Sync {
-    /// What `find` has read, for the settings and the later steps.
-    type Live: Send + Sync;
+pub trait Resource: Sized + Send + Sync + 'static {
+    type Spec: DeserializeOwned + Default + Send;
+    /// What `find` has read besides the tags, for the settings and the later steps.
+    type Metadata: Send + Sync;
 
-    /// "bucket", "key" or "trail".
+    /// How messages name the resource: "bucket", "key" or "trail".
     const NOUN: &'static str;
+    /// Its settings but for the tags, in the order in which they are written unless one needs a later one.
+    const SETTINGS: &'static [Registration<Live<Self>>];
+    /// The IAM actions that it needs besides those of its settings.
+    const PERMISSIONS: &'static [Permissions];
     /// The settings that must be confirmed before its tags are written.
     const TAGS_NEED: &'static [&'static str] = &[];
+    /// The setting under which it reports on its grants.
+    const GRANTS: &'static str = "grants";
 
-    /// `None` when AWS shows no such resource, which may be lag.
-    async fn find(&self, outcome: &mut Outcome<'_>) -> Result<Option<Found<Self::Live>>, Halt>;
+    /// Works out the resource's account, region and name, and pins them in the status.
+    async fn resolve(spec: Self::Spec, request: &Request, outcome: &mut Outcome) -> Result<Self, Problem>;
+
+    /// The same for any two objects that name the same resource.
+    fn unique_name(&self, status: &Status) -> String;
+
+    async fn find(self: &Arc<Self>, outcome: &mut Outcome) -> Result<Lookup<Self>, Halt>;
 
     /// Creates the resource with these tags, through [`super::create::attempt`].
-    async fn create(&self, tags: &Tags, outcome: &mut Outcome<'_>, journal: &mut Journal<'_>) -> Result<(), Halt>;
+    async fn create(&self, tags: &Tags, journal: &mut Journal) -> Result<(), Halt>;
 
     /// Stands in for the resource that `create` would make, in a preview.
-    fn predicted(&self) -> Result<Found<Self::Live>, Problem>;
-
-    /// Adds what `import` must know besides the settings.
-    async fn import(&self, _live: &Self::Live, _into: &mut Imported) {}
+    fn predicted(self: &Arc<Self>) -> Result<Live<Self>, Problem>;
 
     /// The setting that must be confirmed before AWS takes the owner tag or the commit.
-    fn before_claim<'a>(&'a self, _live: &'a Self::Live) -> Option<Box<dyn ErasedSetting + 'a>> {
+    fn before_claim(_live: &Live<Self>) -> Option<Registration<Live<Self>>> {
         None
     }
 
     /// Whatever must hold before other objects may rely on a resource that is ours.
-    async fn commit(
-        &self,
-        _found: &Found<Self::Live>,
-        _outcome: &mut Outcome<'_>,
-        _journal: &mut Journal<'_>,
-    ) -> Result<(), Halt> {
+    async fn commit(_live: &Live<Self>, _journal: &mut Journal) -> Result<(), Halt> {
         Ok(())
     }
 
-    /// Its settings but for the tags, in the order in which they are written.
-    async fn settings<'a>(&'a self, live: &'a Self::Live, outcome: &mut Outcome<'_>) -> Settings<'a>;
+    /// What the spec fixes at creation, and the resource that was found does not have.
+    fn mismatches(_live: &Live<Self>) -> Vec<Problem> {
+        Vec::new()
+    }
 
     async fn read_tags(&self, id: &str) -> Result<Tags, AwsError>;
 
-    async fn write_tags(&self, id: &str, change: &TagChange) -> Result<Refusals, AwsError>;
+    async fn write_tags(&self, id: &str, change: &TagChange, journal: &Journal) -> Result<Refusals, AwsError>;
 
-    /// The command that gives the resource a new owner tag.
-    fn handover(&self, found: &Found<Self::Live>, owner: &Owner) -> String;
+    /// The shell command that gives the resource this owner tag.
+    fn handover(live: &Live<Self>, owner: &str) -> String;
 
     /// Deletes a resource that is ours, and returns `Ok` once that is done.
-    async fn delete(
-        &self,
-        found: &Found<Self::Live>,
-        outcome: &mut Outcome<'_>,
-        journal: &mut Journal<'_>,
-    ) -> Result<(), Halt>;
+    async fn delete(live: &Live<Self>, journal: &mut Journal) -> Result<(), Halt>;
+
+    /// See [`crate::reconcile::Reconciler::service_linked_role`].
+    fn service_linked_role(_spec: Option<&Value>) -> Option<ServiceLinkedRole> {
+        None
+    }
+
+    /// Reports an error of a call that is about the resource as a whole.
+    fn halt(error: AwsError) -> Halt {
+        Problem::from_error(Self::NOUN, &error).into()
+    }
 }
 
-pub struct Found<L> {
+pub enum Lookup<R: Resource> {
+    Found(Live<R>),
+    /// AWS shows no such resource, which may be lag.
+    Absent,
+    /// AWS refuses to say, and only an attempt to create the resource would tell.
+    Hidden(Problem),
+}
+
+impl<R: Resource> Lookup<R> {
+    pub(super) fn found(self) -> Option<Arc<Live<R>>> {
+        if let Self::Found(live) = self { Some(Arc::new(live)) } else { None }
+    }
+}
+
+/// A resource, to which it dereferences, with what AWS has said about it.
+pub struct Live<R: Resource> {
+    resource: Arc<R>,
     /// How the resource's calls name it.
     pub id: String,
     pub arn: String,
-    /// A kind that returns an error here, rather than from `find`, goes on without its tags if the resource is known to be ours.
+    /// With an error here, rather than from `find`, a resource that is known to be ours goes on without its tags.
     pub tags: Result<Tags, AwsError>,
     pub reads: Reads,
-    pub live: L,
+    pub metadata: R::Metadata,
 }
 
-impl<L> Found<L> {
+impl<R: Resource> Live<R> {
     /// With no tags, and no setting read.
-    pub fn bare(id: &str, arn: String, live: L) -> Self {
-        Self { id: id.to_owned(), arn, tags: Ok(Tags::new()), reads: Reads::new(), live }
+    pub fn new(resource: &Arc<R>, id: &str, arn: &str, metadata: R::Metadata) -> Self {
+        let (resource, id, arn) = (resource.clone(), id.to_owned(), arn.to_owned());
+        Self { resource, id, arn, tags: Ok(Tags::new()), reads: Reads::new(), metadata }
+    }
+
+    pub fn with(self, tags: Result<Tags, AwsError>, reads: impl Into<Reads>) -> Self {
+        Self { tags, reads: reads.into(), ..self }
+    }
+}
+
+impl<R: Resource> Deref for Live<R> {
+    type Target = R;
+
+    fn deref(&self) -> &R {
+        &self.resource
     }
 }
 

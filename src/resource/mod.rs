@@ -1,19 +1,15 @@
 //! The life of an AWS resource, whatever its kind. `reconcile.rs` has the steps in order.
 
-mod claim;
 pub mod create;
 mod definition;
 pub mod delete;
+pub mod import;
 mod managed;
-mod ownership;
+pub mod ownership;
 mod preview;
-mod read;
 mod reconcile;
-mod shell;
+mod steps;
 mod tags;
 
-pub use definition::{Found, Resource, TagChange};
-pub use managed::{Managed, ResourceKind};
-pub use ownership::OwnershipRules;
-pub use reconcile::reconcile;
-pub use shell::command;
+pub use definition::{Live, Lookup, Resource, TagChange};
+pub use managed::Managed;

@@ -1,98 +1,66 @@
-//! The steps that only read: `settle plan`, `settle import` and `observeOnly`. None is given a journal.
+//! `settle plan` and `observeOnly`. Neither is given a journal, so neither can write.
 
-use super::{
-    Found, OwnershipRules, Resource,
-    claim::claim,
-    create,
-    read::{all_settings, find},
-    tags,
-};
+use std::sync::Arc;
+
+use super::{Live, Lookup, Resource, create, ownership, steps, tags};
 use crate::{
-    api::{
-        Tags,
-        ledger::{Claim, Source},
-    },
+    api::ledger::{Claim, Source},
     plan::{Halt, Items},
-    reconcile::{Imported, Outcome, Preview},
-    setting::{self, read_and_plan},
+    reconcile::{Outcome, Preview, Request},
+    setting,
 };
 
 /// Plans as `reconcile` does, and returns the writes instead of making them.
-pub async fn preview<R: Resource>(
-    resource: &R,
-    rules: &OwnershipRules<'_>,
-    outcome: &mut Outcome<'_>,
-) -> Result<Preview, Halt> {
-    let Some(found) = find(resource, outcome).await? else {
-        if !rules.common.creates() {
-            create::check_allowed(outcome, R::NOUN, &rules.common)?;
-        }
-        return preview_creation(resource, rules, outcome).await;
+pub async fn preview<R: Resource>(request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {
+    let (resource, _turn) = steps::resolve::<R>(request.spec()?, request, outcome).await?;
+    let live = match steps::find(&resource, outcome).await? {
+        Lookup::Found(live) => Arc::new(live),
+        Lookup::Absent => return preview_creation(&resource, request, outcome).await,
+        Lookup::Hidden(problem) => return Err(problem.into()),
     };
-    if rules.common.observe_only {
-        observe(resource, &found, rules, outcome).await;
+    if request.common.observe_only {
+        observe(&live, request, outcome).await;
         return Ok(Preview::default());
     }
 
-    claim(resource, &found, rules, outcome)?;
-    let adopts = outcome.status.ledger.claim == Claim::Adopting;
-    outcome.status.arn = Some(found.arn.clone());
-
-    let settings = all_settings(resource, &found, rules, adopts, outcome).await;
-    let plan = read_and_plan(&settings, tags::reads(&found), outcome).await;
-    Ok(Preview { creates: false, adopts, changes: plan.preview(outcome) })
+    let claim = ownership::claim(&live, request, outcome)?;
+    outcome.status.arn = Some(live.arn.clone());
+    let settings = tags::add_to(steps::settings(&live, outcome).await, &live, claim, request);
+    let plan = setting::read(&settings, &tags::reads(&live), outcome).await.plan(outcome);
+    Ok(Preview { creates: false, adopts: claim == Claim::Adopting, changes: plan.preview(outcome) })
 }
 
 /// A new resource has none of its settings yet, so every declared one is listed.
 async fn preview_creation<R: Resource>(
-    resource: &R,
-    rules: &OwnershipRules<'_>,
-    outcome: &mut Outcome<'_>,
+    new: &Arc<R>,
+    request: &Request,
+    outcome: &mut Outcome,
 ) -> Result<Preview, Halt> {
-    let found = resource.predicted()?;
-    outcome.status.arn = Some(found.arn.clone());
+    if !request.common.creates() {
+        create::check_allowed(outcome, R::NOUN, &request.common)?;
+    }
+    let live = Arc::new(new.predicted()?);
+    outcome.status.arn = Some(live.arn.clone());
     outcome.status.ledger.settings.clear();
-    let mut settings = resource.settings(&found.live, outcome).await;
-    settings.push(tags::setting(resource, &found, rules.tags()));
+    let mut settings = steps::settings(&live, outcome).await;
+    settings.push(tags::setting(&live, request.tags()));
     let nothing = settings.iter().map(|setting| (setting.name(), Ok(Items::new()))).collect();
-    let plan = read_and_plan(&settings, nothing, outcome).await;
+    let plan = setting::read(&settings, &nothing, outcome).await.plan(outcome);
     Ok(Preview { creates: true, adopts: false, changes: plan.preview(outcome) })
 }
 
-pub async fn import<R: Resource>(
-    resource: &R,
-    rules: &OwnershipRules<'_>,
-    outcome: &mut Outcome<'_>,
-) -> Result<Imported, Halt> {
-    let Some(found) = find(resource, outcome).await? else {
-        create::check_allowed(outcome, R::NOUN, &rules.common)?;
-        return Err(create::not_visible(R::NOUN).into());
-    };
-    let mut settings = resource.settings(&found.live, outcome).await;
-    settings.push(tags::setting(resource, &found, Tags::new()));
-    let mut imported = Imported::default();
-    resource.import(&found.live, &mut imported).await;
-    setting::import(&settings, tags::reads(&found), &mut imported).await?;
-    Ok(imported)
-}
-
-pub(super) async fn observe<R: Resource>(
-    resource: &R,
-    found: &Found<R::Live>,
-    rules: &OwnershipRules<'_>,
-    outcome: &mut Outcome<'_>,
-) {
-    outcome.status.arn = Some(found.arn.clone());
-    // What was ours stays on record, untouched, for when observeOnly is unset.
+pub async fn observe<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcome: &mut Outcome) {
+    outcome.status.arn = Some(live.arn.clone());
+    // The ledger is put back afterwards, so that what was ours is still known when observeOnly is unset.
     let mut ledger = outcome.status.ledger.clone();
     for source in outcome.status.ledger.sources.values_mut() {
         *source = Source { verdict: source.verdict.take(), ..Source::default() };
     }
-    let mut settings = resource.settings(&found.live, outcome).await;
-    if !rules.common.tags.is_empty() {
-        settings.push(tags::setting(resource, found, rules.common.tags.clone()));
+    let mut settings = steps::settings(live, outcome).await;
+    if !request.common.tags.is_empty() {
+        settings.push(tags::setting(live, request.common.tags.clone()));
     }
-    setting::observe(&settings, tags::reads(found), outcome).await;
+    setting::observe(&settings, &tags::reads(live), outcome).await;
 
     // Other objects still learn how their statements compare.
     for (name, source) in std::mem::take(&mut outcome.status.ledger.sources) {

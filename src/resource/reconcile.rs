@@ -1,113 +1,95 @@
 //! One reconcile of a resource, from top to bottom.
 
-use super::{
-    Found, OwnershipRules, Resource,
-    claim::claim,
-    create, preview, read,
-    tags::{self, TAGS},
-};
+use std::sync::Arc;
+
+use super::{Live, Resource, create, ownership, preview, steps, tags};
 use crate::{
     api::{Reason, ledger::Claim},
     plan::Halt,
-    reconcile::{Journal, Outcome},
-    setting::{self, Reads, read_and_plan},
+    reconcile::{Journal, Request},
+    setting::{self, Reads},
 };
 
-/// Makes the resource match the spec. The caller has resolved its account and name, and stores the final status.
-pub async fn reconcile<R: Resource>(
-    resource: &R,
-    rules: &OwnershipRules<'_>,
-    outcome: &mut Outcome<'_>,
-    journal: &mut Journal<'_>,
-) -> Result<(), Halt> {
-    let found = find_or_create(resource, rules, outcome, journal).await?;
-    if rules.common.observe_only {
-        preview::observe(resource, &found, rules, outcome).await;
+/// Makes the resource match the spec. However this ends, the controller then stores the working status.
+pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) -> Result<(), Halt> {
+    // Resolve the account, the region and the name.
+    let (resource, _turn) = steps::resolve::<R>(request.spec()?, request, journal).await?;
+
+    // Find the resource, or create it.
+    let live = find_or_create(&resource, request, journal).await?;
+    if request.common.observe_only {
+        preview::observe(&live, request, journal).await;
         return Ok(());
     }
 
-    claim(resource, &found, rules, outcome)?;
-    let adopts = outcome.status.ledger.claim == Claim::Adopting;
-    let Some(reads) = take_over(resource, &found, rules, outcome, journal).await? else { return Ok(()) };
-    resource.commit(&found, outcome, journal).await?;
-    outcome.status.arn = Some(found.arn.clone());
+    // Claim it, and publish its ARN for other objects.
+    let claim = ownership::claim(&live, request, journal)?;
+    let Some(reads) = take_over(&live, claim, request, journal).await? else { return Ok(()) };
+    R::commit(&live, journal).await?;
+    journal.status.arn = Some(live.arn.clone());
 
-    let settings = read::all_settings(resource, &found, rules, adopts, outcome).await;
-    let plan = read_and_plan(&settings, reads, outcome).await;
-    let recorded = plan.record(outcome, journal).await?;
-    recorded.write(outcome).await;
+    // Read its settings.
+    let settings = tags::add_to(steps::settings(&live, journal).await, &live, claim, request);
+    let reading = setting::read(&settings, &reads, journal).await;
+
+    // Plan the writes, record them in the stored ledger, and make them.
+    let plan = reading.plan(journal);
+    let recorded = plan.record(journal).await?;
+    let written = recorded.write(journal).await;
+
+    // Put how each setting fared in the status.
+    written.report(journal);
     Ok(())
 }
 
 async fn find_or_create<R: Resource>(
-    resource: &R,
-    rules: &OwnershipRules<'_>,
-    outcome: &mut Outcome<'_>,
-    journal: &mut Journal<'_>,
-) -> Result<Found<R::Live>, Halt> {
-    // Each step of what its creation waits for wakes the object, and need not bring the same question to AWS.
-    let (now, moment) = (outcome.now(), outcome.window.moment());
-    let missing = outcome.retry_state.missing.take().filter(|at| rules.common.creates() && now < *at + moment);
+    resource: &Arc<R>,
+    request: &Request,
+    journal: &mut Journal,
+) -> Result<Arc<Live<R>>, Halt> {
+    // A creation that waits for other objects is woken by each of their steps, and need not ask AWS every time.
+    let (now, moment) = (journal.now(), journal.window.moment());
+    let missing = journal.retry_state.missing.take().filter(|at| request.common.creates() && now < *at + moment);
     if missing.is_none()
-        && let Some(found) = read::find(resource, outcome).await?
+        && let Some(live) = steps::find(resource, journal).await?.found()
     {
-        return Ok(found);
+        return Ok(live);
     }
-    let created = create(resource, rules, outcome, journal).await;
+    let created = create::create(resource, request, journal).await;
     if matches!(&created, Err(Halt::Problem(problem)) if problem.reason == Reason::WaitingForReference) {
-        outcome.retry_state.missing = missing.or(Some(now));
+        journal.retry_state.missing = missing.or(Some(now));
     }
     created
-}
-
-async fn create<R: Resource>(
-    resource: &R,
-    rules: &OwnershipRules<'_>,
-    outcome: &mut Outcome<'_>,
-    journal: &mut Journal<'_>,
-) -> Result<Found<R::Live>, Halt> {
-    let noun = R::NOUN;
-    create::check_allowed(outcome, noun, &rules.common)?;
-    if outcome.status.ledger.claim == Claim::Ours {
-        outcome.warn("Vanished", format!("the {noun} was deleted outside Settle; creating it again."));
-    }
-    outcome.status.ledger.claim = Claim::Nothing;
-    resource.create(&rules.tags(), outcome, journal).await?;
-    if outcome.status.ledger.claim == Claim::Ours {
-        outcome.inform("Created", format!("created the {noun}."));
-    }
-    resource.find(outcome).await?.ok_or_else(|| create::not_visible(noun).into())
 }
 
 /// Writes what must read back before anything else is written: above all, an adopted resource's owner
 /// tag. Returns the reads that are still good, or `None` while such a write is not confirmed.
 async fn take_over<R: Resource>(
-    resource: &R,
-    found: &Found<R::Live>,
-    rules: &OwnershipRules<'_>,
-    outcome: &mut Outcome<'_>,
-    journal: &mut Journal<'_>,
+    live: &Arc<Live<R>>,
+    claim: Claim,
+    request: &Request,
+    journal: &mut Journal,
 ) -> Result<Option<Reads>, Halt> {
-    let mut reads = tags::reads(found);
-    let adopts = outcome.status.ledger.claim == Claim::Adopting;
-    if let Some(first) = resource.before_claim(&found.live)
-        && (adopts || outcome.status.arn.is_none())
+    let (mut reads, mut first) = (tags::reads(live), Vec::new());
+    if let Some(registration) = R::before_claim(live)
+        && (claim == Claim::Adopting || journal.status.arn.is_none())
     {
-        let name = first.name();
-        setting::apply(&[first], reads.clone(), outcome, journal).await?;
-        if outcome.has_problems() {
+        first.push((registration.bind)(live.clone(), journal).await);
+    }
+    if claim == Claim::Adopting {
+        first.push(tags::setting(live, request.tags()));
+    }
+    for setting in first {
+        let name = setting.name();
+        setting::apply(setting, &reads, journal).await?;
+        if journal.has_problems() {
             return Ok(None);
         }
         reads.remove(name);
     }
-    if adopts {
-        setting::apply(&[tags::setting(resource, found, rules.tags())], reads.clone(), outcome, journal).await?;
-        if outcome.has_problems() {
-            return Ok(None);
-        }
-        outcome.status.ledger.claim = Claim::Ours;
-        outcome.inform("Adopted", format!("took over {}.", found.arn));
-        reads.remove(TAGS);
+    if claim == Claim::Adopting {
+        ownership::own(&mut journal.status);
+        journal.inform("Adopted", format!("took over {}.", live.arn));
     }
     Ok(Some(reads))
 }

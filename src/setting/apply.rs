@@ -1,33 +1,30 @@
 //! Carries out a plan: one status write, then one AWS write at a time.
 
-use super::{ErasedSetting, Plan, Reads, read::Planned, read_and_plan};
+use super::{ErasedSetting, Reads, Settings, read, read::Plan};
 use crate::{
     api::Reason,
     plan::{Halt, Problem, SettingPlan, diff},
-    reconcile::{Journal, Outcome},
+    reconcile::Journal,
     telemetry::metrics::METRICS,
 };
 
 /// A plan whose writes are in the stored ledger. Only such a plan can be written.
 pub struct RecordedPlan<'a>(Plan<'a>);
 
-/// Reads, plans, records and writes these settings.
-pub async fn apply(
-    settings: &[Box<dyn ErasedSetting + '_>],
-    reads: Reads,
-    outcome: &mut Outcome<'_>,
-    journal: &mut Journal<'_>,
-) -> Result<(), Halt> {
-    let plan = read_and_plan(settings, reads, outcome).await;
-    plan.record(outcome, journal).await?.write(outcome).await;
+/// Takes one setting through every step, ahead of the others.
+pub async fn apply(setting: Box<dyn ErasedSetting>, reads: &Reads, journal: &mut Journal) -> Result<(), Halt> {
+    let settings: Settings = vec![setting];
+    let plan = read(&settings, reads, journal).await.plan(journal);
+    plan.record(journal).await?.write(journal).await.report(journal);
     Ok(())
 }
 
 impl<'a> Plan<'a> {
-    /// Stores the status if any write is due.
-    pub async fn record(self, outcome: &mut Outcome<'_>, journal: &mut Journal<'_>) -> Result<RecordedPlan<'a>, Halt> {
+    /// Puts the plan in the ledger, and stores the status if any write is due.
+    pub async fn record(self, journal: &mut Journal) -> Result<RecordedPlan<'a>, Halt> {
         let (mut is_any_due, mut starting) = (false, Vec::new());
-        for Planned { setting, plan } in &self.settings {
+        for (setting, plan) in &self.settings {
+            journal.ledger_of(setting.name()).clone_from(plan.ledger());
             let due = plan.due();
             is_any_due |= !due.is_empty();
             if setting.is_own() {
@@ -35,17 +32,18 @@ impl<'a> Plan<'a> {
             }
         }
         if is_any_due {
-            journal.checkpoint(outcome, starting).await?;
+            journal.checkpoint(starting).await?;
         }
         Ok(RecordedPlan(self))
     }
 }
 
-impl RecordedPlan<'_> {
-    /// Writes each setting after those that it needs, reads it back, and reports how it fared.
-    pub async fn write(self, outcome: &mut Outcome<'_>) {
-        let Plan { mut settings, held: mut unconfirmed } = self.0;
-        while let Some(Planned { setting, mut plan }) = take_next(&mut settings) {
+impl<'a> RecordedPlan<'a> {
+    /// Writes each setting after those that it needs, and reads it back. The plan then says how each fared.
+    pub async fn write(self, journal: &mut Journal) -> Plan<'a> {
+        let (mut waiting, mut written, mut unconfirmed) = (self.0.settings, Vec::new(), self.0.held.clone());
+        while let Some(next) = next_to_write(&waiting) {
+            let (setting, mut plan) = waiting.remove(next);
             let name = setting.name();
             if let Some(need) = setting.needs().iter().find(|need| unconfirmed.contains(need)) {
                 plan.hold(&Problem::new(name, Reason::Applying, format!("it is written once {need} is confirmed.")));
@@ -53,48 +51,45 @@ impl RecordedPlan<'_> {
             if !plan.drift.is_empty() {
                 METRICS.drift_repairs.with_label_values(&[name]).inc();
                 let drift = diff::summary(plan.drift.clone());
-                outcome.warn("Drifted", format!("{name}: changed outside Settle ({drift}); setting it back."));
+                journal.warn("Drifted", format!("{name}: changed outside Settle ({drift}); setting it back."));
             }
 
-            write_one(setting, &mut plan, outcome).await;
+            write_one(setting, &mut plan, journal).await;
 
-            plan.requeues.iter().for_each(|time| outcome.requeue_at(*time));
+            plan.requeues.iter().for_each(|time| journal.requeue_at(*time));
             if let Some(accepted) = plan.propagated {
-                let waited = outcome.now().duration_since(accepted);
+                let waited = journal.now().duration_since(accepted);
                 METRICS.propagation_time.with_label_values(&[name]).observe(waited.as_secs_f64());
             }
             if plan.is_newly_confirmed {
-                outcome.recheck_soon();
+                journal.recheck_soon();
             }
             if !plan.is_settled() {
                 unconfirmed.push(name);
             }
-            setting.conclude(&plan, outcome);
+            written.push((setting, plan));
         }
+        Plan { settings: written, held: self.0.held }
     }
 }
 
-/// The first setting that needs none of those still to be written. Should needs ever form a cycle, the
-/// listed order decides.
-fn take_next<'a>(settings: &mut Vec<Planned<'a>>) -> Option<Planned<'a>> {
-    let is_free = |one: &Planned| settings.iter().all(|other| !one.setting.needs().contains(&other.setting.name()));
-    let next = settings.iter().position(is_free).unwrap_or_default();
-    (!settings.is_empty()).then(|| settings.remove(next))
+/// The first setting that needs none of the waiting ones. Should needs ever form a cycle, the listed order decides.
+fn next_to_write(waiting: &[(&dyn ErasedSetting, SettingPlan<'_>)]) -> Option<usize> {
+    let is_waiting = |name: &&str| waiting.iter().any(|(setting, _)| setting.name() == *name);
+    let first_free = waiting.iter().position(|(setting, _)| !setting.needs().iter().any(is_waiting));
+    (!waiting.is_empty()).then_some(first_free.unwrap_or_default())
 }
 
-async fn write_one(setting: &dyn ErasedSetting, plan: &mut SettingPlan<'_>, outcome: &mut Outcome<'_>) {
+async fn write_one(setting: &dyn ErasedSetting, plan: &mut SettingPlan<'_>, journal: &mut Journal) {
     let change = plan.change();
     if change.due.is_empty() {
         return;
     }
-    let result = setting.write(&change).await;
-    if result.as_ref().err().is_none_or(|error| error.unclear) {
-        setting.written(&change, outcome);
-    }
-    if plan.note_write(&result, outcome.now(), outcome.window)
+    let result = setting.write(&change, journal).await;
+    if plan.note_write(&result, journal.now(), journal.window)
         && let Ok(seen) = setting.read().await
     {
-        plan.note_read_back(seen, outcome.now(), outcome.window);
+        plan.note_read_back(seen, journal.now(), journal.window);
     }
-    outcome.record(setting.name()).clone_from(plan.record());
+    journal.ledger_of(setting.name()).clone_from(plan.ledger());
 }

@@ -1,106 +1,109 @@
 //! The short way to write a setting whose entries AWS keeps apart by id, so that other people's survive.
 
-use std::marker::PhantomData;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    Defaults, ErasedSetting, import,
+    Bind, Defaults, ErasedSetting,
+    import::prune,
     typed::{from_json, to_json},
 };
 use crate::{
     aws::{AwsError, Optional, Page, all_pages},
-    plan::{Change, Intent, Items, Plannable, Problem, Refusals},
-    reconcile::{Imported, Permissions},
+    plan::{Change, Intent, Items, Label, Plannable, Problem, Refusals},
+    reconcile::{Imported, Journal, Outcome, Permissions, When},
 };
 
+/// Its items mean what they do in [`super::Setting`].
 pub trait KeyedSetting: Send + Sync + 'static {
-    type Target: Sync;
+    type Live: Send + Sync;
     /// It has a member `id`.
     type Entry: Serialize + DeserializeOwned + Send + Sync;
 
     const NAME: &'static str;
-    /// The IAM actions that it needs.
     const READS: &'static [&'static str];
     const WRITES: &'static [&'static str];
-    const PERMISSIONS: Permissions = Permissions { when: &[Self::NAME], reads: Self::READS, writes: Self::WRITES };
-    /// What `import` can leave out, besides what is empty or false.
     const DEFAULTS: Defaults = &[];
 
-    fn declared(at: &Self::Target) -> Result<Vec<Self::Entry>, Problem>;
+    fn declared(at: &Self::Live) -> Vec<Self::Entry>;
 
-    /// Makes entries that mean the same serialise alike.
+    fn resolve(_at: &Self::Live, _entry: &mut Self::Entry, _outcome: &mut Outcome) -> Result<(), Problem> {
+        Ok(())
+    }
+
     fn canonical(entry: &mut Self::Entry);
 
-    fn page(
-        at: &Self::Target,
-        token: Option<String>,
-    ) -> impl Future<Output = Result<Page<Self::Entry>, AwsError>> + Send;
+    fn page(at: &Self::Live, token: Option<String>)
+    -> impl Future<Output = Result<Page<Self::Entry>, AwsError>> + Send;
 
-    fn put(at: &Self::Target, entry: Self::Entry) -> impl Future<Output = Result<(), AwsError>> + Send;
+    fn put(at: &Self::Live, entry: Self::Entry) -> impl Future<Output = Result<(), AwsError>> + Send;
 
-    fn delete(at: &Self::Target, id: &str) -> impl Future<Output = Result<(), AwsError>> + Send;
+    fn delete(at: &Self::Live, id: &str) -> impl Future<Output = Result<(), AwsError>> + Send;
 }
 
-pub fn erase_keyed<L: KeyedSetting>(at: &L::Target) -> Box<dyn ErasedSetting + '_> {
-    Box::new(Adapter::<L>(at, PhantomData))
+/// A [`KeyedSetting`] of one resource.
+pub struct Keyed<S: KeyedSetting> {
+    at: Arc<S::Live>,
+    intent: Intent,
 }
 
-struct Adapter<'a, L: KeyedSetting>(&'a L::Target, PhantomData<L>);
-
-fn by_id<L: KeyedSetting>(mut entries: Vec<L::Entry>) -> Items {
-    entries.iter_mut().for_each(L::canonical);
+fn by_id<S: KeyedSetting>(mut entries: Vec<S::Entry>) -> Items {
+    entries.iter_mut().for_each(S::canonical);
     entries.iter().map(to_json).map(|entry| (entry["id"].as_str().unwrap_or_default().to_owned(), entry)).collect()
 }
 
-impl<L: KeyedSetting> Plannable for Adapter<'_, L> {
+impl<S: KeyedSetting> Bind for Keyed<S> {
+    type Live = S::Live;
+
+    const PERMISSIONS: Permissions = Permissions::new(S::READS, S::WRITES).when(When::Declared(&[S::NAME]));
+
+    async fn bind(at: Arc<S::Live>, outcome: &mut Outcome) -> Self {
+        let mut entries = S::declared(&at);
+        let intent = match entries.iter_mut().try_for_each(|entry| S::resolve(&at, entry, outcome)) {
+            Ok(()) if entries.is_empty() => Intent::Undeclared,
+            Ok(()) => Intent::of(by_id::<S>(entries)),
+            Err(problem) => Intent::Held(problem),
+        };
+        Self { at, intent }
+    }
+}
+
+impl<S: KeyedSetting> Plannable for Keyed<S> {
     fn name(&self) -> &'static str {
-        L::NAME
+        S::NAME
     }
 
     fn intent(&self) -> Intent {
-        match L::declared(self.0) {
-            Ok(entries) if entries.is_empty() => Intent::Undeclared,
-            Ok(entries) => Intent::of(by_id::<L>(entries)),
-            Err(problem) => Intent::Held(problem),
-        }
+        self.intent.clone()
     }
 
-    fn label(&self, id: &str) -> String {
-        format!("{id:?}")
+    fn label(&self, id: &str) -> Label {
+        Label::Id(id.to_owned())
     }
 }
 
 #[async_trait]
-impl<L: KeyedSetting> ErasedSetting for Adapter<'_, L> {
+impl<S: KeyedSetting> ErasedSetting for Keyed<S> {
     async fn read(&self) -> Result<Items, AwsError> {
-        Ok(by_id::<L>(all_pages(|token| L::page(self.0, token)).await?))
+        Ok(by_id::<S>(all_pages(|token| S::page(&self.at, token)).await?))
     }
 
-    async fn write(&self, change: &Change) -> Result<Refusals, AwsError> {
+    async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
         let mut refusals = Refusals::new();
         for id in &change.due {
             let result = match change.goal.get(id) {
-                Some(entry) => L::put(self.0, from_json(entry.clone())?).await,
-                None => L::delete(self.0, id).await.absent_on("NoSuchConfiguration").map(drop),
+                Some(entry) => S::put(&self.at, from_json(entry.clone())?).await,
+                None => S::delete(&self.at, id).await.absent_on("NoSuchConfiguration").map(drop),
             };
             refusals.extend(result.err().map(|error| (id.clone(), error)));
         }
         Ok(refusals)
     }
 
-    fn import(&self, seen: Items, into: &mut Imported) {
-        let mut entries = Vec::new();
-        for (id, entry) in seen {
-            let mut unsupported = Vec::new();
-            let entry = import::without_noise(entry, L::DEFAULTS, &mut unsupported);
-            // Declared in part, the entry would lose the rest on adoption.
-            entries.extend(unsupported.is_empty().then_some(entry));
-            unsupported
-                .iter()
-                .for_each(|what| into.cannot_express(format!("{} {id:?} (left out) with {what}", L::NAME)));
-        }
-        into.fields.extend((!entries.is_empty()).then(|| (L::NAME.to_owned(), entries.into())));
+    fn import(&self, mut seen: Items, into: &mut Imported) {
+        seen.values_mut().for_each(|entry| prune(entry, "", S::DEFAULTS));
+        into.fields.extend((!seen.is_empty()).then(|| (S::NAME.to_owned(), seen.into_values().collect())));
     }
 }

@@ -1,13 +1,12 @@
-//! Reads a resource's settings side by side, and plans each.
+//! Reads a resource's settings side by side, and plans each. Nothing here can write.
 
 use std::collections::BTreeMap;
 
 use futures::future::join_all;
 
-use super::ErasedSetting;
+use super::{ErasedSetting, Settings};
 use crate::{
-    api::Reason,
-    aws::AwsError,
+    aws::{AwsError, ErrorKind},
     plan::{Desired, Intent, ItemChange, Items, SettingPlan, Want, plan},
     reconcile::Outcome,
 };
@@ -15,99 +14,109 @@ use crate::{
 /// What finding the resource has read already, by setting.
 pub type Reads = BTreeMap<&'static str, Result<Items, AwsError>>;
 
-pub(super) struct Planned<'a> {
-    pub setting: &'a dyn ErasedSetting,
-    pub plan: SettingPlan<'a>,
+/// What each managed setting of one resource should be, and what AWS has.
+#[derive(Default)]
+pub struct Reading<'a> {
+    settings: Vec<(&'a dyn ErasedSetting, Desired<'a>, Result<Items, AwsError>)>,
+    /// The settings whose value cannot be worked out now.
+    held: Vec<&'static str>,
 }
 
-/// What to do about each setting of one resource.
+/// What to do about each of those settings.
 pub struct Plan<'a> {
-    pub(super) settings: Vec<Planned<'a>>,
-    /// The settings whose value cannot be worked out now.
+    pub(super) settings: Vec<(&'a dyn ErasedSetting, SettingPlan<'a>)>,
     pub(super) held: Vec<&'static str>,
 }
 
-/// Puts the planned writes in the working status, and makes none of them.
-pub async fn read_and_plan<'a>(
-    settings: &'a [Box<dyn ErasedSetting + '_>],
-    mut reads: Reads,
-    outcome: &mut Outcome<'_>,
-) -> Plan<'a> {
-    let (mut held, mut implied, mut managed) = (Vec::new(), Vec::new(), Vec::new());
-    for setting in settings.iter().map(Box::as_ref) {
-        match setting.intent() {
+/// Reads the settings that are declared, implied, or yet to be reset.
+pub async fn read<'a>(settings: &'a Settings, reads: &Reads, outcome: &mut Outcome) -> Reading<'a> {
+    read_as(settings, |intent| intent, reads, outcome).await
+}
+
+/// Reports how AWS differs from what is declared. It empties the ledger's settings, so that nothing counts as removed.
+pub async fn observe(settings: &Settings, reads: &Reads, outcome: &mut Outcome) {
+    outcome.status.ledger.settings.clear();
+    let mut plan = read_as(settings, Intent::observed, reads, outcome).await.plan(outcome);
+    plan.settings.iter_mut().for_each(|(_, plan)| plan.observe(outcome.was_ready()));
+    plan.report(outcome);
+}
+
+async fn read_as<'a>(
+    all: &'a Settings,
+    view: fn(Intent) -> Intent,
+    reads: &Reads,
+    outcome: &mut Outcome,
+) -> Reading<'a> {
+    let (mut reading, mut managed, mut implied) = (Reading::default(), Vec::new(), Vec::new());
+    for setting in all.iter().map(Box::as_ref) {
+        match view(setting.intent()) {
             Intent::Declared(wants) => managed.extend(desire(setting, Some(wants), outcome)),
             Intent::Undeclared => managed.extend(desire(setting, None, outcome)),
             Intent::Implied { by, items } => implied.push((setting, by, items)),
             Intent::Held(problem) => {
                 outcome.report(problem.about(setting.name()));
-                held.push(setting.name());
+                reading.held.push(setting.name());
             }
         }
     }
-    let mut planned = plan_each(managed, &mut reads, outcome).await;
+    let read = |(setting, desired)| async move { (setting, desired, read_one(setting, reads).await) };
+    reading.settings = join_all(managed.into_iter().map(read)).await;
 
     for (setting, by, items) in implied {
-        let is_needed = planned.iter().any(|other| by.contains(&other.plan.name()) && !other.plan.due().is_empty());
-        let managed = Vec::from_iter(desire(setting, is_needed.then(|| Want::values(items)), outcome));
-        for implied in plan_each(managed, &mut reads, outcome).await {
+        let is_needed = reading.is_any_due(by, outcome);
+        let Some(managed) = desire(setting, is_needed.then(|| Want::values(items)), outcome) else { continue };
+        match read(managed).await {
             // A role need not be able to read what no spec declares. AWS then judges the write that needs it.
-            if implied.plan.failure.as_ref().is_none_or(|failure| failure.reason != Reason::AccessDenied) {
-                planned.push(implied);
-            }
+            (.., Err(error)) if error.kind == ErrorKind::Denied => {}
+            implied => reading.settings.push(implied),
         }
     }
-    Plan { settings: planned, held }
+    reading
 }
 
-impl Plan<'_> {
-    /// For `settle plan`: returns what would change, and reports as if it had.
-    pub fn preview(self, outcome: &mut Outcome<'_>) -> Vec<ItemChange> {
-        let mut changes = Vec::new();
-        for Planned { setting, mut plan } in self.settings {
-            changes.extend(plan.preview());
-            setting.conclude(&plan, outcome);
-        }
-        changes
-    }
-}
-
-type Managed<'a> = (&'a dyn ErasedSetting, Desired<'a>);
-
-/// `None` for a setting that is neither declared nor to be reset, and so is not read.
+/// Enters the declared items in the ledger. It returns `None` for a setting with nothing to declare or reset.
 fn desire<'a>(
     setting: &'a dyn ErasedSetting,
     declared: Option<BTreeMap<String, Want>>,
-    outcome: &mut Outcome<'_>,
-) -> Option<Managed<'a>> {
-    let (is_declared, record) = (declared.is_some(), outcome.record(setting.name()).clone());
-    let desired = Desired::new(setting, declared.unwrap_or_default(), record, outcome.now(), outcome.window);
-    outcome.record(setting.name()).clone_from(&desired.record);
+    outcome: &mut Outcome,
+) -> Option<(&'a dyn ErasedSetting, Desired<'a>)> {
+    let (is_declared, ledger) = (declared.is_some(), std::mem::take(outcome.ledger_of(setting.name())));
+    let desired = Desired::new(setting, declared.unwrap_or_default(), ledger, outcome.now(), outcome.window);
+    outcome.ledger_of(setting.name()).clone_from(&desired.ledger);
     (is_declared || desired.has_goals()).then_some((setting, desired))
 }
 
-async fn plan_each<'a>(managed: Vec<Managed<'a>>, reads: &mut Reads, outcome: &mut Outcome<'_>) -> Vec<Planned<'a>> {
-    let settings: Vec<_> = managed.iter().map(|(setting, _)| *setting).collect();
-    let seen = read_all(&settings, reads).await;
-    let (now, mut planned) = (outcome.now(), Vec::new());
-    for ((setting, desired), seen) in managed.into_iter().zip(seen) {
-        let plan = plan(desired, seen, outcome.was_ready(), now, outcome.window);
-        outcome.record(setting.name()).clone_from(plan.record());
-        planned.push(Planned { setting, plan });
+pub(super) async fn read_one(setting: &dyn ErasedSetting, reads: &Reads) -> Result<Items, AwsError> {
+    match reads.get(setting.name()) {
+        Some(seen) => seen.clone(),
+        None => setting.read().await,
     }
-    planned
 }
 
-pub(super) async fn read_all(settings: &[&dyn ErasedSetting], reads: &mut Reads) -> Vec<Result<Items, AwsError>> {
-    let mut reading = Vec::new();
-    for setting in settings {
-        let known = reads.remove(setting.name());
-        reading.push(async move {
-            match known {
-                Some(seen) => seen,
-                None => setting.read().await,
-            }
-        });
+impl<'a> Reading<'a> {
+    pub fn plan(self, outcome: &Outcome) -> Plan<'a> {
+        let (was_ready, now, window) = (outcome.was_ready(), outcome.now(), outcome.window);
+        let plan_one = |(setting, desired, seen)| (setting, plan(desired, seen, was_ready, now, window));
+        Plan { settings: self.settings.into_iter().map(plan_one).collect(), held: self.held }
     }
-    join_all(reading).await
+
+    fn is_any_due(&self, names: &[&str], outcome: &Outcome) -> bool {
+        let named = self.settings.iter().filter(|(setting, ..)| names.contains(&setting.name()));
+        let trial = Self { settings: named.cloned().collect(), held: Vec::new() }.plan(outcome);
+        trial.settings.iter().any(|(_, plan)| !plan.due().is_empty())
+    }
+}
+
+impl Plan<'_> {
+    /// Puts how each setting fared in the working status.
+    pub fn report(&self, outcome: &mut Outcome) {
+        self.settings.iter().for_each(|(setting, plan)| setting.report(plan, outcome));
+    }
+
+    /// For `settle plan`: returns what would change, and reports as if it had.
+    pub fn preview(mut self, outcome: &mut Outcome) -> Vec<ItemChange> {
+        let changes = self.settings.iter_mut().flat_map(|(_, plan)| plan.preview()).collect();
+        self.report(outcome);
+        changes
+    }
 }

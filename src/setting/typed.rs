@@ -1,16 +1,16 @@
 //! The short way to write a setting: a typed value, a read and a write.
 
-use std::{collections::BTreeSet, marker::PhantomData, ops::Deref};
+use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Defaults, ErasedSetting, import};
+use super::{Bind, Defaults, ErasedSetting, import::prune};
 use crate::{
     aws::{AwsError, ErrorKind},
     plan::{Change, Intent, Items, Plannable, Problem, Refusals, Want},
-    reconcile::{Imported, Permissions},
+    reconcile::{Imported, Journal, Outcome, Permissions, When},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,9 +22,8 @@ pub enum Shape {
 }
 
 pub trait Setting: Send + Sync + 'static {
-    /// The spec, the session and the resource's name.
-    type Target: Sync;
-    /// Two values that mean the same must serialise alike.
+    /// The resource, with its spec and session.
+    type Live: Send + Sync;
     type Value: Serialize + DeserializeOwned + Send + Sync;
 
     const NAME: &'static str;
@@ -36,73 +35,72 @@ pub trait Setting: Send + Sync + 'static {
     const WRITES: &'static [&'static str];
     /// Whether it is managed even where the spec is silent. No default applies under `adopt`, so `import` writes it out.
     const HAS_DEFAULT: bool = false;
-    const PERMISSIONS: Permissions = Permissions {
-        when: if Self::HAS_DEFAULT { &[] } else { Self::FIELDS },
-        reads: Self::READS,
-        writes: Self::WRITES,
-    };
+    /// The objects that need those actions.
+    const WHEN: When = if Self::HAS_DEFAULT { When::Always } else { When::Declared(Self::FIELDS) };
     /// What `import` can leave out, besides what is empty or false.
     const DEFAULTS: Defaults = &[];
 
     /// `None` when the spec is silent.
-    fn declared(at: &Self::Target) -> Result<Option<Self::Value>, Problem>;
+    fn declared(at: &Self::Live) -> Option<Self::Value>;
+
+    /// Replaces the references in the declared value, and checks it. A problem holds the setting as it is in AWS.
+    fn resolve(
+        _at: &Self::Live,
+        _declared: &mut Option<Self::Value>,
+        _outcome: &mut Outcome,
+    ) -> impl Future<Output = Result<(), Problem>> + Send {
+        async { Ok(()) }
+    }
+
+    /// Makes values that mean the same serialise alike.
+    fn canonical(_value: &mut Self::Value) {}
 
     /// What AWS gives a new resource, or `None` where going back to that would weaken protection.
     /// A member that it lacks is left as it is.
     fn reset() -> Option<Self::Value>;
 
-    fn read(at: &Self::Target) -> impl Future<Output = Result<Self::Value, AwsError>> + Send;
+    fn read(at: &Self::Live) -> impl Future<Output = Result<Self::Value, AwsError>> + Send;
 
-    /// `due` names the members that must be written.
-    fn write(
-        at: &Self::Target,
-        goal: Self::Value,
-        due: &BTreeSet<String>,
-    ) -> impl Future<Output = Result<(), AwsError>> + Send;
+    fn write(at: &Self::Live, goal: Self::Value) -> impl Future<Output = Result<(), AwsError>> + Send;
 
-    /// See [`Plannable::needs`].
-    fn needs(_at: &Self::Target) -> &'static [&'static str] {
-        &[]
-    }
-
-    /// The settings that need it to have this value. See [`Intent::Implied`].
-    fn implied(_at: &Self::Target) -> Option<(&'static [&'static str], Self::Value)> {
-        None
-    }
-
-    /// See [`Plannable::warning`].
-    fn warning(_key: &str, _before: &Value, _after: &Value) -> Option<&'static str> {
-        None
-    }
-
-    /// See [`Plannable::applies`]. Where it does not, it is not reset either.
-    fn applies(_at: &Self::Target) -> bool {
+    /// Whether the goal that `write` gets has this member, given those that must be written.
+    fn sends(_member: &str, _due: &BTreeSet<String>) -> bool {
         true
     }
 
-    /// Whether a value goes without saying, so that `import` leaves the setting out.
-    fn is_usual(value: &Value) -> bool {
-        !Self::HAS_DEFAULT && Self::reset().is_some_and(|reset| to_json(&reset) == *value)
+    /// See [`Plannable::needs`].
+    fn needs(_at: &Self::Live) -> &'static [&'static str] {
+        &[]
     }
 
-    fn items(value: &Self::Value) -> Items {
-        match (Self::SHAPE, to_json(value)) {
+    /// The settings that need this one to have a value. See [`Intent::Implied`].
+    fn implied(_at: &Self::Live) -> Option<(&'static [&'static str], Self::Value)> {
+        None
+    }
+
+    /// What a change puts at risk, in words that follow "this". `before` is `None` for a new resource.
+    /// With [`Shape::Members`], both values have only the member that changes.
+    fn warning(_before: Option<Self::Value>, _after: Self::Value) -> Option<&'static str> {
+        None
+    }
+
+    /// Whether the resource can have this setting. Where it cannot, the setting is neither reset nor imported.
+    fn applies(_at: &Self::Live) -> bool {
+        true
+    }
+
+    /// Whether `import` writes the value out. It does not where the value goes without saying.
+    fn imports(value: Self::Value, _into: &mut Imported) -> bool {
+        Self::HAS_DEFAULT || Self::reset().map(Self::items) != Some(Self::items(value))
+    }
+
+    fn items(mut value: Self::Value) -> Items {
+        Self::canonical(&mut value);
+        match (Self::SHAPE, to_json(&value)) {
             (Shape::Members, Value::Object(members)) => members.into_iter().collect(),
             (_, whole) => Items::from([(String::new(), whole)]),
         }
     }
-}
-
-pub fn erase<'a, S: Setting>(at: impl Deref<Target = S::Target> + Send + Sync + 'a) -> Box<dyn ErasedSetting + 'a> {
-    erase_if::<S>(at, Ok(()))
-}
-
-/// The setting, held while something that must come first has a problem.
-pub fn erase_if<'a, S: Setting>(
-    at: impl Deref<Target = S::Target> + Send + Sync + 'a,
-    precondition: Result<(), Problem>,
-) -> Box<dyn ErasedSetting + 'a> {
-    Box::new(Adapter::<S, _> { at, precondition, setting: PhantomData })
 }
 
 /// For a list whose order means nothing.
@@ -111,31 +109,48 @@ pub fn as_set<T: Ord>(list: &mut Vec<T>) {
     list.dedup();
 }
 
-struct Adapter<S, T> {
-    at: T,
-    precondition: Result<(), Problem>,
-    setting: PhantomData<S>,
+/// A [`Setting`] of one resource.
+pub struct Typed<S: Setting> {
+    at: Arc<S::Live>,
+    intent: Intent,
 }
 
-impl<S: Setting, T: Deref<Target = S::Target> + Send + Sync> Plannable for Adapter<S, T> {
+impl<S: Setting> Typed<S> {
+    /// The reverse of [`Setting::items`].
+    fn join(items: Items) -> Value {
+        if S::SHAPE == Shape::Whole { json!(items.get("")) } else { json!(items) }
+    }
+}
+
+impl<S: Setting> Bind for Typed<S> {
+    type Live = S::Live;
+
+    const PERMISSIONS: Permissions = Permissions::new(S::READS, S::WRITES).when(S::WHEN);
+
+    async fn bind(at: Arc<S::Live>, outcome: &mut Outcome) -> Self {
+        let mut declared = S::declared(&at);
+        let intent = match (S::resolve(&at, &mut declared, outcome).await, declared, S::implied(&at)) {
+            (Err(problem), ..) => Intent::Held(problem),
+            (_, Some(value), _) => Intent::of(S::items(value)),
+            (_, None, Some((by, value))) => Intent::Implied { by, items: S::items(value) },
+            (_, None, None) => Intent::Undeclared,
+        };
+        Self { at, intent }
+    }
+}
+
+impl<S: Setting> Plannable for Typed<S> {
     fn name(&self) -> &'static str {
         S::NAME
     }
 
     fn intent(&self) -> Intent {
-        match self.precondition.clone().and_then(|()| S::declared(&self.at)) {
-            Ok(Some(value)) => Intent::of(S::items(&value)),
-            Ok(None) => match S::implied(&self.at) {
-                Some((by, value)) => Intent::Implied { by, items: S::items(&value) },
-                None => Intent::Undeclared,
-            },
-            Err(problem) => Intent::Held(problem),
-        }
+        self.intent.clone()
     }
 
     fn reset(&self, key: &str) -> Want {
         let reset = S::reset().filter(|_| S::applies(&self.at));
-        reset.and_then(|value| S::items(&value).remove(key)).map_or(Want::Leave(None), Want::Value)
+        reset.and_then(|value| S::items(value).remove(key)).map_or(Want::Leave(None), Want::Value)
     }
 
     fn needs(&self) -> &[&'static str] {
@@ -143,36 +158,35 @@ impl<S: Setting, T: Deref<Target = S::Target> + Send + Sync> Plannable for Adapt
     }
 
     fn warning(&self, key: &str, before: &Value, after: &Value) -> Option<&'static str> {
-        S::warning(key, before, after)
+        let typed = |item: &Value| from_json(Self::join([(key.to_owned(), item.clone())].into())).ok();
+        S::warning(typed(before).filter(|_| !before.is_null()), typed(after)?)
+    }
+}
+
+#[async_trait]
+impl<S: Setting> ErasedSetting for Typed<S> {
+    async fn read(&self) -> Result<Items, AwsError> {
+        S::read(&self.at).await.map(S::items)
+    }
+
+    async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
+        let mut goal = change.goal.clone();
+        goal.retain(|member, _| S::sends(member, &change.due));
+        S::write(&self.at, from_json(Self::join(goal))?).await.map(|()| Refusals::new())
     }
 
     fn applies(&self) -> bool {
         S::applies(&self.at)
     }
-}
-
-#[async_trait]
-impl<S: Setting, T: Deref<Target = S::Target> + Send + Sync> ErasedSetting for Adapter<S, T> {
-    async fn read(&self) -> Result<Items, AwsError> {
-        Ok(S::items(&S::read(&self.at).await?))
-    }
-
-    async fn write(&self, change: &Change) -> Result<Refusals, AwsError> {
-        let goal = if S::SHAPE == Shape::Whole { json!(change.goal.get("")) } else { json!(change.goal) };
-        S::write(&self.at, from_json(goal)?, &change.due).await.map(|()| Refusals::new())
-    }
 
     fn import(&self, seen: Items, into: &mut Imported) {
-        let value = if S::SHAPE == Shape::Whole { json!(seen.get("")) } else { json!(seen) };
-        if value.is_null() || S::FIELDS.is_empty() || S::is_usual(&value) {
+        let mut value = Self::join(seen);
+        if value.is_null() || S::FIELDS.is_empty() || !from_json(value.clone()).is_ok_and(|seen| S::imports(seen, into))
+        {
             return;
         }
-        let mut unsupported = Vec::new();
-        match import::without_noise(value, S::DEFAULTS, &mut unsupported) {
-            // Declared in part, the setting would lose the rest on adoption.
-            _ if !unsupported.is_empty() => {
-                unsupported.iter().for_each(|what| into.cannot_express(format!("{} (left out) with {what}", S::NAME)));
-            }
+        prune(&mut value, "", S::DEFAULTS);
+        match value {
             Value::Object(members) if S::FIELDS != [S::NAME] => into.fields.extend(members),
             value => drop(into.fields.insert(S::NAME.to_owned(), value)),
         }
@@ -191,11 +205,10 @@ pub fn to_json<T: Serialize>(value: &T) -> Value {
 /// A field that a later release adds must not change the fingerprint of values that do not use it.
 fn without_nulls(value: Value) -> Value {
     match value {
-        Value::Object(members) => members
-            .into_iter()
-            .filter(|(_, value)| !value.is_null())
-            .map(|(name, value)| (name, without_nulls(value)))
-            .collect(),
+        Value::Object(members) => {
+            let given = members.into_iter().filter(|(_, value)| !value.is_null());
+            given.map(|(name, value)| (name, without_nulls(value))).collect()
+        }
         Value::Array(items) => items.into_iter().map(without_nulls).collect(),
         other => other,
     }

@@ -12,21 +12,20 @@ use crate::{
         Document,
         placeholders::{self, Placeholder},
     },
-    reconcile::References,
+    reconcile::Request,
 };
 
 /// The policy for the resource at `place`. The organization is asked for only if the policy mentions it.
 pub async fn expand(
     policy: &Value,
-    references: &References,
+    request: &Request,
     place: Arn<'_>,
     organization: impl Future<Output = Result<Organization, Problem>>,
 ) -> Result<Document, Problem> {
-    let (decoded, mentioned) = check(policy, references.key().kind)?;
+    let (decoded, mentioned) = check(policy, request.object.key.kind)?;
     let needs_organization =
         mentioned.iter().any(|name| matches!(name, Placeholder::OrganizationId | Placeholder::ManagementAccountId));
     let organization = if needs_organization { Some(organization.await?) } else { None };
-    let arn_of = |kind, name| references.resolve(kind, name).map_err(|problem| problem.about("policy"));
     let mut values = BTreeMap::new();
     for placeholder in &mentioned {
         let value = match placeholder {
@@ -39,8 +38,10 @@ pub async fn expand(
             }
             Placeholder::BucketName => place.resource.to_owned(),
             Placeholder::BucketArn => format!("arn:{}:s3:::{}", place.partition, place.resource),
-            Placeholder::BucketArnOf(name) => arn_of(Kind::Bucket, name)?.arn,
-            Placeholder::KmsKeyArnOf(name) => arn_of(Kind::KmsKey, name)?.arn,
+            Placeholder::ArnOf(kind, name) => {
+                let referent = request.look_up(&request.object.key.sibling(*kind, name));
+                referent.map_err(|problem| problem.about("policy"))?.arn
+            }
         };
         values.insert(placeholder, value);
     }
@@ -55,13 +56,10 @@ pub fn check(policy: &Value, kind: Kind) -> Result<(Value, BTreeSet<Placeholder>
     let decoded = Document::decode(policy).map_err(invalid)?;
     let mentioned = placeholders::mentioned(&decoded).map_err(invalid)?;
     Document::declared(&decoded).map_err(invalid)?;
-    if kind != Kind::BucketPolicy
-        && mentioned.iter().any(|name| matches!(name, Placeholder::BucketName | Placeholder::BucketArn))
-    {
-        return Err(Problem::invalid(
-            "policy",
-            "$(bucketName) and $(bucketArn) exist only in a BucketPolicy; use $(bucketArn:NAME)",
-        ));
+    let names_its_bucket = mentioned.contains(&Placeholder::BucketName) || mentioned.contains(&Placeholder::BucketArn);
+    if names_its_bucket && kind.policy_reference().is_none() {
+        let cause = "$(bucketName) and $(bucketArn) exist only in a BucketPolicy; use $(bucketArn:NAME)";
+        return Err(Problem::invalid("policy", cause));
     }
     Ok((decoded, mentioned))
 }

@@ -1,5 +1,6 @@
 //! Keeps an object's grants in step with where it logs, with no gap in access when it moves.
 
+use jiff::Timestamp;
 use serde_json::json;
 
 use super::offers;
@@ -10,7 +11,7 @@ use crate::{
     },
     plan::Problem,
     policy::SID_PREFIX,
-    reconcile::{Outcome, References, Target},
+    reconcile::{Outcome, Referent, Request},
 };
 
 /// Statements that the object needs in the policy of the resource with this ARN.
@@ -18,7 +19,7 @@ pub struct Need {
     pub arn: String,
     pub statements: Statements,
     /// The object that stands for that resource, if the spec refers to one.
-    pub target: Option<Target>,
+    pub target: Option<Referent>,
 }
 
 /// As JSON, without the reserved start of their Sids, so that a BucketPolicy or KmsKey can declare them.
@@ -34,19 +35,16 @@ fn to_paste(statements: &Statements) -> String {
 /// Offers what is needed, and returns `Ok` once that is in force. What is neither needed nor
 /// `in_use` (by ARN) goes a window later, since deliveries to the old place may still be under way.
 pub fn keep_grants(
-    outcome: &mut Outcome<'_>,
-    references: &References,
+    outcome: &mut Outcome,
+    request: &Request,
     needs: Vec<Need>,
     in_use: &[(String, Statements)],
     grants_access: bool,
 ) -> Result<(), Problem> {
     let (now, window) = (outcome.now(), outcome.window);
     let is_kept = |arn: &str, key: &str| {
-        let kept = needs
-            .iter()
-            .map(|need| (&need.arn, &need.statements))
-            .chain(in_use.iter().map(|(arn, statements)| (arn, statements)));
-        kept.into_iter().any(|(place, statements)| place == arn && statements.contains_key(key))
+        needs.iter().any(|need| need.arn == arn && need.statements.contains_key(key))
+            || in_use.iter().any(|(place, statements)| place == arn && statements.contains_key(key))
     };
     let mut offers = outcome.status.ledger.offers.clone();
     let mut awaited = Vec::new();
@@ -72,25 +70,19 @@ pub fn keep_grants(
         let unneeded = offer.statements.keys().filter(|key| !is_kept(&offer.arn, key));
         offer.superseded =
             unneeded.map(|key| (key.clone(), offer.superseded.get(key).copied().unwrap_or(now))).collect();
-        let expired: Vec<String> = offer
-            .superseded
-            .iter()
-            .filter(|(_, since)| !window.covers(**since, now))
-            .map(|(key, _)| key.clone())
-            .collect();
-        if expired.len() == offer.statements.len() {
+        let has_expired = |since: &Timestamp| !window.covers(*since, now);
+        if offer.superseded.values().filter(|since| has_expired(since)).count() == offer.statements.len() {
             // The old place has nothing to do with whether this object is Ready. Its verdict wakes this one.
-            drop(offers::withdraw(outcome, references, &offer, ""));
+            drop(offers::withdraw(outcome, request, &offer, ""));
             continue;
         }
-        for key in &expired {
-            offer.statements.remove(key);
-            offer.superseded.remove(key);
+        for (key, _) in offer.superseded.extract_if(.., |_, since| has_expired(since)) {
+            offer.statements.remove(&key);
         }
         offer.superseded.values().for_each(|since| outcome.requeue_at(*since + window.0));
         let offer = offers::publish(outcome, Offer { withdrawn: false, ..offer });
         if let Some((_, target)) = awaited.iter().find(|(awaited, _)| awaited.has_target_of(&offer)) {
-            result = result.and(offers::verdict(&target.status, &references.source_name(), &offer, ""));
+            result = result.and(offers::verdict(&target.status, &request.object.source_name(), &offer, ""));
         }
     }
     result

@@ -1,16 +1,17 @@
 //! How an object gets statements into another's policy without writing to it: it publishes an
 //! offer in its own status, and reads the verdict in the other's.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use crate::{
     api::{
         Kind, Purpose, Reason, Status,
-        ledger::{Offer, Statements, Verdict},
+        ledger::{Claim, Offer, Statements, Verdict},
     },
+    cluster::Object,
     plan::{Problem, Retry},
     policy::compose::Contribution,
-    reconcile::{Outcome, References, Target},
+    reconcile::{Outcome, Referent, Request},
 };
 
 #[derive(Default)]
@@ -20,21 +21,20 @@ pub struct Contributions {
     pub is_incomplete: bool,
 }
 
-/// The offers to the object at hand, whose resource has this ARN.
-pub fn gather(references: &References, arn: &str) -> Contributions {
+/// The offers to the object at hand, whose resource has this ARN. A user of any kind or scope may make one.
+pub fn gather(request: &Request, arn: &str) -> Contributions {
     let mut contributions = Contributions::default();
-    for user in references.users() {
-        // What it had here now belongs to whoever was given its resource.
+    for user in request.users() {
+        // The user's grants now belong to whoever was given its resource.
         if user.reason() == Some(Reason::NotOwned) {
             continue;
         }
         let offers = if user.has_offers { user.status().ledger.offers } else { Vec::new() };
-        let offer = offers.into_iter().find(|offer| offer.name == references.key().name && offer.arn == arn);
-        let is_expected = user.purposes(references.key()).any(|purpose| purpose == Purpose::Statements);
+        let offer = offers.into_iter().find(|offer| offer.name == request.object.key.name && offer.arn == arn);
+        let is_expected = user.purposes(&request.object.key).any(|purpose| purpose == Purpose::Statements);
         contributions.is_incomplete |= is_expected && offer.is_none() && user.reason() != Some(Reason::InvalidSpec);
-        contributions
-            .list
-            .push(Contribution { source: user.source_name(), offer: offer.filter(|_| !user.common().suspend) });
+        let (source, title) = (user.source_name(), format!("{} {}", user.key.kind, user.key.name));
+        contributions.list.push(Contribution { source, title, offer: offer.filter(|_| !user.common().suspend) });
     }
     contributions
 }
@@ -60,7 +60,7 @@ impl Offer {
 }
 
 /// Puts an offer in the status, in place of any earlier one to the same resource, and returns it as published.
-pub fn publish(outcome: &mut Outcome<'_>, mut offer: Offer) -> Offer {
+pub fn publish(outcome: &mut Outcome, mut offer: Offer) -> Offer {
     let now = outcome.now();
     let offers = &mut outcome.status.ledger.offers;
     match offers.iter_mut().find(|earlier| earlier.has_target_of(&offer)) {
@@ -81,23 +81,12 @@ pub fn publish(outcome: &mut Outcome<'_>, mut offer: Offer) -> Offer {
 
 /// How an offer has fared, by the status of the object that it was made to.
 pub fn verdict(target: &Status, source: &str, offer: &Offer, setting: &str) -> Result<(), Problem> {
-    let verdict = target
-        .ledger
-        .sources
-        .get(source)
-        .and_then(|source| source.verdict.as_ref())
-        .filter(|verdict| verdict.offer == offer.published);
-    let Some(verdict) = verdict else {
-        let why = target
-            .condition("Stalled")
-            .map(|stalled| stalled.reason)
-            .or(target.reason().filter(|reason| *reason == Reason::Suspended));
-        let why = why.map_or_else(String::new, |reason| format!(", but that object is {reason}"));
-        return Err(Problem::new(
-            setting,
-            Reason::WaitingForReference,
-            format!("waiting for {} {:?} to update its policy{why}.", offer.kind, offer.name),
-        ));
+    let verdict = target.ledger.sources.get(source).and_then(|source| source.verdict.as_ref());
+    let Some(verdict) = verdict.filter(|verdict| verdict.offer == offer.published) else {
+        let obstacle = target.stalled().or(target.reason().filter(|reason| *reason == Reason::Suspended));
+        let obstacle = obstacle.map_or_else(String::new, |reason| format!(", but that object is {reason}"));
+        let message = format!("waiting for {} {:?} to update its policy{obstacle}.", offer.kind, offer.name);
+        return Err(Problem::new(setting, Reason::WaitingForReference, message));
     };
     match verdict.reason {
         Reason::Settled => Ok(()),
@@ -110,26 +99,23 @@ pub fn verdict(target: &Status, source: &str, offer: &Offer, setting: &str) -> R
 }
 
 /// The object that an offer was made to, while it still stands for that resource.
-pub fn target(references: &References, offer: &Offer) -> Option<Target> {
-    references
-        .resolve(offer.kind, &offer.name)
-        .ok()
-        .filter(|target| target.arn == offer.arn && !target.object.common().observe_only)
+pub fn target(request: &Request, offer: &Offer) -> Option<Referent> {
+    let target = request.look_up(&request.object.key.sibling(offer.kind, &offer.name)).ok()?;
+    (target.arn == offer.arn && !target.object.common().observe_only).then_some(target)
 }
 
 /// Has an offer's statements removed, and drops the offer once they read back as gone. Where the
 /// target's object is gone or going, they stay with its resource.
-pub fn withdraw(
-    outcome: &mut Outcome<'_>,
-    references: &References,
-    offer: &Offer,
-    setting: &str,
-) -> Result<(), Problem> {
-    if let Some(target) = target(references, offer) {
+pub fn withdraw(outcome: &mut Outcome, request: &Request, offer: &Offer, setting: &str) -> Result<(), Problem> {
+    let key = request.object.key.sibling(offer.kind, &offer.name);
+    let has_yet_to_find_its_resource = |target: Arc<Object>| {
+        target.deleted.is_none() && !target.common().observe_only && target.status().ledger.claim == Claim::Unknown
+    };
+    if let Some(target) = target(request, offer) {
         let offer = publish(outcome, Offer { withdrawn: true, ..offer.clone() });
-        verdict(&target.status, &references.source_name(), &offer, setting)?;
-    } else if references.has_yet_to_find(offer.kind, &offer.name) {
-        references.resolve(offer.kind, &offer.name).map_err(|problem| problem.about(setting))?;
+        verdict(&target.status, &request.object.source_name(), &offer, setting)?;
+    } else if request.context.store.get(&key).is_some_and(has_yet_to_find_its_resource) {
+        request.look_up(&key).map_err(|problem| problem.about(setting))?;
     }
     outcome.status.ledger.offers.retain(|other| !other.has_target_of(offer));
     Ok(())
@@ -137,30 +123,25 @@ pub fn withdraw(
 
 /// An object that is being deleted strips nothing from its policy. It only notes which grants have
 /// ended, so that it does not take them for those of a trail that was retained.
-pub fn note_withdrawals(references: &References, outcome: &mut Outcome<'_>) {
-    let offers = gather(references, outcome.status.arn.as_deref().unwrap_or_default()).list;
-    for (source, offer) in
-        offers.into_iter().filter_map(|user| Some((user.source, user.offer.filter(|offer| offer.withdrawn)?)))
-    {
+pub fn note_withdrawals(request: &Request, outcome: &mut Outcome) {
+    let offers = gather(request, outcome.status.arn.as_deref().unwrap_or_default()).list;
+    for Contribution { source, offer, .. } in offers {
+        let Some(offer) = offer.filter(|offer| offer.withdrawn) else { continue };
         let verdict = Verdict { offer: offer.published, reason: Reason::Settled, message: String::new(), since: None };
         outcome.status.ledger.sources.entry(source).or_default().verdict = Some(verdict);
         outcome.status.ledger.ended_grants.extend(offer.statements.into_keys());
     }
 }
 
-pub fn withdraw_all(outcome: &mut Outcome<'_>, references: &References, setting: &str) -> Result<(), Problem> {
-    let results: Vec<_> = outcome
-        .status
-        .ledger
-        .offers
-        .clone()
-        .iter()
-        .map(|offer| withdraw(outcome, references, offer, setting))
-        .collect();
-    results.into_iter().collect()
+pub fn withdraw_all(outcome: &mut Outcome, request: &Request, setting: &str) -> Result<(), Problem> {
+    let mut result = Ok(());
+    for offer in outcome.status.ledger.offers.clone() {
+        result = result.and(withdraw(outcome, request, &offer, setting));
+    }
+    result
 }
 
-pub fn report_undeclared(outcome: &mut Outcome<'_>, undeclared: Vec<String>) {
+pub fn report_undeclared(outcome: &mut Outcome, undeclared: Vec<String>) {
     if undeclared.iter().any(|key| !outcome.status.undeclared_statements.contains(key)) {
         let advice = "They are kept: declare them, or set exclusive on a BucketPolicy to remove them.";
         outcome.warn(

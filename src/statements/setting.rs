@@ -1,25 +1,25 @@
 //! The policy setting of buckets and keys, to which several objects contribute.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc};
 
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::offers::Contributions;
+use super::offers::{Contributions, report_undeclared};
 use crate::{
     api::{
         Reason,
         ledger::{Statements, Verdict},
     },
     aws::{AwsError, ErrorKind},
-    plan::{Change, Intent, Items, Plannable, Problem, Refusals, SettingPlan, Want},
+    plan::{Change, Intent, Items, Label, Plannable, Problem, Refusals, SettingPlan, Want},
     policy::{
         Document,
         compose::{self, Composition, Part},
         grants, statement,
     },
-    reconcile::{Imported, Outcome},
-    setting::ErasedSetting,
+    reconcile::{Imported, Journal, Outcome, Permissions},
+    setting::{Bind, ErasedSetting},
 };
 
 /// The source that stands for the policy in the object's own spec.
@@ -28,40 +28,48 @@ pub const OWN_POLICY: &str = "spec";
 /// The key of the item that holds the policy's `Id`, which a merge keeps. No statement has an empty key.
 const ID: &str = "";
 
-#[async_trait]
-pub trait PolicyStore: Send + Sync {
+/// What differs between the policies of two kinds.
+pub trait PolicyStore: Send + Sync + 'static {
+    type Live: Send + Sync;
+
+    const PERMISSIONS: Permissions;
     /// Whether statements that nobody declares are worth reporting. A key's default policy is not.
     const REPORTS_UNDECLARED: bool;
 
-    /// The settings that must be confirmed first, given whether a new statement may make the policy public.
-    fn needs(&self, _may_go_public: bool) -> &'static [&'static str] {
-        &[]
-    }
+    fn contributions(at: &Self::Live, outcome: &mut Outcome) -> impl Future<Output = Contributions> + Send;
 
-    async fn get_policy(&self) -> Result<Option<String>, AwsError>;
+    /// The settings that must be confirmed first, given whether a new statement may make the policy public.
+    fn needs(at: &Self::Live, may_go_public: bool) -> &'static [&'static str];
+
+    fn get(at: &Self::Live) -> impl Future<Output = Result<Option<String>, AwsError>> + Send;
 
     /// `None` removes the policy.
-    async fn put_policy(&self, policy: Option<String>) -> Result<(), AwsError>;
+    fn put(at: &Self::Live, policy: Option<String>) -> impl Future<Output = Result<(), AwsError>> + Send;
 }
 
-pub struct Policy<S> {
-    store: S,
+pub struct Policy<S: PolicyStore> {
+    at: Arc<S::Live>,
     composition: Composition,
     /// Some object has yet to publish its statements, which would look undeclared.
     is_incomplete: bool,
 }
 
-impl<S: PolicyStore> Policy<S> {
-    pub fn new(store: S, contributions: Contributions, outcome: &mut Outcome<'_>) -> Self {
-        let now = outcome.now();
-        let composition = Composition::new(contributions.list, &mut outcome.status.ledger.sources, now);
-        Self { store, composition, is_incomplete: contributions.is_incomplete }
-    }
+impl<S: PolicyStore> Bind for Policy<S> {
+    type Live = S::Live;
 
+    const PERMISSIONS: Permissions = S::PERMISSIONS;
+
+    async fn bind(at: Arc<S::Live>, outcome: &mut Outcome) -> Self {
+        let (Contributions { list, is_incomplete }, now) = (S::contributions(&at, outcome).await, outcome.now());
+        Self { at, composition: Composition::new(list, &mut outcome.status.ledger.sources, now), is_incomplete }
+    }
+}
+
+impl<S: PolicyStore> Policy<S> {
     async fn put(&self, statements: Statements, read_id: Option<&str>) -> Result<(), AwsError> {
         let declared_id = self.composition.parts.iter().find_map(|part| part.offer.id.clone());
         let document = Document { id: declared_id.or(read_id.map(str::to_owned)), statements };
-        self.store.put_policy((!document.statements.is_empty()).then(|| document.to_json())).await
+        S::put(&self.at, (!document.statements.is_empty()).then(|| document.to_json())).await
     }
 
     /// Whether an item is this part's concern: its own, or evicted for its sake.
@@ -72,13 +80,10 @@ impl<S: PolicyStore> Policy<S> {
 
     fn problem_of(&self, part: &Part, plan: &SettingPlan<'_>) -> Option<Problem> {
         let clash = part.clash.as_ref().map(|clash| Problem::new(self.name(), Reason::NameTaken, clash));
-        let waiting = (part.exclusive && self.is_incomplete).then(|| {
-            Problem::new(
-                self.name(),
-                Reason::Applying,
-                "undeclared statements are removed once every other BucketPolicy of the bucket has resolved its references, since they may be its own.",
-            )
-        });
+        let message = "undeclared statements are removed once every other BucketPolicy of the bucket has resolved its \
+                       references, since they may be its own.";
+        let waiting =
+            (part.exclusive && self.is_incomplete).then(|| Problem::new(self.name(), Reason::Applying, message));
         clash.or_else(|| plan.failure.clone()).or_else(|| plan.problem(|key| self.falls_on(part, key))).or(waiting)
     }
 }
@@ -100,12 +105,8 @@ impl<S: PolicyStore> Plannable for Policy<S> {
 
     fn intent(&self) -> Intent {
         let left = self.composition.left_alone.iter().map(|(key, content)| (key.clone(), Want::Leave(content.clone())));
-        let wanted = self
-            .composition
-            .wanted()
-            .into_iter()
-            .map(|(key, statement)| (key, statement.map_or(Want::Removed, Want::Value)));
-        let wants: BTreeMap<_, _> = left.chain(wanted).collect();
+        let want = |(key, statement): (String, Option<Value>)| (key, statement.map_or(Want::Removed, Want::Value));
+        let wants: BTreeMap<_, _> = left.chain(self.composition.wanted().into_iter().map(want)).collect();
         if wants.is_empty() && self.composition.parts.is_empty() { Intent::Undeclared } else { Intent::Declared(wants) }
     }
 
@@ -128,11 +129,11 @@ impl<S: PolicyStore> Plannable for Policy<S> {
     fn needs(&self) -> &[&'static str] {
         let mut untried =
             self.composition.parts.iter().filter(|part| part.is_untried()).flat_map(|part| part.next.values());
-        self.store.needs(untried.any(statement::allows_everyone))
+        S::needs(&self.at, untried.any(statement::allows_everyone))
     }
 
-    fn label(&self, key: &str) -> String {
-        format!("statement {key:?}")
+    fn label(&self, key: &str) -> Label {
+        Label::Statement(key.to_owned())
     }
 
     fn warning(&self, _: &str, before: &Value, after: &Value) -> Option<&'static str> {
@@ -153,7 +154,7 @@ impl<S: PolicyStore> Plannable for Policy<S> {
 #[async_trait]
 impl<S: PolicyStore> ErasedSetting for Policy<S> {
     async fn read(&self) -> Result<Items, AwsError> {
-        let stored = self.store.get_policy().await?.map(|text| Document::stored(&text)).transpose();
+        let stored = S::get(&self.at).await?.map(|text| Document::stored(&text)).transpose();
         let document = stored
             .map_err(|cause| AwsError::new(ErrorKind::Rejected, format!("the policy in AWS cannot be read: {cause}.")))?
             .unwrap_or_default();
@@ -163,7 +164,7 @@ impl<S: PolicyStore> ErasedSetting for Policy<S> {
     }
 
     /// When AWS refuses the whole, writes as much of it as AWS takes, and blames the rest.
-    async fn write(&self, change: &Change) -> Result<Refusals, AwsError> {
+    async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
         let Document { id, statements: seen } = document(change.seen.clone());
         let goal = document(change.goal.clone()).statements;
         let refusal = match self.put(goal.clone(), id.as_deref()).await {
@@ -222,7 +223,7 @@ impl<S: PolicyStore> ErasedSetting for Policy<S> {
         self.composition.parts.iter().any(|part| part.source == OWN_POLICY)
     }
 
-    fn conclude(&self, plan: &SettingPlan<'_>, outcome: &mut Outcome<'_>) {
+    fn report(&self, plan: &SettingPlan<'_>, outcome: &mut Outcome) {
         let is_unclaimed = |key: &str| !self.composition.parts.iter().any(|part| self.falls_on(part, key));
         let own = self.composition.parts.iter().find(|part| part.source == OWN_POLICY);
         outcome.report_plan(plan, |key| is_unclaimed(key) || own.is_some_and(|own| self.falls_on(own, key)));
@@ -232,11 +233,8 @@ impl<S: PolicyStore> ErasedSetting for Policy<S> {
             let problem = self.problem_of(part, plan);
             problem.iter().for_each(|problem| outcome.carry(problem));
             let source = outcome.status.ledger.sources.entry(part.source.clone()).or_default();
-            let earlier = source
-                .verdict
-                .as_ref()
-                .filter(|verdict| verdict.offer == part.offer.published)
-                .map(|verdict| verdict.reason);
+            let earlier = source.verdict.as_ref().filter(|verdict| verdict.offer == part.offer.published);
+            let earlier = earlier.map(|verdict| verdict.reason);
             match &plan.failure {
                 Some(failure) if failure.is_recheck && earlier == Some(Reason::Settled) => continue,
                 Some(failure) if failure.is_flicker && earlier.is_some_and(|reason| reason != Reason::Settled) => {
@@ -262,7 +260,7 @@ impl<S: PolicyStore> ErasedSetting for Policy<S> {
             undeclared.retain(|key, statement| {
                 is_known && !plan.has_goal(key) && self.composition.is_undeclared(key, statement)
             });
-            super::offers::report_undeclared(outcome, undeclared.into_keys().collect());
+            report_undeclared(outcome, undeclared.into_keys().collect());
         }
     }
 }

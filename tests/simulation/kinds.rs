@@ -1,18 +1,18 @@
 //! A kind whose calls go to the simulated AWS: a key, made by the real protocol, or a resource with a name.
 
-use std::collections::BTreeSet;
+use std::{cell::RefCell, sync::Arc};
 
 use async_trait::async_trait;
 use serde_json::json;
 use settle::{
-    api::Tags,
+    api::{Common, Status, Tags},
     aws::{AwsError, ErrorKind, Optional},
-    kinds::kms_key::create::{ALIASES, Identity, KeyMetadata, KmsApi, State, problem},
+    kinds::kms_key::create::{ALIASES, KeyIdentity, KeyMetadata, KeyState, KmsApi},
     plan::{Change, Halt, Intent, Plannable, Problem, Refusals},
     policy::{Document, compose::Contribution},
-    reconcile::{Journal, Outcome, Owner},
-    resource::{Found, Resource, TagChange, create, delete},
-    setting::{At, ErasedSetting, Reads, Setting, Settings, erase},
+    reconcile::{Journal, Outcome, Permissions, Request},
+    resource::{Lookup, Resource, TagChange, create, delete},
+    setting::{Bind, ErasedSetting, Registration, Setting, Typed, register},
     statements::{Policy, PolicyStore, offers::Contributions},
 };
 
@@ -32,7 +32,7 @@ impl KmsApi for Kms {
             let id = if key.starts_with("alias/") { state.alias.as_deref()? } else { key };
             Some((id.to_owned(), state.resources.get(id)?.contains_key("deleted")))
         })?;
-        let state = if is_pending_deletion { State::PendingDeletion } else { State::Enabled };
+        let state = if is_pending_deletion { KeyState::PendingDeletion } else { KeyState::Enabled };
         Ok(KeyMetadata { arn: id.clone(), id, state, ..KeyMetadata::default() })
     }
 
@@ -59,16 +59,23 @@ impl KmsApi for Kms {
     }
 }
 
-#[derive(Clone)]
+thread_local! {
+    /// What the next reconcile on this thread resolves its object to.
+    pub static NEXT: RefCell<Option<Simulated>> = const { RefCell::new(None) };
+}
+
 pub struct Simulated {
     pub world: Shared,
     pub wishes: Wishes,
     pub offers: Vec<(String, settle::api::ledger::Offer)>,
-    pub key: Option<Identity<Kms>>,
+    pub key: Option<KeyIdentity<Kms>>,
 }
 
-/// With the id of what was found.
-type Live = At<Simulated, String>;
+type Live = settle::resource::Live<Simulated>;
+
+fn halt(error: AwsError) -> Halt {
+    Problem::from_error("key", &error).into()
+}
 
 fn prefixed(prefix: &str, items: &Items) -> Items {
     items.iter().map(|(name, value)| (format!("{prefix}{name}"), value.clone())).collect()
@@ -86,69 +93,65 @@ impl Simulated {
 
 #[async_trait]
 impl Resource for Simulated {
-    type Live = Live;
+    type Spec = Common;
+    type Metadata = ();
 
-    const NOUN: &'static str = "resource";
+    const NOUN: &str = "resource";
+    const PERMISSIONS: &[Permissions] = &[];
+    const SETTINGS: &[Registration<Live>] = &[
+        register::<Typed<Field<true>>>(),
+        register::<Typed<Field<false>>>(),
+        register::<Policy<Statements>>(),
+        register::<OwnAlias>(),
+    ];
 
-    async fn find(&self, outcome: &mut Outcome<'_>) -> Result<Option<Found<Self::Live>>, Halt> {
+    async fn resolve(_: Common, _: &Request, _: &mut Outcome) -> Result<Self, Problem> {
+        Ok(NEXT.take().unwrap())
+    }
+
+    fn unique_name(&self, _: &Status) -> String {
+        NAME.into()
+    }
+
+    async fn find(self: &Arc<Self>, outcome: &mut Outcome) -> Result<Lookup<Self>, Halt> {
         let found = match &self.key {
             Some(key) => key.find(outcome).await?.map(|(metadata, tags)| (metadata.id, tags)),
             None => aws::read_items(&self.world, NAME, "tag:")
                 .unless(ErrorKind::NotFound)
-                .map_err(problem)?
+                .map_err(halt)?
                 .map(|tags| (NAME.to_owned(), tags)),
         };
-        Ok(found.map(|(id, tags)| {
-            let live = At { resource: self.clone(), live: id.clone() };
-            Found { arn: id.clone(), id, tags: Ok(tags), reads: Reads::new(), live }
-        }))
+        Ok(found.map_or(Lookup::Absent, |(id, tags)| Lookup::Found(Live::new(self, &id, &id, ()).with(Ok(tags), []))))
     }
 
-    async fn create(&self, tags: &Tags, outcome: &mut Outcome<'_>, journal: &mut Journal<'_>) -> Result<(), Halt> {
+    async fn create(&self, tags: &Tags, journal: &mut Journal) -> Result<(), Halt> {
         let create = |tags: Tags| {
             let defaults = ["value", "kept"].map(|name| (name.to_owned(), "default".to_owned()));
             aws::write(&self.world, Write::Create(prefixed("tag:", &tags).into_iter().chain(defaults).collect()))
         };
         match &self.key {
-            Some(key) => key.create(outcome, journal, tags, create).await,
-            None => create::conclude(
+            Some(key) => key.create(journal, tags, create).await,
+            None => create::allow_existing(
                 "resource",
-                create::attempt(outcome, journal, "resource", tags, create(tags.clone())).await?,
+                create::attempt(journal, "resource", tags, create(tags.clone())).await?,
             ),
         }
     }
 
-    fn predicted(&self) -> Result<Found<Self::Live>, Problem> {
+    fn predicted(self: &Arc<Self>) -> Result<Live, Problem> {
         panic!("nothing is previewed here")
     }
 
-    async fn commit(
-        &self,
-        found: &Found<Self::Live>,
-        outcome: &mut Outcome<'_>,
-        journal: &mut Journal<'_>,
-    ) -> Result<(), Halt> {
-        let Some(key) = &self.key else { return Ok(()) };
-        key.commit(outcome, journal, &found.id, found.tags.as_ref().unwrap()).await
-    }
-
-    async fn settings<'a>(&'a self, at: &'a Live, outcome: &mut Outcome<'_>) -> Settings<'a> {
-        let list = self
-            .offers
-            .iter()
-            .map(|(source, offer)| Contribution { source: source.clone(), offer: Some(offer.clone()) })
-            .collect();
-        let policy = Policy::new(Statements(at), Contributions { list, is_incomplete: false }, outcome);
-        let mut settings = vec![erase::<Field<true>>(at), erase::<Field<false>>(at), Box::new(policy)];
-        settings.extend(self.key.as_ref().map(|key| Box::new(OwnAlias(at, key)) as Box<dyn ErasedSetting>));
-        settings
+    async fn commit(at: &Live, journal: &mut Journal) -> Result<(), Halt> {
+        let Some(key) = &at.key else { return Ok(()) };
+        key.commit(journal, &at.id, at.tags.as_ref().unwrap()).await
     }
 
     async fn read_tags(&self, id: &str) -> Result<Tags, AwsError> {
         aws::read_items(&self.world, id, "tag:")
     }
 
-    async fn write_tags(&self, id: &str, change: &TagChange) -> Result<Refusals, AwsError> {
+    async fn write_tags(&self, id: &str, change: &TagChange, _: &Journal) -> Result<Refusals, AwsError> {
         if self.key.is_none() {
             return self.put(id, "tag:", prefixed("tag:", &change.all)).await.map(|()| Refusals::new());
         }
@@ -159,39 +162,34 @@ impl Resource for Simulated {
         self.put(id, "tag:", tags).await.map(|()| Refusals::new())
     }
 
-    fn handover(&self, _: &Found<Self::Live>, _: &Owner) -> String {
+    fn handover(_: &Live, _: &str) -> String {
         String::new()
     }
 
-    async fn delete(
-        &self,
-        found: &Found<Self::Live>,
-        outcome: &mut Outcome<'_>,
-        journal: &mut Journal<'_>,
-    ) -> Result<(), Halt> {
-        if let Some(key) = &self.key {
-            return key.delete(outcome, journal, &found.id, 7).await;
+    async fn delete(at: &Live, journal: &mut Journal) -> Result<(), Halt> {
+        if let Some(key) = &at.key {
+            return key.delete(journal, &at.id, 7).await;
         }
-        delete::announce(outcome, journal, "resource").await?;
-        aws::write(&self.world, Write::Delete(found.id.clone())).await.map(drop).map_err(problem)
+        delete::announce(journal, "resource").await?;
+        aws::write(&at.world, Write::Delete(at.id.clone())).await.map(drop).map_err(halt)
     }
 }
 
 struct Field<const IS_KEPT: bool>;
 
 impl<const IS_KEPT: bool> Setting for Field<IS_KEPT> {
-    type Target = Live;
+    type Live = Live;
     type Value = String;
 
     const NAME: &'static str = if IS_KEPT { "kept" } else { "value" };
     const READS: &'static [&'static str] = &[];
     const WRITES: &'static [&'static str] = &[];
 
-    fn declared(at: &Live) -> Result<Option<String>, Problem> {
-        Ok(if IS_KEPT { &at.wishes.kept } else { &at.wishes.value }.clone())
+    fn declared(at: &Live) -> Option<String> {
+        if IS_KEPT { &at.wishes.kept } else { &at.wishes.value }.clone()
     }
 
-    fn needs(_: &Self::Target) -> &'static [&'static str] {
+    fn needs(_: &Live) -> &'static [&'static str] {
         if IS_KEPT { &[] } else { &["kept"] }
     }
 
@@ -200,54 +198,84 @@ impl<const IS_KEPT: bool> Setting for Field<IS_KEPT> {
     }
 
     async fn read(at: &Live) -> Result<String, AwsError> {
-        Ok(aws::read_items(&at.world, &at.live, Self::NAME)?.into_values().collect())
+        Ok(aws::read_items(&at.world, &at.id, Self::NAME)?.into_values().collect())
     }
 
-    async fn write(at: &Live, goal: String, _: &BTreeSet<String>) -> Result<(), AwsError> {
-        at.put(&at.live, Self::NAME, [(Self::NAME.to_owned(), goal)].into()).await
+    async fn write(at: &Live, goal: String) -> Result<(), AwsError> {
+        at.put(&at.id, Self::NAME, [(Self::NAME.to_owned(), goal)].into()).await
     }
 }
 
-struct Statements<'a>(&'a Live);
+struct Statements;
 
-#[async_trait]
-impl PolicyStore for Statements<'_> {
+impl PolicyStore for Statements {
+    type Live = Live;
+
+    const PERMISSIONS: Permissions = Permissions::BUCKET_POLICY;
     const REPORTS_UNDECLARED: bool = true;
 
-    async fn get_policy(&self) -> Result<Option<String>, AwsError> {
-        let statements: Vec<_> = aws::read_items(&self.0.world, &self.0.live, "statement:")?
+    async fn contributions(at: &Live, _: &mut Outcome) -> Contributions {
+        let contribution =
+            |(source, offer): (String, _)| Contribution { title: source.clone(), source, offer: Some(offer) };
+        Contributions { list: at.offers.iter().cloned().map(contribution).collect(), is_incomplete: false }
+    }
+
+    fn needs(_: &Live, _: bool) -> &'static [&'static str] {
+        &[]
+    }
+
+    async fn get(at: &Live) -> Result<Option<String>, AwsError> {
+        let statements: Vec<_> = aws::read_items(&at.world, &at.id, "statement:")?
             .iter()
             .map(|(sid, content)| users::statement(sid, content))
             .collect();
         Ok((!statements.is_empty()).then(|| json!({"Version": "2012-10-17", "Statement": statements}).to_string()))
     }
 
-    async fn put_policy(&self, policy: Option<String>) -> Result<(), AwsError> {
+    async fn put(at: &Live, policy: Option<String>) -> Result<(), AwsError> {
         let document = policy.map(|text| Document::stored(&text).unwrap()).unwrap_or_default();
-        self.0.put(&self.0.live, "statement:", users::items(document.statements.values())).await
+        at.put(&at.id, "statement:", users::items(document.statements.values())).await
     }
 }
 
-struct OwnAlias<'a>(&'a Live, &'a Identity<Kms>);
+/// Only a key has one.
+struct OwnAlias(Arc<Live>);
 
-impl Plannable for OwnAlias<'_> {
+impl Bind for OwnAlias {
+    type Live = Live;
+
+    const PERMISSIONS: Permissions = Permissions::new(&[], &[]);
+
+    async fn bind(at: Arc<Live>, _: &mut Outcome) -> Self {
+        Self(at)
+    }
+}
+
+impl OwnAlias {
+    fn items(&self) -> settle::plan::Items {
+        self.0.key.iter().map(|key| (key.alias.clone(), json!(true))).collect()
+    }
+}
+
+impl Plannable for OwnAlias {
     fn name(&self) -> &'static str {
         ALIASES
     }
 
     fn intent(&self) -> Intent {
-        Intent::of([(self.1.alias.clone(), json!(true))].into())
+        if self.0.key.is_some() { Intent::of(self.items()) } else { Intent::Undeclared }
     }
 }
 
 #[async_trait]
-impl ErasedSetting for OwnAlias<'_> {
+impl ErasedSetting for OwnAlias {
     async fn read(&self) -> Result<settle::plan::Items, AwsError> {
-        let is_ours = aws::read(&self.0.world, |state| Some(state.alias == Some(self.0.live.clone())))?;
-        Ok(is_ours.then(|| (self.1.alias.clone(), json!(true))).into_iter().collect())
+        let is_ours = aws::read(&self.0.world, |state| Some(state.alias == Some(self.0.id.clone())))?;
+        Ok(if is_ours { self.items() } else { Default::default() })
     }
 
-    async fn write(&self, _: &Change) -> Result<Refusals, AwsError> {
-        self.1.keys.create_alias(&self.1.alias, &self.0.live).await.unless(ErrorKind::Exists).map(|_| Refusals::new())
+    async fn write(&self, _: &Change, _: &Journal) -> Result<Refusals, AwsError> {
+        let key = self.0.key.as_ref().unwrap();
+        key.keys.create_alias(&key.alias, &self.0.id).await.unless(ErrorKind::Exists).map(|_| Refusals::new())
     }
 }

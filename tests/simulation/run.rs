@@ -8,20 +8,24 @@ use std::{
 };
 
 use async_trait::async_trait;
+use aws_config::SdkConfig;
 use jiff::Timestamp;
+use kube::api::ObjectMeta;
 use parking_lot::Mutex;
+use serde_json::json;
 use settle::{
-    api::{Common, Status, Tags},
-    cluster::Event,
-    kinds::kms_key::create::Identity,
+    api::{Kind, Status, Tags},
+    aws::Sessions,
+    cluster::{Event, Object, Raw},
+    kinds::kms_key::create::KeyIdentity,
     plan::{Halt, Window},
-    reconcile::{Clock, EventRecorder, Intervals, Journal, Outcome, Owner, RetryState, StatusWriter},
-    resource::{OwnershipRules, delete, reconcile},
+    reconcile::{self, Intervals, Journal, ObjectWriter, Options, Outcome, Reconciler, Request, RetryState},
+    resource::Managed,
 };
 
 use crate::{
     checks::Violation,
-    kinds::{Kms, Simulated},
+    kinds::{Kms, NEXT, Simulated},
     users,
     world::{INTERVAL, Shared, W, Weather, World, unless_crashed},
 };
@@ -37,11 +41,25 @@ pub fn simulate(seed: u64, is_traced: bool) -> Result<BTreeSet<&'static str>, Vi
         world.edit_statements();
     }
     let calm_from = *world.actions.first().unwrap_or(&world.now) + W / 4;
+    let options = Options {
+        cluster_name: "c".into(),
+        window: Window(W),
+        resync: INTERVAL,
+        default_tags: Tags::new(),
+        allow_adoption: true,
+        require_account_ref: false,
+        namespaces: Vec::new(),
+    };
     let mut controller = Controller {
         next_requeue: world.now,
         world: Arc::new(Mutex::new(world)),
         retry_state: RetryState::default(),
         is_gone: false,
+        context: Arc::new(reconcile::Context::new(
+            options,
+            Arc::default(),
+            Sessions::new(SdkConfig::builder().build(), W),
+        )),
     };
 
     controller.run_until(calm_from);
@@ -62,6 +80,7 @@ struct Controller {
     retry_state: RetryState,
     next_requeue: Timestamp,
     is_gone: bool,
+    context: Arc<reconcile::Context>,
 }
 
 impl Controller {
@@ -117,38 +136,30 @@ impl Controller {
                 world.is_key,
             )
         };
-        let owner = Owner { cluster: "c".into(), namespace: "n".into(), name: "o".into() };
-        let key = is_key.then(|| Identity::new(Kms(self.world.clone()), &owner, "uid", None));
-        let common = Common { tags: object.wishes.tags.clone(), ..Common::default() };
-        let resource = Simulated { world: self.world.clone(), wishes: object.wishes, offers, key };
-        let host = Api { world: self.world.clone(), version: Mutex::new(object.version) };
+        let metadata = ObjectMeta { namespace: Some("n".into()), name: Some("o".into()), ..ObjectMeta::default() };
+        let raw = Raw { metadata, spec: json!({"tags": object.wishes.tags}), ..Raw::default() };
+        let request = Request::new(&self.context, &Arc::new(Object::new(Kind::Bucket, raw)));
+        let key = is_key.then(|| KeyIdentity::new(Kms(self.world.clone()), &request.owner(), "uid", None));
+        NEXT.set(Some(Simulated { world: self.world.clone(), wishes: object.wishes, offers, key }));
         let intervals = Intervals { window: Window(W), interval: INTERVAL, resync: INTERVAL };
         let retry_state = std::mem::take(&mut self.retry_state);
-        let mut outcome = Outcome::new(&object.status, object.generation, retry_state, Window(W), &host, Some(&host));
-        let mut journal = Journal::new(&host, object.status, &outcome);
+        let (for_clock, for_events) = (self.world.clone(), self.world.clone());
+        let (clock, publish) = (move || for_clock.lock().now, move |event| publish(&for_events, event));
+        let outcome = Outcome::new(&object.status, object.generation, retry_state, Window(W), clock, publish);
+        let mut journal =
+            Journal::new(outcome, object.status, Api { world: self.world.clone(), version: object.version });
 
         let mut whole_pass = pin!(async {
+            let reconciler = Managed::<Simulated>::RECONCILER;
             let result = if !object.is_deleted {
-                let rules = OwnershipRules {
-                    common,
-                    owner,
-                    default_tags: &Tags::new(),
-                    adoption_refusal: None,
-                    neighbour_exists: Box::new(|_| true),
-                };
-                reconcile(&resource, &rules, &mut outcome, &mut journal).await
-            } else if delete::has_nothing(&outcome) {
-                Ok(())
+                reconciler.reconcile(&request, &mut journal).await
             } else {
-                let result = delete::delete(&resource, &owner, None, &mut outcome, &mut journal).await;
-                delete::unless_never_started(&outcome, result)
+                match reconciler.cleanup(&request, &mut journal).await {
+                    Ok(()) => Err(journal.set_finalizer(false).await.err()?),
+                    halted => halted,
+                }
             };
-            // Removing the finalizer is conditional too.
-            match result {
-                Ok(()) if object.is_deleted && host.is_current() => None,
-                Ok(()) if object.is_deleted => Some(journal.finish(outcome, Err(Halt::Again), intervals).await),
-                result => Some(journal.finish(outcome, result, intervals).await),
-            }
+            Some(journal.finish(result, intervals).await)
         });
         loop {
             let polled = whole_pass.as_mut().poll(&mut Context::from_waker(Waker::noop()));
@@ -172,19 +183,15 @@ impl Controller {
 
 struct Api {
     world: Shared,
-    version: Mutex<u64>,
+    version: u64,
 }
 
 impl Api {
-    fn is_current(&self) -> bool {
-        self.world.lock().object.version == *self.version.lock()
-    }
-
-    fn store(&self, status: &Status) -> Result<(), Halt> {
+    fn store(&mut self, status: &Status) -> Result<(), Halt> {
         let mut world = self.world.lock();
         world.tick();
         let fails = world.strikes("a failed status write", |weather| weather.failed_save);
-        if world.object.version != *self.version.lock() || fails && world.rng.bool() {
+        if world.object.version != self.version || fails && world.rng.bool() {
             return Err(Halt::Again);
         }
         // Through JSON, as on a real server, so that only what is stored survives.
@@ -192,7 +199,7 @@ impl Api {
         world.trace(|| format!("  stores {text}"));
         world.noise += 1;
         world.store(|object| object.status = serde_json::from_str(&text).unwrap());
-        *self.version.lock() = world.object.version;
+        self.version = world.object.version;
 
         world.checks.published.extend(status.arn.clone());
         world.checks.managed.extend(status.ledger.settings.contains_key("value").then(|| "value".to_owned()));
@@ -208,30 +215,26 @@ impl Api {
     }
 }
 
-impl Clock for Api {
-    fn now(&self) -> Timestamp {
-        self.world.lock().now
-    }
-}
-
 #[async_trait]
-impl StatusWriter for Api {
-    async fn save(&self, status: &Status) -> Result<(), Halt> {
+impl ObjectWriter for Api {
+    async fn write_status(&mut self, status: &Status) -> Result<(), Halt> {
         let result = self.store(status);
         unless_crashed(&self.world).await;
         result
     }
+
+    async fn set_finalizer(&mut self, _: bool) -> Result<(), Halt> {
+        if self.world.lock().object.version == self.version { Ok(()) } else { Err(Halt::Again) }
+    }
 }
 
-impl EventRecorder for Api {
-    fn publish(&self, event: Event) {
-        let mut world = self.world.lock();
-        world.noise += 1;
-        world.trace(|| format!("  event {event:?}"));
-        match event.reason.as_str() {
-            "Drifted" => world.check_drift_report(&event.note),
-            "DiscardedKey" => world.note("DiscardedKey"),
-            _ => {}
-        }
+fn publish(world: &Shared, event: Event) {
+    let mut world = world.lock();
+    world.noise += 1;
+    world.trace(|| format!("  event {event:?}"));
+    match event.reason.as_str() {
+        "Drifted" => world.check_drift_report(&event.note),
+        "DiscardedKey" => world.note("DiscardedKey"),
+        _ => {}
     }
 }

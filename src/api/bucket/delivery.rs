@@ -5,9 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::Flag;
 use crate::api::{
-    Reference,
+    Reference, purpose,
     rules::{exactly_one, not_both, rule},
 };
+
+string_enum!(DateSource { EventTime, DeliveryTime });
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -20,7 +22,8 @@ use crate::api::{
 ]))]
 pub struct Logging {
     /// The Bucket, in this namespace, that receives the logs. It must be in the same account and region.
-    pub target_bucket_ref: Option<Reference>,
+    #[schemars(extend("x-literal" = "targetBucket"))]
+    pub target_bucket_ref: Option<Reference<purpose::Logs>>,
     /// The name of a bucket that receives the logs. Settle does not write its policy; see status.requiredStatements.
     #[schemars(length(min = 3, max = 255))]
     pub target_bucket: Option<String>,
@@ -47,8 +50,7 @@ pub struct KeyFormat {
 #[serde(default, rename_all = "camelCase")]
 pub struct PartitionedPrefix {
     /// Which time gives the date. Default: EventTime.
-    #[schemars(extend("enum" = ["EventTime", "DeliveryTime"]))]
-    pub partition_date_source: Option<String>,
+    pub partition_date_source: Option<DateSource>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

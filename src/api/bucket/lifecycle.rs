@@ -2,14 +2,22 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::RuleStatus;
 use crate::api::{
     Tags,
     rules::{exactly_one, filled, rule},
 };
 
+string_enum!(MinimumObjectSize {
+    AllStorageClasses128K = "all_storage_classes_128K",
+    VariesByStorageClass = "varies_by_storage_class",
+});
+string_enum!(TransitionStorageClass {
+    StandardIa = "STANDARD_IA", OnezoneIa = "ONEZONE_IA", IntelligentTiering = "INTELLIGENT_TIERING",
+    GlacierIr = "GLACIER_IR", Glacier = "GLACIER", DeepArchive = "DEEP_ARCHIVE",
+});
+
 const MIDNIGHT: &str = r"^[0-9]{4}-((0[1-9]|1[0-2])-(0[1-9]|[12][0-9])|(0[13-9]|1[0-2])-30|(0[13578]|1[02])-31)(T00:00:00(\.0+)?(Z|\+00:00))?$";
-const STORAGE_CLASSES: [&str; 6] =
-    ["STANDARD_IA", "ONEZONE_IA", "INTELLIGENT_TIERING", "GLACIER_IR", "GLACIER", "DEEP_ARCHIVE"];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -18,8 +26,7 @@ pub struct Lifecycle {
     #[schemars(length(max = 1000), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["id"]))]
     pub rules: Vec<LifecycleRule>,
     /// Which small objects transition. Default: all_storage_classes_128K, under which none below 128 KB do.
-    #[schemars(extend("enum" = ["all_storage_classes_128K", "varies_by_storage_class"]))]
-    pub transition_default_minimum_object_size: Option<String>,
+    pub transition_default_minimum_object_size: Option<MinimumObjectSize>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -30,8 +37,7 @@ pub struct LifecycleRule {
     #[schemars(length(min = 1, max = 255))]
     pub id: String,
     /// Whether the rule applies. Default: Enabled.
-    #[schemars(extend("enum" = ["Enabled", "Disabled"]))]
-    pub status: Option<String>,
+    pub status: Option<RuleStatus>,
     /// The objects that the rule applies to, which must meet every part. Default: all.
     #[serde(default)]
     pub filter: LifecycleFilter,
@@ -151,8 +157,7 @@ pub struct Transition {
     #[schemars(length(max = 40), pattern(MIDNIGHT))]
     pub date: Option<String>,
     /// The storage class to move to.
-    #[schemars(extend("enum" = STORAGE_CLASSES))]
-    pub storage_class: String,
+    pub storage_class: TransitionStorageClass,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -179,8 +184,7 @@ pub struct NoncurrentTransition {
     #[schemars(range(min = 1, max = 100))]
     pub newer_noncurrent_versions: Option<i32>,
     /// The storage class to move to.
-    #[schemars(extend("enum" = STORAGE_CLASSES))]
-    pub storage_class: String,
+    pub storage_class: TransitionStorageClass,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -1,10 +1,10 @@
 mod delivery;
-mod filter;
 mod lifecycle;
 mod protection;
 mod ratcheted;
 mod replication;
 mod reports;
+mod shared;
 mod web;
 
 use schemars::JsonSchema;
@@ -12,17 +12,33 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub use delivery::*;
-pub use filter::{Filter, Flag};
 pub use lifecycle::*;
 pub use protection::*;
-pub use ratcheted::ratcheted_rules;
 pub use replication::*;
 pub use reports::*;
+pub use shared::{Filter, Flag, RuleStatus};
 pub use web::*;
 
 use super::{
-    Common,
+    Common, KindInfo, from_sdk,
+    kind::schema,
     rules::{EXISTING, IP_ADDRESS, fixed, not_both, rule, with_common},
+};
+
+string_enum!(ObjectOwnership { BucketOwnerEnforced, BucketOwnerPreferred, ObjectWriter });
+string_enum!(SwitchStatus { Enabled, Suspended });
+string_enum!(Payer { BucketOwner, Requester });
+
+pub(super) const INFO: KindInfo = KindInfo {
+    short_names: &["s3bucket"],
+    is_spec_required: false,
+    root_rules,
+    columns: &[("Bucket", "string", "bucketName")],
+    status_fields: &["arn", "accountId", "region", "undeclaredStatements", "requiredStatements", "ledger"],
+    exports: &[("BUCKET_NAME", "bucketName"), ("BUCKET_ARN", "arn"), ("BUCKET_REGION", "region")],
+    arn_placeholder: Some("bucketArn"),
+    passed_roles: &["/replication/roleArn"],
+    ..KindInfo::new("Bucket", "buckets", schema::<BucketSpec>)
 };
 
 const RESERVED_START: &str = "^(xn--|sthree-|amzn-s3-demo-)";
@@ -60,8 +76,7 @@ pub struct BucketSpec {
     /// All of the bucket's lifecycle rules. Removing this field removes them.
     pub lifecycle: Option<Lifecycle>,
     /// Who owns uploaded objects, and whether ACLs apply. Removing this field sets BucketOwnerEnforced.
-    #[schemars(extend("enum" = ["BucketOwnerEnforced", "BucketOwnerPreferred", "ObjectWriter"]))]
-    pub object_ownership: Option<String>,
+    pub object_ownership: Option<ObjectOwnership>,
     /// Object lock; {} turns it on with no default retention. It can never be turned off, and removing this field leaves it as it is.
     pub object_lock: Option<ObjectLock>,
     /// All of the bucket's replication rules. Removing this field removes them.
@@ -122,6 +137,24 @@ fn rules() -> Vec<Value> {
     ])
 }
 
+fn root_rules() -> Vec<Value> {
+    let is_named = "has(self.spec.bucketName) || has(self.spec.bucketNamePrefix)";
+    let on_the_name = [
+        rule(
+            &format!("{is_named} || !self.metadata.name.matches('^(xn--|(sthree|amzn-s3-demo)(-|$))')"),
+            "metadata.name gives a bucket name that S3 reserves (xn--, sthree-, amzn-s3-demo-): set spec.bucketNamePrefix or spec.bucketName",
+        ),
+        // Only the first 51 characters reach the bucket's name.
+        rule(
+            &format!(
+                "{is_named} || !has(self.spec.accelerate) || self.spec.accelerate.status != 'Enabled' || !self.metadata.name.matches('^[^.]{{0,50}}[.]')"
+            ),
+            "metadata.name gives a bucket name with dots, which accelerate cannot have: set spec.bucketNamePrefix or spec.bucketName",
+        ),
+    ];
+    on_the_name.into_iter().chain(ratcheted::ratcheted_rules()).collect()
+}
+
 fn new_name(holds: &str, message: &str) -> Value {
     rule(&format!("!has(self.bucketName) || {EXISTING} || ({holds})"), message)
 }
@@ -129,20 +162,21 @@ fn new_name(holds: &str, message: &str) -> Value {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Switch {
     /// Enabled or Suspended. A bucket on which it was never enabled counts as Suspended.
-    #[schemars(extend("enum" = ["Enabled", "Suspended"]))]
-    pub status: String,
+    pub status: SwitchStatus,
 }
 
 impl Switch {
+    pub const ENABLED: Self = Self { status: SwitchStatus::Enabled };
+    pub const SUSPENDED: Self = Self { status: SwitchStatus::Suspended };
+
     /// AWS gives no status for what was never enabled.
-    pub fn of(status: Option<impl ToString>) -> Self {
-        Self { status: status.map_or("Suspended".into(), |status| status.to_string()) }
+    pub fn read(status: Option<impl AsRef<str>>) -> Self {
+        status.map_or(Self::SUSPENDED, |status| Self { status: from_sdk(status) })
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct RequestPayment {
     /// Who pays for requests and downloads. A trail cannot log to a bucket where that is the Requester.
-    #[schemars(extend("enum" = ["BucketOwner", "Requester"]))]
-    pub payer: String,
+    pub payer: Payer,
 }

@@ -2,9 +2,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::api::{
-    Reference,
+    Reference, purpose,
     rules::{exactly_one, not_both, rule},
 };
+
+string_enum!(SseAlgorithm { Aes256 = "AES256", Kms = "aws:kms", KmsDsse = "aws:kms:dsse" });
+string_enum!(EncryptionType { SseC = "SSE-C", None = "NONE" });
+string_enum!(RetentionMode { Governance = "GOVERNANCE", Compliance = "COMPLIANCE" });
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -17,18 +21,18 @@ use crate::api::{
 ]))]
 pub struct Encryption {
     /// Default: aws:kms with a key, else AES256.
-    #[schemars(extend("enum" = ["AES256", "aws:kms", "aws:kms:dsse"]))]
-    pub sse_algorithm: Option<String>,
+    pub sse_algorithm: Option<SseAlgorithm>,
     /// The KmsKey, in this namespace.
-    pub kms_key_ref: Option<Reference>,
+    #[schemars(extend("x-literal" = "kmsKeyId"))]
+    pub kms_key_ref: Option<Reference<purpose::Encryption>>,
     /// A key's ARN. S3 does not check it, and resolves an id or alias in each uploader's own account.
     #[schemars(length(max = 2048))]
     pub kms_key_id: Option<String>,
     /// Use an S3 Bucket Key, which saves most calls to KMS. Default: false.
     pub bucket_key_enabled: bool,
     /// Kinds of encryption that uploads may not use: [SSE-C], or [NONE] or [] to allow all. Left as it is unless given.
-    #[schemars(length(max = 1), extend("items" = {"type": "string", "enum": ["SSE-C", "NONE"]}))]
-    pub blocked_encryption_types: Option<Vec<String>>,
+    #[schemars(length(max = 1))]
+    pub blocked_encryption_types: Option<Vec<EncryptionType>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -66,8 +70,7 @@ pub struct ObjectLock {
 #[schemars(extend("x-kubernetes-validations" = [exactly_one("days", "years")]))]
 pub struct Retention {
     /// Under COMPLIANCE nobody can delete a version early, not even the account's root user.
-    #[schemars(extend("enum" = ["GOVERNANCE", "COMPLIANCE"]))]
-    pub mode: String,
+    pub mode: RetentionMode,
     /// How many days versions are kept.
     #[schemars(range(min = 1, max = 36500))]
     pub days: Option<i32>,

@@ -1,11 +1,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::Filter;
+use super::{Filter, RuleStatus};
 use crate::api::{
-    Reference,
+    Reference, purpose,
     rules::{exactly_one, not_both, rule},
 };
+
+string_enum!(ReplicaStorageClass {
+    Standard = "STANDARD", ReducedRedundancy = "REDUCED_REDUNDANCY", StandardIa = "STANDARD_IA",
+    OnezoneIa = "ONEZONE_IA", IntelligentTiering = "INTELLIGENT_TIERING", GlacierIr = "GLACIER_IR",
+    Glacier = "GLACIER", DeepArchive = "DEEP_ARCHIVE",
+});
+string_enum!(ReplicaOwner { Destination });
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
@@ -38,8 +45,7 @@ pub struct ReplicationRule {
     #[schemars(length(min = 1, max = 255))]
     pub id: Option<String>,
     /// Whether the rule applies. Default: Enabled.
-    #[schemars(extend("enum" = ["Enabled", "Disabled"]))]
-    pub status: Option<String>,
+    pub status: Option<RuleStatus>,
     /// Of rules that overlap, the highest wins. Default: its position in the list, from 0, or the next free number if another rule gives that one.
     #[schemars(range(min = 0))]
     pub priority: Option<i32>,
@@ -61,8 +67,7 @@ pub struct ReplicationRule {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Toggle {
     /// Enabled or Disabled.
-    #[schemars(extend("enum" = ["Enabled", "Disabled"]))]
-    pub status: String,
+    pub status: RuleStatus,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -90,7 +95,8 @@ pub struct SourceSelection {
 ]))]
 pub struct ReplicaDestination {
     /// The Bucket, in this namespace and in any account or region. It must have versioning enabled.
-    pub bucket_ref: Option<Reference>,
+    #[schemars(extend("x-literal" = "bucket"))]
+    pub bucket_ref: Option<Reference<purpose::Destination>>,
     /// The name or ARN of a bucket.
     #[schemars(length(min = 3, max = 2048))]
     pub bucket: Option<String>,
@@ -98,15 +104,13 @@ pub struct ReplicaDestination {
     #[schemars(pattern("^[0-9]{12}$"))]
     pub account: Option<String>,
     /// The KmsKey, in this namespace and in the destination's region, that encrypts the replicas.
-    pub kms_key_ref: Option<Reference>,
+    #[schemars(extend("x-literal" = "kmsKeyId"))]
+    pub kms_key_ref: Option<Reference<purpose::Encryption>>,
     /// The ARN of a key that encrypts the replicas.
     #[schemars(length(max = 2048))]
     pub kms_key_id: Option<String>,
     /// The replicas' storage class. Default: that of the source.
-    #[schemars(extend("enum" = [
-        "STANDARD", "REDUCED_REDUNDANCY", "STANDARD_IA", "ONEZONE_IA", "INTELLIGENT_TIERING", "GLACIER_IR", "GLACIER", "DEEP_ARCHIVE",
-    ]))]
-    pub storage_class: Option<String>,
+    pub storage_class: Option<ReplicaStorageClass>,
     /// Make the destination's account the owner of the replicas.
     pub access_control_translation: Option<AccessControlTranslation>,
     /// S3 Replication Time Control.
@@ -118,15 +122,13 @@ pub struct ReplicaDestination {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct AccessControlTranslation {
     /// Always Destination.
-    #[schemars(extend("enum" = ["Destination"]))]
-    pub owner: String,
+    pub owner: ReplicaOwner,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct ReplicationTime {
     /// Enabled or Disabled.
-    #[schemars(extend("enum" = ["Enabled", "Disabled"]))]
-    pub status: String,
+    pub status: RuleStatus,
     /// The time within which objects are replicated. Default: 15 minutes.
     pub time: Option<Minutes>,
 }
@@ -135,8 +137,7 @@ pub struct ReplicationTime {
 #[serde(rename_all = "camelCase")]
 pub struct ReplicationMetrics {
     /// Enabled or Disabled.
-    #[schemars(extend("enum" = ["Enabled", "Disabled"]))]
-    pub status: String,
+    pub status: RuleStatus,
     /// The delay after which S3 sends an event. It needs replicationTime. Default, with that: 15 minutes.
     pub event_threshold: Option<Minutes>,
 }

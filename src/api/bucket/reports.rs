@@ -3,11 +3,18 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Filter, Flag};
+use super::{Filter, Flag, RuleStatus};
 use crate::api::{
-    Reference, Tags,
+    Reference, Tags, purpose,
     rules::{exactly_one, rule},
 };
+
+string_enum!(AccessTier { Archive = "ARCHIVE_ACCESS", DeepArchive = "DEEP_ARCHIVE_ACCESS" });
+string_enum!(IncludedVersions { All, Current });
+string_enum!(Frequency { Daily, Weekly });
+string_enum!(InventoryFormat { Csv = "CSV", Orc = "ORC", Parquet });
+string_enum!(ExportFormat { Csv = "CSV" });
+string_enum!(SchemaVersion { V1 = "V_1" });
 
 const ID: &str = "^[a-zA-Z0-9._-]+$";
 
@@ -17,8 +24,7 @@ pub struct IntelligentTiering {
     #[schemars(length(max = 64), pattern(ID))]
     pub id: String,
     /// Default: Enabled.
-    #[schemars(extend("enum" = ["Enabled", "Disabled"]))]
-    pub status: Option<String>,
+    pub status: Option<RuleStatus>,
     /// The objects that it applies to. Default: all.
     #[serde(default)]
     pub filter: Filter,
@@ -34,8 +40,7 @@ pub struct IntelligentTiering {
 ]))]
 pub struct Tiering {
     /// The tier.
-    #[schemars(extend("enum" = ["ARCHIVE_ACCESS", "DEEP_ARCHIVE_ACCESS"]))]
-    pub access_tier: String,
+    pub access_tier: AccessTier,
     /// Days without access after which an object moves there.
     #[schemars(range(min = 90, max = 730))]
     pub days: i32,
@@ -50,8 +55,7 @@ pub struct Inventory {
     /// Default: true.
     pub is_enabled: Option<bool>,
     /// Which versions to list.
-    #[schemars(extend("enum" = ["All", "Current"]))]
-    pub included_object_versions: String,
+    pub included_object_versions: IncludedVersions,
     /// How often the report is made.
     pub schedule: Schedule,
     /// The objects to list. Default: all.
@@ -67,8 +71,7 @@ pub struct Inventory {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub struct Schedule {
     /// Daily or Weekly.
-    #[schemars(extend("enum" = ["Daily", "Weekly"]))]
-    pub frequency: String,
+    pub frequency: Frequency,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -90,7 +93,8 @@ pub struct Destination<B> {
 #[schemars(extend("x-kubernetes-validations" = [exactly_one("bucketRef", "bucket")]))]
 pub struct InventoryBucket {
     /// The Bucket, in this namespace.
-    pub bucket_ref: Option<Reference>,
+    #[schemars(extend("x-literal" = "bucket"))]
+    pub bucket_ref: Option<Reference<purpose::Destination>>,
     /// The name or ARN of a bucket.
     #[schemars(length(min = 3, max = 2048))]
     pub bucket: Option<String>,
@@ -98,8 +102,7 @@ pub struct InventoryBucket {
     #[schemars(pattern("^[0-9]{12}$"))]
     pub account_id: Option<String>,
     /// The report's format.
-    #[schemars(extend("enum" = ["CSV", "ORC", "Parquet"]))]
-    pub format: String,
+    pub format: InventoryFormat,
     /// The start of the reports' keys, at most 512 bytes.
     #[schemars(length(max = 1024))]
     pub prefix: Option<String>,
@@ -121,7 +124,8 @@ pub struct InventoryEncryption {
 #[schemars(extend("x-kubernetes-validations" = [exactly_one("kmsKeyRef", "keyId")]))]
 pub struct InventoryKey {
     /// The KmsKey, in this namespace.
-    pub kms_key_ref: Option<Reference>,
+    #[schemars(extend("x-literal" = "keyId"))]
+    pub kms_key_ref: Option<Reference<purpose::Encryption>>,
     /// A key's ARN.
     #[schemars(length(max = 2048))]
     pub key_id: Option<String>,
@@ -152,8 +156,7 @@ pub struct StorageClassAnalysis {
 #[serde(rename_all = "camelCase")]
 pub struct DataExport {
     /// Default: V_1.
-    #[schemars(extend("enum" = ["V_1"]))]
-    pub output_schema_version: Option<String>,
+    pub output_schema_version: Option<SchemaVersion>,
     /// Where it goes.
     pub destination: Destination<AnalyticsBucket>,
 }
@@ -163,7 +166,8 @@ pub struct DataExport {
 #[schemars(extend("x-kubernetes-validations" = [exactly_one("bucketRef", "bucket")]))]
 pub struct AnalyticsBucket {
     /// The Bucket, in this namespace.
-    pub bucket_ref: Option<Reference>,
+    #[schemars(extend("x-literal" = "bucket"))]
+    pub bucket_ref: Option<Reference<purpose::Destination>>,
     /// The name or ARN of a bucket.
     #[schemars(length(min = 3, max = 2048))]
     pub bucket: Option<String>,
@@ -171,8 +175,7 @@ pub struct AnalyticsBucket {
     #[schemars(pattern("^[0-9]{12}$"))]
     pub bucket_account_id: Option<String>,
     /// Default: CSV.
-    #[schemars(extend("enum" = ["CSV"]))]
-    pub format: Option<String>,
+    pub format: Option<ExportFormat>,
     /// The start of the exports' keys.
     #[schemars(length(max = 1024))]
     pub prefix: Option<String>,

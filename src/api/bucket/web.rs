@@ -5,6 +5,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::rules::{filled, not_both, rule};
 
+string_enum!(Method { Get = "GET", Put = "PUT", Post = "POST", Delete = "DELETE", Head = "HEAD" });
+string_enum!(Protocol { Http = "http", Https = "https" });
+
 const ONE_WILDCARD: &str = r"^[^*]*\*?[^*]*$";
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -22,8 +25,8 @@ pub struct CorsRule {
     #[schemars(length(max = 255))]
     pub id: Option<String>,
     /// The methods that the origins may use.
-    #[schemars(length(min = 1), extend("items" = {"type": "string", "enum": ["GET", "PUT", "POST", "DELETE", "HEAD"]}))]
-    pub allowed_methods: Vec<String>,
+    #[schemars(length(min = 1))]
+    pub allowed_methods: Vec<Method>,
     /// The origins, each with at most one *.
     #[schemars(length(min = 1), inner(pattern(ONE_WILDCARD)))]
     pub allowed_origins: Vec<String>,
@@ -80,8 +83,7 @@ pub struct RedirectAll {
     #[schemars(length(min = 1))]
     pub host_name: String,
     /// Default: that of the request.
-    #[schemars(extend("enum" = ["http", "https"]))]
-    pub protocol: Option<String>,
+    pub protocol: Option<Protocol>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -117,8 +119,7 @@ pub struct Redirect {
     /// The status of the redirect, as a string such as "302". Default: "301".
     pub http_redirect_code: Option<String>,
     /// Default: that of the request.
-    #[schemars(extend("enum" = ["http", "https"]))]
-    pub protocol: Option<String>,
+    pub protocol: Option<Protocol>,
     /// What takes the place of the condition's prefix.
     pub replace_key_prefix_with: Option<String>,
     /// What takes the place of the whole key.

@@ -2,36 +2,58 @@
 
 use serde_json::{Value, json};
 
-use super::{entry::Entry, find::Resource};
-use crate::api::Kind;
+use crate::{
+    api::{Kind, Purpose},
+    aws::Arn,
+    resource::import::Located,
+};
 
-/// The resources that an entry names.
-pub fn used(entry: &Entry) -> Vec<(Resource, String)> {
-    let (mut spec, mut used) = (entry.spec.clone(), Vec::new());
-    for field in entry.located.kind.info().references {
-        let resource = if field.purpose.target() == Kind::KmsKey { Resource::Key } else { Resource::Bucket };
-        for parent in field.parents(&mut spec) {
-            let name = field.literal.and_then(|literal| parent.get(literal)?.as_str());
-            used.extend(name.map(|name| (resource, name.to_owned())));
-        }
-    }
-    used
+/// The object for a resource that has been read.
+pub struct Draft {
+    pub kind: Kind,
+    pub located: Located,
+    pub name: String,
+    pub spec: Value,
 }
 
-/// A key that AWS has by id or alias stays a literal: a reference would rewrite it as the ARN.
-pub fn by_reference(entries: &mut [Entry]) {
-    for index in 0..entries.len() {
-        let mut spec = entries[index].spec.clone();
-        for field in entries[index].located.kind.info().references {
-            let Some(literal) = field.literal else { continue };
+impl Draft {
+    /// The resources that its spec names, each with its kind.
+    pub fn used(&self) -> Vec<(Kind, String)> {
+        let (mut spec, mut used) = (self.spec.clone(), Vec::new());
+        for field in self.kind.references() {
             for parent in field.parents(&mut spec) {
+                let name = field.literal.as_ref().and_then(|literal| parent.get(literal)?.as_str());
+                used.extend(name.map(|name| (field.purpose.target(), name.to_owned())));
+            }
+        }
+        used
+    }
+
+    /// A key that AWS has by id or alias does not count: a reference would rewrite that as the ARN.
+    fn is_named(&self, literal: &str) -> bool {
+        self.located.arn == literal || Arn::parse(&self.located.arn).is_some_and(|arn| arn.resource == literal)
+    }
+}
+
+pub fn by_reference(drafts: &mut [Draft]) {
+    for index in 0..drafts.len() {
+        let mut spec = drafts[index].spec.clone();
+        for field in drafts[index].kind.references() {
+            let Some(literal) = &field.literal else { continue };
+            for parent in field.parents(&mut spec) {
+                // By default Settle would add grants to the target's policy.
+                if field.purpose == Purpose::Logs {
+                    parent.insert("grantAccess".into(), json!(false));
+                }
                 let Some(name) = parent.get(literal).and_then(Value::as_str) else { continue };
-                if let Some(target) = entries.iter().find(|entry| entry.is(field.purpose.target(), name)) {
+                if let Some(target) =
+                    drafts.iter().find(|draft| draft.kind == field.purpose.target() && draft.is_named(name))
+                {
                     parent.remove(literal);
-                    parent.insert(field.name().to_owned(), json!({"name": target.name}));
+                    parent.insert(field.name.clone(), json!({"name": target.name}));
                 }
             }
         }
-        entries[index].spec = spec;
+        drafts[index].spec = spec;
     }
 }

@@ -3,34 +3,12 @@
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::entry::Entry;
+use super::link::Draft;
 use crate::api::{GROUP, Kind, VERSION};
 
 /// Members that come first, in this order. The others follow by name.
-const LEADING: [&str; 22] = [
-    "apiVersion",
-    "kind",
-    "metadata",
-    "name",
-    "bucketName",
-    "trailName",
-    "keyId",
-    "bucketRef",
-    "region",
-    "observeOnly",
-    "adopt",
-    "id",
-    "Version",
-    "Id",
-    "Sid",
-    "Effect",
-    "Principal",
-    "NotPrincipal",
-    "Action",
-    "NotAction",
-    "Resource",
-    "NotResource",
-];
+const LEADING: &str = "apiVersion kind metadata name bucketName trailName keyId bucketRef region observeOnly adopt id \
+                       Version Id Sid Effect Principal NotPrincipal Action NotAction Resource NotResource";
 
 /// A valid name that no other object of the kind has.
 pub fn object_name(known_as: &str, is_taken: impl Fn(&str) -> bool) -> String {
@@ -41,27 +19,23 @@ pub fn object_name(known_as: &str, is_taken: impl Fn(&str) -> bool) -> String {
     [base.to_owned()].into_iter().chain(numbered).find(|name| !is_taken(name)).unwrap_or_default()
 }
 
-/// A bucket's policy becomes an object of its own.
-pub fn manifests(entries: Vec<Entry>, adopts: bool, namespace: Option<&str>) -> Vec<Value> {
-    let mut manifests = Vec::new();
-    for Entry { located, name, mut spec } in entries {
-        let mut metadata = json!({"name": name});
-        namespace.into_iter().for_each(|namespace| metadata["namespace"] = json!(namespace));
-        let manifest = |kind: Kind, spec: Value| json!({"apiVersion": format!("{GROUP}/{VERSION}"), "kind": kind, "metadata": metadata, "spec": spec});
-        let mut policy = None;
-        if let Some(fields) = spec.as_object_mut() {
-            if adopts {
-                fields.remove("observeOnly");
-                fields.insert("adopt".into(), json!(true));
-            }
-            policy = (located.kind == Kind::Bucket).then(|| fields.remove("policy")).flatten();
-        }
-        manifests.push(manifest(located.kind, spec));
-        manifests.extend(
-            policy.map(|policy| manifest(Kind::BucketPolicy, json!({"bucketRef": {"name": name}, "policy": policy}))),
-        );
-    }
-    manifests
+/// Where another kind declares the resource's policy, that becomes an object of its own.
+pub fn manifests(
+    Draft { kind, name, mut spec, .. }: Draft,
+    adopts: bool,
+    namespace: Option<&str>,
+) -> Vec<(Kind, Value)> {
+    let mut metadata = json!({"name": name});
+    namespace.into_iter().for_each(|namespace| metadata["namespace"] = json!(namespace));
+    let manifest = |kind: Kind, spec: Value| {
+        (kind, json!({"apiVersion": format!("{GROUP}/{VERSION}"), "kind": kind, "metadata": metadata, "spec": spec}))
+    };
+    spec[if adopts { "adopt" } else { "observeOnly" }] = json!(true);
+    let policy = Kind::ALL.into_iter().find_map(|other| {
+        let field = other.policy_reference().filter(|field| field.purpose.target() == kind)?;
+        Some(manifest(other, json!({&field.name: {"name": name}, "policy": spec.as_object_mut()?.remove("policy")?})))
+    });
+    [manifest(kind, spec)].into_iter().chain(policy).collect()
 }
 
 pub fn yaml(manifest: &Value) -> anyhow::Result<String> {
@@ -76,7 +50,7 @@ impl Serialize for Ordered<'_> {
             Value::Object(members) => {
                 let mut members: Vec<_> = members.iter().map(|(name, value)| (name, Ordered(value))).collect();
                 members.sort_by_key(|(name, _)| {
-                    LEADING.iter().position(|leading| leading == name).unwrap_or(LEADING.len())
+                    LEADING.split(' ').position(|leading| leading == *name).unwrap_or(usize::MAX)
                 });
                 serializer.collect_map(members)
             }

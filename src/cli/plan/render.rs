@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{
     diff,
-    rounds::{Action, Planned},
+    rounds::{Action, ObjectPlan, Remark},
 };
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -14,7 +14,7 @@ pub enum Format {
     Json,
 }
 
-pub fn plan(objects: &[Planned], notes: &[&str], format: Format, has_colour: bool) -> String {
+pub fn plan(objects: &[ObjectPlan], notes: &[&str], format: Format, has_colour: bool) -> String {
     let shown = objects.iter().filter(|object| object.action != Action::None || !object.problems.is_empty());
     let blocks: Vec<String> = match format {
         Format::Json => {
@@ -29,7 +29,7 @@ pub fn plan(objects: &[Planned], notes: &[&str], format: Format, has_colour: boo
         + "\n"
 }
 
-fn summary(objects: &[Planned]) -> String {
+fn summary(objects: &[ObjectPlan]) -> String {
     let words = [
         (Action::Create, "to create"),
         (Action::Adopt, "to adopt"),
@@ -57,23 +57,17 @@ fn verb(action: Action) -> &'static str {
 }
 
 /// Whatever a tag or statement holds, it cannot end its line or steer the terminal.
-fn lines(object: &Planned) -> Vec<(char, String)> {
+fn lines(object: &ObjectPlan) -> Vec<(char, String)> {
     let place = object.arn.iter().map(|arn| (' ', arn.clone()));
-    let problems = object
-        .problems
-        .iter()
-        .map(|problem| ('!', format!("{}: {}: {}", problem.reason, problem.setting, problem.message)));
+    let problem = |remark: &Remark| ('!', format!("{}: {}: {}", remark.reason, remark.setting, remark.message));
     let printable = |line: String| {
         line.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
     };
-    place
-        .chain(object.changes.iter().flat_map(diff::lines))
-        .chain(problems)
-        .map(|(sign, line)| (sign, printable(line)))
-        .collect()
+    let lines = place.chain(object.changes.iter().flat_map(diff::lines)).chain(object.problems.iter().map(problem));
+    lines.map(|(sign, line)| (sign, printable(line))).collect()
 }
 
-fn text(object: &Planned, has_colour: bool) -> String {
+fn text(object: &ObjectPlan, has_colour: bool) -> String {
     let paint = |code: u8, text: String| if has_colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text };
     let line = |(sign, line): (char, String)| {
         let code = match sign {
@@ -89,15 +83,10 @@ fn text(object: &Planned, has_colour: bool) -> String {
     [heading].into_iter().chain(lines(object).into_iter().map(line)).collect::<Vec<_>>().join("\n")
 }
 
-fn markdown(object: &Planned) -> String {
+fn markdown(object: &ObjectPlan) -> String {
     let body: String = lines(object).into_iter().map(|(sign, line)| format!("{sign} {line}\n")).collect();
     // A fence is closed only by one at least as long.
     let fence = "`".repeat(body.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
-    format!(
-        "### {} `{}/{}`: {}\n\n{fence}diff\n{body}{fence}",
-        object.kind,
-        object.namespace,
-        object.name,
-        verb(object.action)
-    )
+    let ObjectPlan { kind, namespace, name, action, .. } = object;
+    format!("### {kind} `{namespace}/{name}`: {}\n\n{fence}diff\n{body}{fence}", verb(*action))
 }

@@ -12,11 +12,11 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    api::{Kind, Reason, Status},
+    api::{Kind, Pending, Purpose, Reason, Status},
     cli::{manifests::Manifest, preview},
     cluster::{Object, ObjectKey},
     plan::ItemChange,
-    reconcile::{Context, Preview},
+    reconcile::{Context, Preview, Request},
 };
 
 const AT_ONCE: usize = 8;
@@ -47,7 +47,7 @@ impl Action {
 }
 
 #[derive(Serialize)]
-pub struct Planned {
+pub struct ObjectPlan {
     pub kind: Kind,
     pub namespace: String,
     pub name: String,
@@ -69,7 +69,7 @@ pub struct Remark {
 struct Subject {
     spec: Value,
     live: Option<Arc<Object>>,
-    outcome: Option<(Status, Preview)>,
+    result: Option<(Status, Preview)>,
 }
 
 impl Subject {
@@ -79,27 +79,23 @@ impl Subject {
     }
 }
 
-pub async fn all(context: &Context, manifests: &[Manifest]) -> anyhow::Result<Vec<Planned>> {
+pub async fn all(context: &Arc<Context>, manifests: &[Manifest]) -> anyhow::Result<Vec<ObjectPlan>> {
     let (store, now) = (&context.store, Timestamp::now());
     let (mut subjects, mut woken) = (BTreeMap::new(), BTreeSet::new());
     for Manifest { key, spec, .. } in manifests {
-        let subject = Subject { spec: spec.clone(), live: store.get(key), outcome: None };
+        let subject = Subject { spec: spec.clone(), live: store.get(key), result: None };
         woken.extend(store.put(preview::object(key, spec, &subject.stored_status(), subject.live.as_deref())));
         subjects.insert(key.clone(), subject);
     }
     admit_unknown_namespaces(context, manifests);
 
     for round in 0.. {
-        // A Bucket or KmsKey outside the files changes too, when an object in them has statements for it.
-        for live in
-            woken.iter().filter(|key| matches!(key.kind, Kind::Bucket | Kind::KmsKey)).filter_map(|key| store.get(key))
-        {
-            if live.deleted.is_none() && store.users(&live.key).iter().any(|user| subjects.contains_key(&user.key)) {
-                subjects.entry(live.key.clone()).or_insert(Subject {
-                    spec: live.readable_spec(),
-                    live: Some(live),
-                    outcome: None,
-                });
+        // A resource outside the files changes too, when an object in them has statements for its policy.
+        for live in woken.iter().filter_map(|key| store.get(key)) {
+            let is_used = store.users(&live.key).iter().any(|user| subjects.contains_key(&user.key));
+            if is_used && live.deleted.is_none() && live.key.kind.is_namespaced() {
+                let (key, spec) = (live.key.clone(), live.readable_spec());
+                subjects.entry(key).or_insert(Subject { spec, live: Some(live), result: None });
             }
         }
         let due: Vec<_> = std::mem::take(&mut woken)
@@ -114,14 +110,14 @@ pub async fn all(context: &Context, manifests: &[Manifest]) -> anyhow::Result<Ve
         }
         let total = due.len();
         let plan_one = async |(object, status): (Arc<Object>, Status)| {
-            (preview::plan(context, &object, &status, now).await, object)
+            (preview::plan(&Request::new(context, &object), &status, now).await, object)
         };
-        let mut outcomes = stream::iter(due).map(plan_one).buffered(AT_ONCE).enumerate();
-        while let Some((index, ((status, preview), object))) = outcomes.next().await {
+        let mut results = stream::iter(due).map(plan_one).buffered(AT_ONCE).enumerate();
+        while let Some((index, ((status, preview), object))) = results.next().await {
             preview::progress(&format!("Reading AWS, round {}: {} of {total}: {}", round + 1, index + 1, object.key));
             if let Some(subject) = subjects.get_mut(&object.key) {
                 woken.extend(store.put(preview::object(&object.key, &subject.spec, &status, subject.live.as_deref())));
-                subject.outcome = Some((status, preview));
+                subject.result = Some((status, preview));
             }
         }
     }
@@ -131,8 +127,7 @@ pub async fn all(context: &Context, manifests: &[Manifest]) -> anyhow::Result<Ve
         manifests.iter().map(|manifest| (manifest.key.clone(), Some(manifest.file.clone()))).collect();
     let in_files: BTreeSet<_> = manifests.iter().map(|manifest| &manifest.key).collect();
     order.extend(subjects.keys().filter(|key| !in_files.contains(key)).map(|key| (key.clone(), None)));
-    let planned =
-        order.into_iter().filter_map(|(key, file)| Some(describe(subjects.remove(&key)?.outcome?, key, file)));
+    let planned = order.into_iter().filter_map(|(key, file)| Some(describe(subjects.remove(&key)?.result?, key, file)));
     let mut planned: Vec<_> = planned.filter(|object| object.file.is_some() || !object.changes.is_empty()).collect();
     refuse_rivals(&mut planned);
     Ok(planned)
@@ -142,7 +137,7 @@ pub async fn all(context: &Context, manifests: &[Manifest]) -> anyhow::Result<Ve
 fn admit_unknown_namespaces(context: &Context, manifests: &[Manifest]) {
     let namespaces: BTreeSet<_> =
         manifests.iter().map(|manifest| &manifest.key.namespace).filter(|name| !name.is_empty()).collect();
-    for account in context.store.all().into_iter().filter(|object| object.key.kind == Kind::AwsAccount) {
+    for account in context.store.all().into_iter().filter(|object| object.key.kind == Purpose::Account.target()) {
         let admitted: Vec<_> =
             namespaces.iter().filter(|name| context.admits(&account.readable_spec(), name) != Some(false)).collect();
         let mut spec: serde_json::Map<String, Value> = account.readable_spec();
@@ -152,11 +147,8 @@ fn admit_unknown_namespaces(context: &Context, manifests: &[Manifest]) {
     }
 }
 
-fn describe(
-    (status, preview): (Status, Preview),
-    ObjectKey { kind, namespace, name }: ObjectKey,
-    file: Option<String>,
-) -> Planned {
+fn describe((status, preview): (Status, Preview), key: ObjectKey, file: Option<String>) -> ObjectPlan {
+    let ObjectKey { kind, namespace, name } = key;
     let because = |reason: Reason| match reason {
         // Neither has to do with what would be written.
         Reason::Suspended | Reason::NotDelivering => Action::None,
@@ -169,27 +161,15 @@ fn describe(
         (preview.creates, Action::Create),
     ];
     let actions = possible.into_iter().filter(|(applies, _)| *applies).map(|(_, action)| action);
-    Planned {
-        action: actions
-            .chain(status.pending.iter().map(|pending| because(pending.reason)))
-            .max()
-            .unwrap_or(Action::None),
-        problems: status
-            .pending
-            .into_iter()
-            .map(|pending| Remark { setting: pending.setting, reason: pending.reason, message: pending.message })
-            .collect(),
-        arn: status.arn,
-        changes: preview.changes,
-        kind,
-        namespace,
-        name,
-        file,
-    }
+    let action =
+        actions.chain(status.pending.iter().map(|pending| because(pending.reason))).max().unwrap_or(Action::None);
+    let remark = |Pending { setting, reason, message, .. }| Remark { setting, reason, message };
+    let problems = status.pending.into_iter().map(remark).collect();
+    ObjectPlan { kind, namespace, name, file, action, arn: status.arn, changes: preview.changes, problems }
 }
 
 /// Of two objects that would create or adopt one resource, only one can.
-fn refuse_rivals(planned: &mut [Planned]) {
+fn refuse_rivals(planned: &mut [ObjectPlan]) {
     let mut takers = BTreeMap::new();
     for object in planned.iter_mut().filter(|object| matches!(object.action, Action::Create | Action::Adopt)) {
         let own = format!("{}/{}", object.namespace, object.name);

@@ -4,34 +4,25 @@ use aws_sdk_s3::types::{BucketNamespace, CreateBucketConfiguration};
 
 use super::{Bucket, filter::tag_set, list};
 use crate::{
-    api::{
-        Tags,
-        ledger::{Claim, Creation},
-    },
+    api::{Tags, ledger::Creation},
     aws::{AwsError, ErrorKind, Optional, call},
     plan::Halt,
     reconcile::{Journal, Outcome},
-    resource::create,
+    resource::{Resource, create, ownership},
 };
 
-const NOUN: &str = "bucket";
 /// There, a call without tags answers 200 for a bucket that the account has already, and resets its ACL.
 /// With tags it is refused, as everywhere else. That is recorded behaviour; AWS documents only the former.
 const LEGACY_REGION: &str = "us-east-1";
 
-pub async fn create(
-    at: &Bucket,
-    tags: &Tags,
-    outcome: &mut Outcome<'_>,
-    journal: &mut Journal<'_>,
-) -> Result<(), Halt> {
-    let mut result = create::attempt(outcome, journal, NOUN, tags, create_bucket(at, tags)).await?;
+pub async fn create(at: &Bucket, tags: &Tags, journal: &mut Journal) -> Result<(), Halt> {
+    let mut result = create::attempt(journal, Bucket::NOUN, tags, create_bucket(at, tags)).await?;
     // eusc-de-east-1 has refused tags in this call. They then follow as the first of the settings.
     if result.as_ref().is_err_and(|error| error.unsupported) && at.session.region != LEGACY_REGION {
         let none = Tags::new();
-        result = create::attempt(outcome, journal, NOUN, &none, create_bucket(at, &none)).await?;
+        result = create::attempt(journal, Bucket::NOUN, &none, create_bucket(at, &none)).await?;
     }
-    create::conclude(NOUN, result)
+    create::allow_existing(Bucket::NOUN, result)
 }
 
 async fn create_bucket(at: &Bucket, tags: &Tags) -> Result<(), AwsError> {
@@ -53,7 +44,7 @@ async fn create_bucket(at: &Bucket, tags: &Tags) -> Result<(), AwsError> {
 
 /// Decides whether a call that carried no tags, and whose answer was lost, made this bucket. It did if
 /// the bucket is bare and dates from that call. Where S3 will not say, the bucket is not claimed.
-pub async fn recognise(at: &Bucket, outcome: &mut Outcome<'_>, tags: &Tags) -> Result<(), AwsError> {
+pub async fn recognise(at: &Bucket, outcome: &mut Outcome, tags: &Tags) -> Result<(), AwsError> {
     let creation = outcome.status.ledger.creation.clone();
     let Some((first_sent, last_sent)) = creation.untagged.zip(creation.unclear) else { return Ok(()) };
     let listed = list::list(&at.session, Some(&at.name), None).await.unless(ErrorKind::Denied)?.unwrap_or_default();
@@ -64,12 +55,10 @@ pub async fn recognise(at: &Bucket, outcome: &mut Outcome<'_>, tags: &Tags) -> R
     let while_under_way = first_sent.as_second()..=(last_sent + outcome.window.tenth()).as_second();
     let is_ours = tags.is_empty() && while_under_way.contains(&created.secs()) && !holds_objects(at).await?;
     let exists = Some(outcome.now());
-    let ledger = &mut outcome.status.ledger;
+    outcome.status.ledger.creation = Creation::default();
     if is_ours {
-        ledger.claim = Claim::Ours;
-        ledger.creation = Creation { exists, untagged: None, ..creation };
-    } else {
-        ledger.creation = Creation::default();
+        outcome.status.ledger.creation = Creation { exists, untagged: None, ..creation };
+        ownership::own(&mut outcome.status);
     }
     Ok(())
 }

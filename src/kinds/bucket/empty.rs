@@ -8,12 +8,20 @@ use crate::{
     api::Reason,
     aws::{Advice, AwsError, ErrorKind, Optional},
     plan::{Halt, Problem},
-    reconcile::{Journal, Outcome},
-    resource::delete,
+    reconcile::{Journal, Permissions, When},
+    resource::{Resource, delete},
 };
 
-/// Those that need a call each.
-const SINGLE_CALLS_A_PASS: usize = 50;
+pub const PERMISSIONS: Permissions = Permissions::new(&[], ACTIONS).when(When::DeletingWith("forceDestroy"));
+const ACTIONS: &[&str] = &[
+    "s3:ListBucketVersions",
+    "s3:ListBucketMultipartUploads",
+    "s3:AbortMultipartUpload",
+    "s3:DeleteObject",
+    "s3:DeleteObjectVersion",
+];
+/// How many uploads, or objects that need a call each, one batch removes.
+const MAX_SINGLE_CALLS: usize = 50;
 
 struct Version {
     key: String,
@@ -28,24 +36,25 @@ enum Batch {
 }
 
 /// Returns `Ok` once a reconcile finds nothing left.
-pub async fn empty(at: &Bucket, outcome: &mut Outcome<'_>, journal: &mut Journal<'_>) -> Result<(), Halt> {
-    delete::announce(outcome, journal, "bucket").await?;
-    match remove_batch(at).await.map_err(|error| Problem::from_error("bucket", &error))? {
+pub async fn empty(at: &Bucket, journal: &mut Journal) -> Result<(), Halt> {
+    delete::announce(journal, Bucket::NOUN).await?;
+    match remove_batch(at).await.map_err(Bucket::halt)? {
         Batch::WasEmpty => Ok(()),
         Batch::Removed => {
-            outcome.requeue_at(outcome.now());
+            let now = journal.now();
+            journal.requeue_at(now);
             Err(unfinished())
         }
         Batch::Refused(error) => {
             let lock = "Settle never bypasses object lock: wait until the retention ends, or lift the hold.";
-            let problem = Problem::new("bucket", Reason::NotEmpty, error.message);
+            let problem = Problem::new(Bucket::NOUN, Reason::NotEmpty, error.message);
             Err(Problem { advice: error.advice, ..problem }.advise(Advice::outside(lock)).into())
         }
     }
 }
 
 pub fn unfinished() -> Halt {
-    Problem::new("bucket", Reason::Deleting, "removing its objects, versions and uploads.").into()
+    Problem::new(Bucket::NOUN, Reason::Deleting, "removing its objects, versions and uploads.").into()
 }
 
 /// XML cannot carry every character of a key, or not unchanged, and a URL can.
@@ -68,7 +77,7 @@ fn undeletable(key: &str, error: AwsError) -> AwsError {
 async fn remove_batch(at: &Bucket) -> Result<Batch, AwsError> {
     let listed = s3!(at, list_multipart_uploads().encoding_type(EncodingType::Url))?;
     let uploads = listed.uploads();
-    for upload in uploads.iter().take(SINGLE_CALLS_A_PASS) {
+    for upload in uploads.iter().take(MAX_SINGLE_CALLS) {
         let key = decode(upload.key(), listed.encoding_type());
         s3!(at, abort_multipart_upload().set_key(key).set_upload_id(upload.upload_id.clone()))
             .absent_on("NoSuchUpload")?;
@@ -88,7 +97,7 @@ async fn remove_batch(at: &Bucket) -> Result<Batch, AwsError> {
 
     let (awkward, plain): (Vec<_>, Vec<_>) = all.iter().partition(|version| needs_a_url(&version.key));
     let (mut removed, mut refusal) = (0, None);
-    for version in awkward.into_iter().take(SINGLE_CALLS_A_PASS) {
+    for version in awkward.into_iter().take(MAX_SINGLE_CALLS) {
         match s3!(at, delete_object().key(&version.key).set_version_id(version.id.clone())) {
             Ok(_) => removed += 1,
             Err(error) if error.kind == ErrorKind::Denied => refusal = Some(undeletable(&version.key, error)),
@@ -103,12 +112,8 @@ async fn remove_batch(at: &Bucket) -> Result<Batch, AwsError> {
         let errors = s3!(at, delete_objects().delete(delete))?.errors.unwrap_or_default();
         removed += plain.len().saturating_sub(errors.len());
         if let Some(kept) = errors.first() {
-            let error = AwsError::answered(
-                "DeleteObjects",
-                200,
-                kept.code().unwrap_or_default(),
-                kept.message().unwrap_or_default(),
-            );
+            let (code, text) = (kept.code().unwrap_or_default(), kept.message().unwrap_or_default());
+            let error = AwsError::answered("DeleteObjects", 200, code, text);
             if matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Throttled) {
                 return Err(error);
             }

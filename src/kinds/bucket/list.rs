@@ -1,12 +1,10 @@
 //! The account's buckets.
 
+use aws_sdk_s3::types::Bucket;
+
 use crate::aws::{AwsError, Session, all_pages, call};
 
-pub async fn list(
-    session: &Session,
-    prefix: Option<&str>,
-    region: Option<&str>,
-) -> Result<Vec<aws_sdk_s3::types::Bucket>, AwsError> {
+pub async fn list(session: &Session, prefix: Option<&str>, region: Option<&str>) -> Result<Vec<Bucket>, AwsError> {
     let page = |token| async move {
         let (prefix, region) = (prefix.map(str::to_owned), region.map(str::to_owned));
         call!(

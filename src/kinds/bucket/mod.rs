@@ -10,19 +10,20 @@ macro_rules! s3 {
 mod create;
 mod empty;
 mod filter;
-mod inexpressible;
-mod kind;
-pub mod list;
+pub mod import;
+mod list;
+mod name;
 mod resource;
 mod settings;
 
 use std::sync::Arc;
 
 use crate::{
-    api::{Kind, Reference, bucket::BucketSpec},
+    api::{HasPurpose, Reference, bucket::BucketSpec},
     aws::{Arn, Session},
     plan::Problem,
-    reconcile::References,
+    reconcile::Request,
+    resource::Live,
 };
 
 /// A bucket, as one reconcile sees it.
@@ -30,8 +31,10 @@ pub struct Bucket {
     spec: BucketSpec,
     name: String,
     session: Arc<Session>,
-    references: References,
+    request: Request,
 }
+
+type LiveBucket = Live<Bucket>;
 
 impl Bucket {
     fn replicates(&self) -> bool {
@@ -39,10 +42,12 @@ impl Bucket {
     }
 
     /// The name of the bucket that a setting gives by reference, by name or by ARN.
-    fn bucket_named(&self, reference: Option<&Reference>, literal: Option<&str>) -> Result<Option<String>, Problem> {
-        match reference {
-            Some(bucket) => Ok(self.references.resolve(Kind::Bucket, &bucket.name)?.status.bucket_name.clone()),
-            None => Ok(literal.map(|text| Arn::parse(text).map_or(text, |arn| arn.resource).to_owned())),
+    fn bucket_named(&self, to: Option<Reference<impl HasPurpose>>, literal: Option<&str>) -> Result<String, Problem> {
+        match to {
+            Some(bucket) => Ok(self.request.resolve(&bucket)?.status.bucket_name.clone().unwrap_or_default()),
+            None => {
+                Ok(literal.map(|text| Arn::parse(text).map_or(text, |arn| arn.resource)).unwrap_or_default().into())
+            }
         }
     }
 }

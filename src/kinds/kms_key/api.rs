@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use aws_sdk_kms::types::{KeyManagerType, KeySpec, KeyState, MultiRegionKeyType, OriginType, Tag};
+use aws_sdk_kms::types::{KeyManagerType, KeySpec, KeyState as SdkState, MultiRegionKeyType, OriginType, Tag};
 
-use super::create::{KeyMetadata, KmsApi, State};
+use super::create::{KeyMetadata, KeyState, KmsApi};
 use crate::{
-    api::Tags,
+    api::{Tags, from_sdk},
     aws::{AwsError, ErrorKind, Session, all_pages, call},
 };
 
@@ -26,12 +26,12 @@ impl KmsApi for Arc<Session> {
         Ok(KeyMetadata {
             // `Enabled` is false in every state but one, also for a key that works while it is updating.
             state: match key.key_state.ok_or_else(|| AwsError::incomplete("key state"))? {
-                KeyState::Enabled => State::Enabled,
-                KeyState::Disabled => State::Disabled,
-                KeyState::PendingDeletion | KeyState::PendingReplicaDeletion => State::PendingDeletion,
-                KeyState::PendingImport => State::PendingImport,
-                KeyState::Unavailable => State::Unavailable,
-                other => State::Changing(other.to_string()),
+                SdkState::Enabled => KeyState::Enabled,
+                SdkState::Disabled => KeyState::Disabled,
+                SdkState::PendingDeletion | SdkState::PendingReplicaDeletion => KeyState::PendingDeletion,
+                SdkState::PendingImport => KeyState::PendingImport,
+                SdkState::Unavailable => KeyState::Unavailable,
+                other => KeyState::Changing(other.to_string()),
             },
             is_aws_managed: key.key_manager == Some(KeyManagerType::Aws),
             has_outside_material: key.origin != Some(OriginType::AwsKms),
@@ -39,8 +39,8 @@ impl KmsApi for Arc<Session> {
             has_replicas: !is_replica && related.is_some_and(|keys| !keys.replica_keys().is_empty()),
             can_rotate: key.key_spec == Some(KeySpec::SymmetricDefault) && key.origin == Some(OriginType::AwsKms),
             is_multi_region: key.multi_region == Some(true),
-            key_spec: key.key_spec.map(|spec| spec.to_string()).unwrap_or_default(),
-            key_usage: key.key_usage.map(|usage| usage.to_string()).unwrap_or_default(),
+            key_spec: key.key_spec.map(from_sdk),
+            key_usage: key.key_usage.map(from_sdk),
             description: key.description.unwrap_or_default(),
             arn: key.arn.ok_or_else(|| AwsError::incomplete("key ARN"))?,
             id: key.key_id,
@@ -78,14 +78,9 @@ impl KmsApi for Arc<Session> {
     }
 
     async fn schedule_deletion(&self, id: &str, days: i32) -> Result<(), AwsError> {
+        let is_scheduled = |message: &str| message.contains("is pending") && message.contains("deletion");
         match call!(self, kms.schedule_key_deletion().key_id(id).pending_window_in_days(days)) {
-            Err(error)
-                if error.code == "KMSInvalidStateException"
-                    && error.message.contains("is pending")
-                    && error.message.contains("deletion") =>
-            {
-                Ok(())
-            }
+            Err(error) if error.code == "KMSInvalidStateException" && is_scheduled(&error.message) => Ok(()),
             result => result.map(drop),
         }
     }

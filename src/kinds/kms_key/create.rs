@@ -8,14 +8,15 @@ use serde_json::json;
 use crate::{
     api::{
         Fingerprint, Reason, Tags,
+        kms_key::{KeySpec, KeyUsage},
         ledger::{Claim, Item},
     },
     aws::{Advice, AwsError, ErrorKind, Optional},
     plan::{Halt, Problem},
-    reconcile::{Journal, Outcome, Owner},
+    reconcile::{Journal, Outcome},
     resource::{
         create::{self, not_visible},
-        delete,
+        delete, ownership,
     },
 };
 
@@ -37,21 +38,21 @@ pub struct KeyMetadata {
     pub id: String,
     pub arn: String,
     pub description: String,
-    pub state: State,
+    pub state: KeyState,
     pub is_aws_managed: bool,
     /// Its material was imported, or is in a custom key store.
     pub has_outside_material: bool,
     /// The ARN of the key that this one is a replica of.
     pub primary: Option<String>,
     pub has_replicas: bool,
-    pub key_spec: String,
-    pub key_usage: String,
+    pub key_spec: Option<KeySpec>,
+    pub key_usage: Option<KeyUsage>,
     pub is_multi_region: bool,
     pub can_rotate: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub enum State {
+pub enum KeyState {
     #[default]
     Enabled,
     Disabled,
@@ -65,7 +66,7 @@ pub enum State {
 
 impl KeyMetadata {
     pub fn is_pending_deletion(&self) -> bool {
-        self.state == State::PendingDeletion
+        self.state == KeyState::PendingDeletion
     }
 }
 
@@ -81,8 +82,8 @@ pub trait KmsApi: Send + Sync {
     async fn schedule_deletion(&self, id: &str, days: i32) -> Result<(), AwsError>;
 }
 
-#[derive(Clone)]
-pub struct Identity<K> {
+/// What ties an object to its key.
+pub struct KeyIdentity<K> {
     pub keys: K,
     /// A rebuilt cluster finds its keys by this name, so the way it is made must never change.
     pub alias: String,
@@ -91,21 +92,16 @@ pub struct Identity<K> {
     named: Option<String>,
 }
 
-pub fn problem(error: AwsError) -> Halt {
+fn problem(error: AwsError) -> Halt {
     Problem::from_error(NOUN, &error).into()
 }
 
-impl<K: KmsApi> Identity<K> {
-    pub fn new(keys: K, owner: &Owner, uid: &str, named: Option<&str>) -> Self {
-        Self {
-            keys,
-            alias: format!("{ALIAS_PREFIX}{owner}").replace('.', "_"),
-            uid: uid.to_owned(),
-            named: named.map(str::to_owned),
-        }
+impl<K: KmsApi> KeyIdentity<K> {
+    pub fn new(keys: K, owner: &str, uid: &str, named: Option<String>) -> Self {
+        Self { keys, alias: format!("{ALIAS_PREFIX}{owner}").replace('.', "_"), uid: uid.to_owned(), named }
     }
 
-    pub async fn find(&self, outcome: &mut Outcome<'_>) -> Result<Option<(KeyMetadata, Tags)>, Halt> {
+    pub async fn find(&self, outcome: &mut Outcome) -> Result<Option<(KeyMetadata, Tags)>, Halt> {
         let known = outcome.status.key_id.clone().or_else(|| self.named.clone());
         let mut metadata = self.describe(known.as_deref().unwrap_or(&self.alias)).await?;
         if metadata.is_none() && known.is_none() && outcome.status.ledger.creation.unclear.is_some() {
@@ -129,7 +125,7 @@ impl<K: KmsApi> Identity<K> {
         if tags.is_empty()
             && ledger.published_key.is_none()
             && ledger.claim != Claim::Ours
-            && ledger.creation.is_recent(outcome.now(), outcome.window)
+            && outcome.is_newly_created()
         {
             return Err(not_visible(NOUN).into());
         }
@@ -140,8 +136,8 @@ impl<K: KmsApi> Identity<K> {
         self.keys.describe(key).await.unless(ErrorKind::NotFound).map_err(problem)
     }
 
-    fn missing<T>(&self, outcome: &mut Outcome<'_>, known: Option<String>) -> Result<Option<T>, Halt> {
-        if outcome.status.ledger.creation.is_recent(outcome.now(), outcome.window) {
+    fn missing<T>(&self, outcome: &mut Outcome, known: Option<String>) -> Result<Option<T>, Halt> {
+        if outcome.is_newly_created() {
             return Ok(None);
         }
         let was_published = outcome.status.arn.is_some() || outcome.status.ledger.published_key.is_some();
@@ -161,17 +157,13 @@ impl<K: KmsApi> Identity<K> {
         [(CREATED_BY_TAG.to_owned(), self.uid.clone()), (CREATION_TAG.to_owned(), began.to_string())].into()
     }
 
-    fn is_marked(&self, outcome: &Outcome<'_>, tags: &Tags) -> bool {
-        outcome
-            .status
-            .ledger
-            .creation
-            .began
-            .is_some_and(|began| self.marks(began).iter().all(|(key, value)| tags.get(key) == Some(value)))
+    fn is_marked(&self, outcome: &Outcome, tags: &Tags) -> bool {
+        let began = outcome.status.ledger.creation.began;
+        began.is_some_and(|began| self.marks(began).iter().all(|(key, value)| tags.get(key) == Some(value)))
     }
 
     /// The live keys that this object's calls have made.
-    async fn search(&self, outcome: &Outcome<'_>) -> Result<Vec<KeyMetadata>, Halt> {
+    async fn search(&self, outcome: &Outcome) -> Result<Vec<KeyMetadata>, Halt> {
         let inspect = async |id: String| match self.keys.tags(&id).await {
             Ok(tags) if self.is_marked(outcome, &tags) => self.keys.describe(&id).await.unless(ErrorKind::NotFound),
             // Other people's keys need not let us read them.
@@ -198,8 +190,7 @@ impl<K: KmsApi> Identity<K> {
     /// `create_key` must send the tags that it is given, and returns the new key's id.
     pub async fn create<F: Future<Output = Result<String, AwsError>>>(
         &self,
-        outcome: &mut Outcome<'_>,
-        journal: &mut Journal<'_>,
+        journal: &mut Journal,
         tags: &Tags,
         create_key: impl FnOnce(Tags) -> F,
     ) -> Result<(), Halt> {
@@ -209,16 +200,16 @@ impl<K: KmsApi> Identity<K> {
             let outlook = "Settle searches for it for the propagation window before it tries again; nothing to do.";
             Problem::new(NOUN, Reason::Propagating, message).advise(Advice::Controller(outlook)).into()
         };
-        let (now, creation) = (outcome.now(), &mut outcome.status.ledger.creation);
-        if creation.is_unclear(now, outcome.window) {
+        let (now, window, creation) = (journal.now(), journal.window, &mut journal.status.ledger.creation);
+        if creation.is_unclear(now, window) {
             return Err(searching());
         }
         let mut marked = tags.clone();
         marked.extend(self.marks(*creation.began.get_or_insert(now)));
-        match create::attempt(outcome, journal, NOUN, tags, create_key(marked)).await? {
+        match create::attempt(journal, NOUN, tags, create_key(marked)).await? {
             Ok(id) => {
-                outcome.status.key_id = Some(id);
-                journal.checkpoint(outcome, Vec::new()).await
+                journal.status.key_id = Some(id);
+                journal.checkpoint(Vec::new()).await
             }
             Err(error) if error.unclear => Err(searching()),
             Err(error) => Err(problem(error)),
@@ -226,123 +217,94 @@ impl<K: KmsApi> Identity<K> {
     }
 
     /// Points the alias at the key, which may be published once this returns.
-    pub async fn commit(
-        &self,
-        outcome: &mut Outcome<'_>,
-        journal: &mut Journal<'_>,
-        id: &str,
-        tags: &Tags,
-    ) -> Result<(), Halt> {
-        if outcome.status.arn.is_none() && outcome.status.ledger.published_key.as_deref() != Some(id) {
-            self.take_alias(outcome, journal, id, tags).await?;
+    pub async fn commit(&self, journal: &mut Journal, id: &str, tags: &Tags) -> Result<(), Halt> {
+        if journal.status.arn.is_none() && journal.status.ledger.published_key.as_deref() != Some(id) {
+            self.take_alias(journal, id, tags).await?;
             // Also when it was there already: the call that made it may have been ours, moments ago.
-            let sent = Item::sent_at_creation(Fingerprint::of(&json!(true)), outcome.now(), outcome.window);
-            outcome.record(ALIASES).insert(self.alias.clone(), sent);
+            let sent = Item::sent_at_creation(Fingerprint::of(&json!(true)), journal.now(), journal.window);
+            journal.ledger_of(ALIASES).insert(self.alias.clone(), sent);
         }
-        outcome.status.ledger.published_key = Some(id.to_owned());
-        match self.discard_strays(outcome, journal, id).await {
-            Err(Halt::Problem(problem)) => outcome.carry(&problem),
+        journal.status.ledger.published_key = Some(id.to_owned());
+        match self.discard_strays(journal, id).await {
+            Err(Halt::Problem(problem)) => journal.carry(&problem),
             other => other?,
         }
         Ok(())
     }
 
-    async fn take_alias(
-        &self,
-        outcome: &mut Outcome<'_>,
-        journal: &mut Journal<'_>,
-        id: &str,
-        tags: &Tags,
-    ) -> Result<(), Halt> {
+    async fn take_alias(&self, journal: &mut Journal, id: &str, tags: &Tags) -> Result<(), Halt> {
         let holder = self.describe(&self.alias).await?;
         if holder.as_ref().is_some_and(|holder| holder.id == id) {
             return Ok(());
         }
-        journal
-            .checkpoint(
-                outcome,
-                vec![Problem::new(NOUN, Reason::Applying, "creating the alias by which it is found again.")],
-            )
-            .await?;
+        let creating = Problem::new(NOUN, Reason::Applying, "creating the alias by which it is found again.");
+        journal.checkpoint(vec![creating]).await?;
         match holder {
             None => self.keys.create_alias(&self.alias, id).await.map_err(problem)?,
             Some(_) if self.named.is_some() => self.keys.move_alias(&self.alias, id).await.map_err(problem)?,
             // The alias was there all along, and a stale read hid it. Its key is the real one.
             Some(holder) => {
-                if self.is_marked(outcome, tags) {
-                    self.discard(outcome, id).await?;
-                } else if !tags.contains_key(CREATED_BY_TAG)
-                    && outcome.status.ledger.creation.is_recent(outcome.now(), outcome.window)
-                {
+                if self.is_marked(journal, tags) {
+                    self.discard(journal, id).await?;
+                } else if !tags.contains_key(CREATED_BY_TAG) && journal.is_newly_created() {
                     return Err(not_visible(NOUN).into());
                 } else {
-                    outcome.warn("UnusedKey", format!("the key {id} is not the one that {} points to. Settle no longer uses it, and leaves it as it is.", self.alias));
+                    let note = format!("the key {id} is not the one that {} points to.", self.alias);
+                    journal.warn("UnusedKey", note + " Settle no longer uses it, and leaves it as it is.");
                 }
-                outcome.status.key_id = Some(holder.id);
-                outcome.status.ledger.settings.clear();
-                outcome.status.ledger.claim = Claim::Unknown;
-                return Err(Problem::new(
-                    NOUN,
-                    Reason::Applying,
-                    "an earlier key has the alias; going on with that one.",
-                )
-                .into());
+                journal.status.key_id = Some(holder.id);
+                ownership::start_over(&mut journal.status);
+                let message = "an earlier key has the alias; going on with that one.";
+                return Err(Problem::new(NOUN, Reason::Applying, message).into());
             }
         }
         Ok(())
     }
 
     /// For three windows after a call with no clear outcome, looks for the key that it may have made.
-    async fn discard_strays(&self, outcome: &mut Outcome<'_>, journal: &mut Journal<'_>, id: &str) -> Result<(), Halt> {
-        let Some(sent) = outcome.status.ledger.creation.unclear else { return Ok(()) };
-        let is_last_look = outcome.now() >= sent + outcome.window.0 * 3;
-        outcome.requeue_at(outcome.now() + outcome.window.0 / 4);
-        for stray in self.search(outcome).await?.iter().filter(|found| found.id != id) {
+    async fn discard_strays(&self, journal: &mut Journal, id: &str) -> Result<(), Halt> {
+        let Some(sent) = journal.status.ledger.creation.unclear else { return Ok(()) };
+        let (now, window) = (journal.now(), journal.window);
+        let is_last_look = now >= sent + window.0 * 3;
+        journal.requeue_at(now + window.0 / 4);
+        for stray in self.search(journal).await?.iter().filter(|found| found.id != id) {
             if self.describe(&self.alias).await?.is_some_and(|holder| holder.id != stray.id) {
-                journal.checkpoint(outcome, Vec::new()).await?;
-                self.discard(outcome, &stray.id).await?;
+                journal.checkpoint(Vec::new()).await?;
+                self.discard(journal, &stray.id).await?;
             } else {
                 return Ok(());
             }
         }
         if is_last_look {
-            (outcome.status.ledger.creation.unclear, outcome.status.ledger.creation.unclear_calls) = (None, 0);
+            (journal.status.ledger.creation.unclear, journal.status.ledger.creation.unclear_calls) = (None, 0);
         }
         Ok(())
     }
 
-    async fn discard(&self, outcome: &mut Outcome<'_>, id: &str) -> Result<(), Halt> {
-        if outcome.status.ledger.published_key.as_deref() != Some(id) {
+    async fn discard(&self, journal: &Journal, id: &str) -> Result<(), Halt> {
+        if journal.status.ledger.published_key.as_deref() != Some(id) {
             self.keys.schedule_deletion(id, DISCARD_AFTER_DAYS).await.map_err(problem)?;
-            outcome.warn(
-                "DiscardedKey",
-                format!("scheduled the deletion of the key {id}, a duplicate that was never published."),
-            );
+            let note = format!("scheduled the deletion of the key {id}, a duplicate that was never published.");
+            journal.warn("DiscardedKey", note);
         }
         Ok(())
     }
 
     /// Returns `Ok` once the scheduled deletion reads back, and no lost key can be left behind.
-    pub async fn delete(
-        &self,
-        outcome: &mut Outcome<'_>,
-        journal: &mut Journal<'_>,
-        id: &str,
-        days: i32,
-    ) -> Result<(), Halt> {
-        delete::announce(outcome, journal, NOUN).await?;
+    pub async fn delete(&self, journal: &mut Journal, id: &str, days: i32) -> Result<(), Halt> {
+        delete::announce(journal, NOUN).await?;
         // Also when it reads as scheduled: that may be a read from before it was restored.
         self.keys.schedule_deletion(id, days).await.map_err(problem)?;
         let waiting = |message| Err(Problem::new(NOUN, Reason::Deleting, message).advise(Advice::WAIT).into());
-        if outcome.is_in_doubt(STATE) {
+        if journal.is_in_doubt(STATE) {
             return waiting(
                 "it was restored moments ago, so for the propagation window KMS may show the earlier deletion.",
             );
         }
-        if outcome.status.ledger.creation.unclear.is_some() {
-            let is_too_early = outcome.status.ledger.creation.is_unclear(outcome.now(), outcome.window);
-            for stray in self.search(outcome).await?.iter().filter(|found| found.id != id) {
-                self.discard(outcome, &stray.id).await?;
+        if journal.status.ledger.creation.unclear.is_some() {
+            let is_too_early = journal.status.ledger.creation.is_unclear(journal.now(), journal.window);
+            for stray in self.search(journal).await?.iter().filter(|found| found.id != id) {
+                self.discard(journal, &stray.id).await?;
             }
             if is_too_early {
                 return waiting("searching for a key that an unanswered CreateKey may have made.");

@@ -2,24 +2,23 @@
 
 mod api;
 pub mod create;
-mod kind;
+pub mod import;
 mod resource;
 mod settings;
 
 use std::sync::Arc;
 
-use self::create::{Identity, KeyMetadata};
-use crate::{api::kms_key::KmsKeySpec, aws::Session, reconcile::References, setting::At};
+use self::create::KeyIdentity;
+use crate::{api::kms_key::KmsKeySpec, aws::Session, reconcile::Request, resource::Live};
 
 /// A key, as one reconcile sees it.
-#[derive(Clone)]
 pub struct KmsKey {
     spec: KmsKeySpec,
     session: Arc<Session>,
-    references: References,
-    identity: Identity<Arc<Session>>,
-    was_ready: bool,
+    request: Request,
+    identity: KeyIdentity<Arc<Session>>,
+    /// Whether disabling the key still waits for its rotation to be set.
+    may_delay_disabling: bool,
 }
 
-/// A key that has been found.
-type LiveKey = At<KmsKey, KeyMetadata>;
+type LiveKey = Live<KmsKey>;

@@ -10,16 +10,7 @@ const CREATE_ROLE: &str = "aws iam create-service-linked-role --aws-service-name
 
 pub fn explain(at: &Trail, error: AwsError) -> AwsError {
     let advice = match error.code.trim_end_matches("Exception") {
-        "InsufficientS3BucketPolicy" | "InsufficientEncryptionPolicy" => Advice::outside(match at.lacks_grants {
-            // CloudTrail answers the same for a key that does not exist.
-            true => {
-                "status.requiredStatements has what to add to the policies that Settle does not write. \
-                 Check too that each resource named there exists."
-            }
-            false => {
-                "A new grant can take minutes to reach CloudTrail; if this lasts, look for a statement that denies it."
-            }
-        }),
+        "InsufficientS3BucketPolicy" | "InsufficientEncryptionPolicy" => about_policies(at.lacks_grants),
         "OrganizationNotInAllFeaturesMode" => {
             missing_step("The organization has only billing features.", "aws organizations enable-all-features")
         }
@@ -41,6 +32,17 @@ pub fn explain(at: &Trail, error: AwsError) -> AwsError {
         _ => return error,
     };
     AwsError { advice: vec![advice], ..error }
+}
+
+/// With `lacks_grants`, somebody else must write some of the statements that the trail needs.
+fn about_policies(lacks_grants: bool) -> Advice {
+    Advice::outside(if lacks_grants {
+        // CloudTrail answers the same for a key that does not exist.
+        "status.requiredStatements has what to add to the policies that Settle does not write. \
+         Check too that each resource named there exists."
+    } else {
+        "A new grant can take minutes to reach CloudTrail; if this lasts, look for a statement that denies it."
+    })
 }
 
 pub fn register_delegate(at: &Trail) -> Advice {

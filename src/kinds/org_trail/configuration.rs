@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 
 use super::Trail;
-use crate::{plan::Problem, setting::At};
 
 /// The name of the setting that writes it.
 pub const SETTING: &str = "configuration";
@@ -26,12 +25,12 @@ pub struct Configuration {
 }
 
 impl Configuration {
-    pub fn declared(at: &Trail, s3_bucket_name: Option<String>, kms_key_id: Option<String>) -> Self {
+    pub fn declared(at: &Trail) -> Self {
         let (spec, common) = (&at.spec, &at.spec.common);
         Self {
-            s3_bucket_name,
+            s3_bucket_name: spec.s3_bucket_name.clone(),
             s3_key_prefix: spec.s3_key_prefix.clone(),
-            kms_key_id,
+            kms_key_id: spec.kms_key_id.clone(),
             sns_topic_name: spec.sns_topic_name.as_deref().map(|topic| topic_arn(at, topic)),
             cloud_watch_logs_log_group_arn: spec.cloud_watch_logs_log_group_arn.as_deref().map(log_group_arn),
             cloud_watch_logs_role_arn: spec.cloud_watch_logs_role_arn.clone(),
@@ -48,9 +47,7 @@ impl Configuration {
             s3_key_prefix: text(trail.s3_key_prefix()),
             kms_key_id: text(trail.kms_key_id()),
             sns_topic_name: Some(topic_arn(at, trail.sns_topic_arn().unwrap_or_default())),
-            cloud_watch_logs_log_group_arn: Some(log_group_arn(
-                trail.cloud_watch_logs_log_group_arn().unwrap_or_default(),
-            )),
+            cloud_watch_logs_log_group_arn: text(trail.cloud_watch_logs_log_group_arn().map(log_group_arn).as_deref()),
             cloud_watch_logs_role_arn: text(trail.cloud_watch_logs_role_arn()),
             is_multi_region_trail: Some(trail.is_multi_region_trail == Some(true)),
             include_global_service_events: Some(trail.include_global_service_events == Some(true)),
@@ -73,13 +70,3 @@ fn topic_arn(at: &Trail, topic: &str) -> String {
 fn log_group_arn(arn: &str) -> String {
     if arn.is_empty() || arn.ends_with(":*") { arn.to_owned() } else { format!("{arn}:*") }
 }
-
-pub struct Resolved {
-    /// `None` in the preview of a new trail.
-    pub found: Option<aws_sdk_cloudtrail::types::Trail>,
-    /// The declared configuration, once its references are resolved and its grants in force.
-    pub configuration: Result<Configuration, Problem>,
-}
-
-/// A trail as its settings see it.
-pub type LiveTrail = At<Trail, Resolved>;

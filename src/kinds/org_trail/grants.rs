@@ -7,60 +7,55 @@ use super::{
     configuration::{self, Configuration},
 };
 use crate::{
-    api::{Kind, bucket::BucketSpec, ledger::Statements},
+    api::{bucket::BucketSpec, ledger::Statements, org_trail::OrgTrailSpec},
     aws::{Arn, AwsError, ErrorKind, call},
     plan::Problem,
     policy::grants,
-    reconcile::{Outcome, Permissions, Target},
+    reconcile::{Outcome, Referent, Request},
+    resource::Resource,
     statements::grants::{Need, keep_grants},
 };
 
-const GRANTS: &str = "grants";
-pub const PERMISSIONS: [Permissions; 4] = [
-    Permissions::BUCKET_POLICY.when(&["s3BucketRef"]),
-    Permissions::KEY_POLICY.when(&["kmsKeyRef"]),
-    Permissions { when: &["kmsKeyId"], reads: &["kms:DescribeKey"], writes: &[] },
-    Permissions::writes(&["cloudWatchLogsRoleArn"], &["iam:PassRole"]),
-];
+/// Whether the trail needs statements in a policy that Settle does not write. `key` is the one that it has in AWS.
+pub fn are_lacking(spec: &OrgTrailSpec, request: &Request, key: Option<&str>) -> bool {
+    let is_observed =
+        |target: Result<Referent, Problem>| target.is_ok_and(|target| target.object.common().observe_only);
+    let has_other_key = spec.kms_key_id.as_deref().or(key).is_some_and(|key| !key.is_empty());
+    !grants_access(spec)
+        || spec.s3_bucket_ref.as_ref().is_none_or(|bucket| is_observed(request.resolve(bucket)))
+        || spec.kms_key_ref.as_ref().map_or(has_other_key, |key| is_observed(request.resolve(key)))
+}
 
-/// Resolves the bucket and key, and returns the configuration once their policies let the trail in.
+fn grants_access(spec: &OrgTrailSpec) -> bool {
+    spec.grant_access != Some(false) && !spec.common.observe_only
+}
+
+/// Puts the bucket's name and the key's ARN in the configuration, and returns `Ok` once their policies let the trail in.
 pub async fn arrange(
     at: &Trail,
-    found: Option<&aws_sdk_cloudtrail::types::Trail>,
-    outcome: &mut Outcome<'_>,
-) -> Result<Configuration, Problem> {
+    declared: &mut Configuration,
+    actual: &Configuration,
+    outcome: &mut Outcome,
+) -> Result<(), Problem> {
     let spec = &at.spec;
-    let actual = found.map(|trail| Configuration::read(at, trail)).unwrap_or_default();
-    let bucket =
-        spec.s3_bucket_ref.as_ref().map(|bucket| at.references.resolve(Kind::Bucket, &bucket.name)).transpose();
+    let bucket = spec.s3_bucket_ref.as_ref().map(|bucket| at.request.resolve(bucket)).transpose();
     let bucket = bucket.map_err(|problem| problem.about("s3BucketRef"))?;
-    let key = spec.kms_key_ref.as_ref().map(|key| at.references.resolve(Kind::KmsKey, &key.name)).transpose();
+    let key = spec.kms_key_ref.as_ref().map(|key| at.request.resolve(key)).transpose();
     let key = key.map_err(|problem| problem.about("kmsKeyRef"))?;
-
-    let bucket_name = bucket.as_ref().map_or(spec.s3_bucket_name.clone(), |bucket| bucket.status.bucket_name.clone());
-    let key_arn = match (&key, &spec.kms_key_id) {
-        (Some(key), _) => Some(key.arn.clone()),
-        (None, Some(id)) => Some(
-            key_arn(at, id)
-                .await
-                .map_err(|error| Problem::from_error("kmsKeyId", &error).on_recheck(outcome.was_ready()))?,
-        ),
-        (None, None) => None,
-    };
-    let declared = Configuration::declared(at, bucket_name, key_arn);
+    if let Some(bucket) = &bucket {
+        declared.s3_bucket_name = bucket.status.bucket_name.clone();
+    }
+    if let Some(key) = &key {
+        declared.kms_key_id = Some(key.arn.clone());
+    } else if let Some(id) = &mut declared.kms_key_id {
+        let unread = |error| Problem::from_error("kmsKeyId", &error).on_recheck(outcome.was_ready());
+        *id = key_arn(at, id).await.map_err(unread)?;
+    }
 
     // Where the trail will log once the configuration is written.
-    let prefix_is_reset = outcome
-        .status
-        .ledger
-        .settings
-        .get(configuration::SETTING)
-        .is_some_and(|record| record.contains_key("s3KeyPrefix"));
-    let prefix = declared
-        .s3_key_prefix
-        .as_deref()
-        .or(actual.s3_key_prefix.as_deref().filter(|_| !prefix_is_reset))
-        .unwrap_or_default();
+    let is_prefix_ours = outcome.ledger_of(configuration::SETTING).contains_key("s3KeyPrefix");
+    let kept_prefix = actual.s3_key_prefix.as_deref().filter(|_| !is_prefix_ours);
+    let prefix = declared.s3_key_prefix.as_deref().or(kept_prefix).unwrap_or_default();
     let bucket_name = declared.s3_bucket_name.as_deref().or(actual.s3_bucket_name.as_deref()).unwrap_or_default();
     let key_arn = declared.kms_key_id.as_deref().or(actual.kms_key_id.as_deref()).unwrap_or_default();
 
@@ -83,17 +78,15 @@ pub async fn arrange(
     let is_moving = |key: &String| key != key_arn || actual.s3_bucket_name.as_deref() != Some(bucket_name);
     in_use.extend(actual.kms_key_id.clone().filter(is_moving).map(|arn| (arn, grants::trail_on_key(&at.arn, true))));
 
-    outcome.encrypts.extend(spec.kms_key_ref.as_ref().map(|key| (key.name.clone(), bucket_name.to_owned())));
-    let noted = spec.kms_key_ref.as_ref().map(|key| at.references.key_for_bucket(&key.name, bucket_name)).transpose();
-    let grants_access = spec.grant_access != Some(false) && !spec.common.observe_only;
-    keep_grants(outcome, &at.references, needs, &in_use, grants_access).map_err(|problem| problem.about(GRANTS))?;
-    noted.map_err(|problem| problem.about("kmsKeyRef"))?;
-    Ok(declared)
+    let noted = spec.kms_key_ref.as_ref().map(|key| at.request.key_for_bucket(key, bucket_name, outcome)).transpose();
+    let granted = keep_grants(outcome, &at.request, needs, &in_use, grants_access(spec));
+    granted.map_err(|problem| problem.about(Trail::GRANTS))?;
+    noted.map(drop).map_err(|problem| problem.about("kmsKeyRef"))
 }
 
 /// Whether CloudTrail may need to decrypt. Where the bucket's encryption is not declared, it may,
 /// unless Settle made the bucket and has never had reason to think so.
-fn may_use_bucket_key(at: &Trail, bucket: Option<&Target>, outcome: &Outcome<'_>) -> bool {
+fn may_use_bucket_key(at: &Trail, bucket: Option<&Referent>, outcome: &Outcome) -> bool {
     let Some(bucket) = bucket else { return true };
     let spec: BucketSpec = bucket.object.readable_spec();
     spec.encryption.map(|encryption| encryption.bucket_key_enabled).unwrap_or_else(|| {

@@ -10,18 +10,15 @@ macro_rules! cloudtrail {
 
 mod advice;
 mod configuration;
+pub mod gauges;
 mod grants;
-mod kind;
+pub mod import;
 mod resource;
 mod settings;
 
 use std::sync::Arc;
 
-use crate::{
-    api::org_trail::OrgTrailSpec,
-    aws::Session,
-    reconcile::{Outcome, References},
-};
+use crate::{api::org_trail::OrgTrailSpec, aws::Session, reconcile::Request, resource::Live};
 
 /// A trail, as one reconcile sees it.
 #[derive(Clone)]
@@ -38,14 +35,10 @@ pub struct Trail {
     /// Whether the Insights are declared, or are yet to be reset.
     manages_insights: bool,
     session: Arc<Session>,
-    references: References,
-    /// Whether somebody else must write some of the statements that it needs, as far as the status says.
+    request: Request,
+    /// Whether somebody else must write some of the statements that it needs.
     lacks_grants: bool,
 }
 
-impl Trail {
-    /// The trail once its grants have been arranged.
-    fn with_grants(&self, outcome: &Outcome<'_>) -> Self {
-        Self { lacks_grants: !outcome.status.required_statements.is_empty(), ..self.clone() }
-    }
-}
+/// Its metadata is `None` in the preview of a new trail.
+type LiveTrail = Live<Trail>;

@@ -4,125 +4,132 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use aws_sdk_cloudtrail::types::Tag;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
-    Trail, advice,
-    configuration::{Configuration, Resolved},
+    LiveTrail, Trail, advice,
+    configuration::Configuration,
     grants,
-    settings::{SETTINGS, configuration::Configured, logging},
+    settings::{SETTINGS, configuration::Configured, insight_selectors::Insights, logging},
 };
 use crate::{
-    api::{Reason, Tags},
+    api::{Reason, Status, Tags, ledger::Claim, org_trail::OrgTrailSpec},
     aws::{Advice, AwsError, ErrorKind, Optional},
     plan::{Halt, Problem, Refusals},
-    reconcile::{
-        Imported, Journal, OWNER_TAG, Outcome, Owner, Permissions,
-        permissions::{CREATES, DELETES},
-    },
-    resource::{Found, Resource, TagChange, command, create, delete},
-    setting::{At, Setting, Settings},
+    reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, ServiceLinkedRole, When},
+    resource::{Live, Lookup, Resource, TagChange, create, delete},
+    setting::{Registration, Setting},
 };
 
-const NOUN: &str = "trail";
 const NAME_INVALID: &str = "InvalidTrailNameException";
 const ARN_INVALID: &str = "CloudTrailARNInvalidException";
-pub const PERMISSIONS: [Permissions; 5] = [
-    Permissions {
-        when: &[],
-        reads: &["cloudtrail:ListTags", "cloudtrail:DescribeTrails"],
-        writes: &["cloudtrail:AddTags", "cloudtrail:RemoveTags"],
-    },
-    Permissions::ORGANIZATION,
-    // CloudTrail makes these calls in the caller's name when it creates or changes an organization trail.
-    Permissions::writes(
-        &[],
-        &["organizations:ListAccounts", "organizations:ListAWSServiceAccessForOrganization", "iam:GetRole"],
-    ),
-    Permissions::writes(&[CREATES], &["cloudtrail:CreateTrail"]),
-    Permissions::writes(&[DELETES], &["cloudtrail:DeleteTrail"]),
-];
-
-fn problem(error: AwsError) -> Halt {
-    Problem::from_error(NOUN, &error).into()
-}
 
 /// CloudTrail refuses an empty value, and takes a missing one to mean that.
-fn tag_list<'a>(tags: impl IntoIterator<Item = (&'a String, Option<&'a String>)>) -> Result<Vec<Tag>, AwsError> {
-    tags.into_iter()
-        .map(|(key, value)| {
-            Ok(Tag::builder().key(key).set_value(value.filter(|value| !value.is_empty()).cloned()).build()?)
-        })
-        .collect()
+fn tag_list(tags: &Tags) -> Result<Vec<Tag>, AwsError> {
+    let tag = |(key, value): (&String, &String)| Tag::builder().key(key).set_value(given(Some(value.clone()))).build();
+    Ok(tags.iter().map(tag).collect::<Result<_, _>>()?)
 }
 
-fn with_values(tags: &Tags) -> Result<Vec<Tag>, AwsError> {
-    tag_list(tags.iter().map(|(key, value)| (key, Some(value))))
+fn given(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.is_empty())
 }
 
 #[async_trait]
 impl Resource for Trail {
-    type Live = Option<aws_sdk_cloudtrail::types::Trail>;
+    type Spec = OrgTrailSpec;
+    type Metadata = Option<aws_sdk_cloudtrail::types::Trail>;
 
-    const NOUN: &'static str = NOUN;
+    const NOUN: &str = "trail";
+    const SETTINGS: &[Registration<LiveTrail>] = SETTINGS;
+    const PERMISSIONS: &[Permissions] = &[
+        Permissions::new(&["cloudtrail:ListTags"], &["cloudtrail:AddTags", "cloudtrail:RemoveTags"]),
+        Permissions::TRAILS,
+        // CloudTrail makes these calls in the caller's name when it creates or changes an organization trail.
+        Permissions::new(
+            &[],
+            &["organizations:ListAccounts", "organizations:ListAWSServiceAccessForOrganization", "iam:GetRole"],
+        ),
+        Permissions::new(&[], &["cloudtrail:CreateTrail"]).when(When::Creating),
+        Permissions::new(&[], &["cloudtrail:DeleteTrail"]).when(When::Deleting),
+        Permissions::BUCKET_POLICY.when(When::Declared(&["s3BucketRef"])),
+        Permissions::KEY_POLICY.when(When::Declared(&["kmsKeyRef"])),
+        Permissions::new(&["kms:DescribeKey"], &[]).when(When::Declared(&["kmsKeyId"])),
+        Permissions::new(&[], &["iam:PassRole"]).when(When::Declared(&["cloudWatchLogsRoleArn"])),
+    ];
 
-    async fn find(&self, outcome: &mut Outcome<'_>) -> Result<Option<Found<Self::Live>>, Halt> {
-        let is_new = outcome.status.ledger.creation.is_recent(outcome.now(), outcome.window);
-        let Some(trail) = self.get().await.unless(ErrorKind::NotFound).map_err(problem)? else {
+    async fn resolve(spec: OrgTrailSpec, request: &Request, outcome: &mut Outcome) -> Result<Self, Problem> {
+        let session = request.pinned_session(outcome).await?;
+        let declared_name = spec.trail_name.clone().unwrap_or_else(|| request.object.key.name.clone());
+        let name = outcome.status.trail_name.get_or_insert(declared_name).clone();
+        let mut organization = None;
+        if spec.is_organization_trail != Some(false) {
+            let unknown = |error| advice::without_organization(error).on_recheck(outcome.was_ready());
+            organization = Some(session.organization().await.map_err(unknown)?.clone());
+        }
+        let account = organization.as_ref().map_or(&session.account, |organization| &organization.management_account);
+        let ledger = &outcome.status.ledger;
+        Ok(Self {
+            arn: format!("arn:{}:cloudtrail:{}:{account}:trail/{name}", session.partition, session.region),
+            organization: organization.map(|organization| organization.id),
+            is_established: ledger.claim == Claim::Ours && !outcome.is_newly_created(),
+            manages_insights: spec.insight_selectors.is_some() || ledger.settings.contains_key(Insights::NAME),
+            lacks_grants: grants::are_lacking(&spec, request, None),
+            spec,
+            name,
+            session,
+            request: request.clone(),
+        })
+    }
+
+    fn unique_name(&self, _: &Status) -> String {
+        self.arn.clone()
+    }
+
+    async fn find(self: &Arc<Self>, outcome: &mut Outcome) -> Result<Lookup<Self>, Halt> {
+        let is_new = outcome.is_newly_created();
+        let Some(trail) = self.get().await.unless(ErrorKind::NotFound).map_err(Self::halt)? else {
             if !is_new {
                 logging::note_absence(self, outcome);
             }
-            return Ok(None);
+            return Ok(Lookup::Absent);
         };
-        let reads = [(Configured::NAME, Ok(Configured::items(&Configuration::read(self, &trail))))];
+        let reads = [(Configured::NAME, Ok(Configured::items(Configuration::read(self, &trail))))];
         let tags = self.read_tags(&self.arn).await.map_err(|error| match error.code.as_str() {
             // The trail shows, so this is no longer about its absence: a member may not read its tags.
             ARN_INVALID if !is_new => AwsError { kind: ErrorKind::Rejected, unsupported: true, ..error }
                 .advise(advice::register_delegate(self)),
             _ => error,
         });
+        let lacks_grants = grants::are_lacking(&self.spec, &self.request, trail.kms_key_id());
+        let found = Arc::new(Self { lacks_grants, ..Self::clone(self) });
         // Tags that cannot be read must not keep a trail from logging.
-        Ok(Some(Found { id: self.arn.clone(), arn: self.arn.clone(), tags, reads: reads.into(), live: Some(trail) }))
+        Ok(Lookup::Found(Live::new(&found, &self.arn, &self.arn, Some(trail)).with(tags, reads)))
     }
 
-    async fn create(&self, tags: &Tags, outcome: &mut Outcome<'_>, journal: &mut Journal<'_>) -> Result<(), Halt> {
-        let configuration = grants::arrange(self, None, outcome).await?;
-        let trail = self.with_grants(outcome);
-        let mut result =
-            create::attempt(outcome, journal, NOUN, tags, trail.create_trail(&configuration, tags)).await?;
-        if result.as_ref().is_err_and(|error| {
-            matches!(error.code.as_str(), "InvalidTagParameterException" | "TagsLimitExceededException")
-        }) {
-            let owner_only: Tags = tags.clone().into_iter().filter(|(key, _)| key == OWNER_TAG).collect();
-            result =
-                create::attempt(outcome, journal, NOUN, &owner_only, trail.create_trail(&configuration, &owner_only))
-                    .await?;
+    async fn create(&self, tags: &Tags, journal: &mut Journal) -> Result<(), Halt> {
+        let mut declared = Configuration::declared(self);
+        grants::arrange(self, &mut declared, &Configuration::default(), journal).await?;
+        let mut result = create::attempt(journal, Self::NOUN, tags, self.create_trail(declared.clone(), tags)).await?;
+        // A tag that CloudTrail refuses must not keep the trail from logging either.
+        let codes = ["InvalidTagParameterException", "TagsLimitExceededException"];
+        if result.as_ref().is_err_and(|error| codes.contains(&error.code.as_str())) {
+            let owner: Tags = tags.clone().into_iter().filter(|(key, _)| key == OWNER_TAG).collect();
+            result = create::attempt(journal, Self::NOUN, &owner, self.create_trail(declared, &owner)).await?;
         }
-        create::conclude(NOUN, result)
+        create::allow_existing(Self::NOUN, result)
     }
 
-    fn predicted(&self) -> Result<Found<Self::Live>, Problem> {
-        Ok(Found::bare(&self.arn, self.arn.clone(), None))
+    fn predicted(self: &Arc<Self>) -> Result<LiveTrail, Problem> {
+        Ok(Live::new(self, &self.arn, &self.arn, None))
     }
 
-    async fn import(&self, live: &Self::Live, into: &mut Imported) {
-        if live.as_ref().is_some_and(|trail| trail.recursive_logging == Some(false)) {
-            into.cannot_express("RecursiveLogging turned off");
-        }
-    }
-
-    async fn settings<'a>(&'a self, live: &'a Self::Live, outcome: &mut Outcome<'_>) -> Settings<'a> {
-        let is_organization_trail = live.as_ref().and_then(|trail| trail.is_organization_trail) == Some(true);
-        if live.is_some() && is_organization_trail != self.organization.is_some() {
-            let reason = if self.spec.common.observe_only { Reason::Drifted } else { Reason::InvalidSpec };
-            let message = format!("it is {is_organization_trail} in AWS, and Settle does not convert trails.");
-            let advice = Advice::spec("Create the object again with that value.");
-            outcome.report(Problem::new("isOrganizationTrail", reason, message).advise(advice));
-        }
-        let configuration = grants::arrange(self, live.as_ref(), outcome).await;
-        let resource = if configuration.is_ok() { self.with_grants(outcome) } else { self.clone() };
-        let at = Arc::new(At { resource, live: Resolved { found: live.clone(), configuration } });
-        SETTINGS.iter().map(|(_, setting)| setting(at.clone())).collect()
+    fn mismatches(at: &LiveTrail) -> Vec<Problem> {
+        let actual = at.metadata.as_ref().map(|trail| trail.is_organization_trail == Some(true));
+        let Some(actual) = actual.filter(|actual| *actual != at.organization.is_some()) else { return Vec::new() };
+        let reason = if at.spec.common.observe_only { Reason::Drifted } else { Reason::InvalidSpec };
+        let message = format!("it is {actual} in AWS, and Settle does not convert trails.");
+        let advice = Advice::spec("Create the object again with that value.");
+        vec![Problem::new("isOrganizationTrail", reason, message).advise(advice)]
     }
 
     async fn read_tags(&self, arn: &str) -> Result<Tags, AwsError> {
@@ -131,36 +138,27 @@ impl Resource for Trail {
         Ok(tags.map(|tag| (tag.key, tag.value.unwrap_or_default())).collect())
     }
 
-    async fn write_tags(&self, arn: &str, change: &TagChange) -> Result<Refusals, AwsError> {
-        let (removed, set) = (tag_list(change.remove.iter().map(|key| (key, None)))?, with_values(&change.set)?);
+    async fn write_tags(&self, arn: &str, change: &TagChange, _: &Journal) -> Result<Refusals, AwsError> {
+        let removed = change.remove.iter().map(|key| (key.clone(), String::new())).collect();
+        let (removed, set) = (tag_list(&removed)?, tag_list(&change.set)?);
         let remove = async { cloudtrail!(self, remove_tags().resource_id(arn).set_tags_list(Some(removed))).map(drop) };
         let set = async { cloudtrail!(self, add_tags().resource_id(arn).set_tags_list(Some(set))).map(drop) };
         Ok(change.apply(remove, set).await)
     }
 
-    fn handover(&self, found: &Found<Self::Live>, owner: &Owner) -> String {
-        let tags = json!([{"Key": OWNER_TAG, "Value": owner.to_string()}]).to_string();
-        command([
-            "aws",
-            "cloudtrail",
-            "add-tags",
-            "--region",
-            &self.session.region,
-            "--resource-id",
-            &found.arn,
-            "--tags-list",
-            &tags,
-        ])
+    fn handover(at: &LiveTrail, owner: &str) -> String {
+        let (region, tags) = (&at.session.region, json!([{"Key": OWNER_TAG, "Value": owner}]).to_string());
+        let arguments = shell_words::join(["--region", region, "--resource-id", &at.arn, "--tags-list", &tags]);
+        format!("aws cloudtrail add-tags {arguments}")
     }
 
-    async fn delete(
-        &self,
-        _: &Found<Self::Live>,
-        outcome: &mut Outcome<'_>,
-        journal: &mut Journal<'_>,
-    ) -> Result<(), Halt> {
-        delete::announce(outcome, journal, NOUN).await?;
-        cloudtrail!(self, delete_trail().name(&self.arn)).map(drop).map_err(problem)
+    async fn delete(at: &LiveTrail, journal: &mut Journal) -> Result<(), Halt> {
+        delete::announce(journal, Self::NOUN).await?;
+        cloudtrail!(at, delete_trail().name(&at.arn)).map(drop).map_err(Self::halt)
+    }
+
+    fn service_linked_role(_: Option<&Value>) -> Option<ServiceLinkedRole> {
+        Some(ServiceLinkedRole { sid: "CloudTrailRole", service: "cloudtrail.amazonaws.com" })
     }
 }
 
@@ -181,23 +179,22 @@ impl Trail {
         }
     }
 
-    async fn create_trail(&self, configuration: &Configuration, tags: &Tags) -> Result<(), AwsError> {
-        let given = |text: &Option<String>| text.clone().filter(|text| !text.is_empty());
+    async fn create_trail(&self, configuration: Configuration, tags: &Tags) -> Result<(), AwsError> {
         let created = cloudtrail!(
             self,
             create_trail()
                 .name(&self.name)
                 .is_organization_trail(self.organization.is_some())
-                .set_s3_bucket_name(given(&configuration.s3_bucket_name))
-                .set_s3_key_prefix(given(&configuration.s3_key_prefix))
-                .set_kms_key_id(given(&configuration.kms_key_id))
-                .set_sns_topic_name(given(&configuration.sns_topic_name))
-                .set_cloud_watch_logs_log_group_arn(given(&configuration.cloud_watch_logs_log_group_arn))
-                .set_cloud_watch_logs_role_arn(given(&configuration.cloud_watch_logs_role_arn))
+                .set_s3_bucket_name(given(configuration.s3_bucket_name))
+                .set_s3_key_prefix(given(configuration.s3_key_prefix))
+                .set_kms_key_id(given(configuration.kms_key_id))
+                .set_sns_topic_name(given(configuration.sns_topic_name))
+                .set_cloud_watch_logs_log_group_arn(given(configuration.cloud_watch_logs_log_group_arn))
+                .set_cloud_watch_logs_role_arn(given(configuration.cloud_watch_logs_role_arn))
                 .set_is_multi_region_trail(configuration.is_multi_region_trail)
                 .set_include_global_service_events(configuration.include_global_service_events)
                 .set_enable_log_file_validation(configuration.enable_log_file_validation)
-                .set_tags_list(Some(with_values(tags)?))
+                .set_tags_list(Some(tag_list(tags)?))
         );
         created.map(drop).map_err(|error| match error.kind {
             // A second try has cured this. If none does, the object must not wait for ever without a word.

@@ -1,20 +1,27 @@
 use aws_sdk_s3::types as s3;
 
 use crate::{
-    api::bucket::{Analytics, AnalyticsBucket, DataExport, Destination, Filter, StorageClassAnalysis},
+    api::{
+        bucket::{
+            Analytics, AnalyticsBucket, DataExport, Destination, ExportFormat, Filter, SchemaVersion,
+            StorageClassAnalysis,
+        },
+        from_sdk, to_sdk,
+    },
     aws::{AwsError, Page},
     kinds::bucket::{
-        Bucket,
+        LiveBucket,
         filter::{self, Form, given},
     },
     plan::Problem,
+    reconcile::Outcome,
     setting::{Defaults, KeyedSetting},
 };
 
 pub struct Analyses;
 
 impl KeyedSetting for Analyses {
-    type Target = Bucket;
+    type Live = LiveBucket;
     type Entry = Analytics;
 
     const NAME: &str = "analytics";
@@ -25,28 +32,29 @@ impl KeyedSetting for Analyses {
         ("storageClassAnalysis.dataExport.destination.s3BucketDestination.format", r#""CSV""#),
     ];
 
-    fn declared(at: &Bucket) -> Result<Vec<Analytics>, Problem> {
-        let mut entries = at.spec.analytics.clone();
-        for export in entries.iter_mut().filter_map(|entry| entry.storage_class_analysis.data_export.as_mut()) {
+    fn declared(at: &LiveBucket) -> Vec<Analytics> {
+        at.spec.analytics.clone()
+    }
+
+    fn resolve(at: &LiveBucket, entry: &mut Analytics, _: &mut Outcome) -> Result<(), Problem> {
+        if let Some(export) = &mut entry.storage_class_analysis.data_export {
             let to = &mut export.destination.s3_bucket_destination;
-            to.bucket = at
-                .bucket_named(to.bucket_ref.take().as_ref(), to.bucket.as_deref())?
-                .map(|name| at.session.bucket_arn(&name));
+            to.bucket = Some(at.session.bucket_arn(&at.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?));
         }
-        Ok(entries)
+        Ok(())
     }
 
     fn canonical(entry: &mut Analytics) {
         entry.filter.prefix = given(entry.filter.prefix.take());
         if let Some(export) = &mut entry.storage_class_analysis.data_export {
-            export.output_schema_version.get_or_insert_with(|| "V_1".into());
+            export.output_schema_version.get_or_insert(SchemaVersion::V1);
             let to = &mut export.destination.s3_bucket_destination;
-            to.format.get_or_insert_with(|| "CSV".into());
+            to.format.get_or_insert(ExportFormat::Csv);
             to.prefix = given(to.prefix.take());
         }
     }
 
-    async fn page(at: &Bucket, token: Option<String>) -> Result<Page<Analytics>, AwsError> {
+    async fn page(at: &LiveBucket, token: Option<String>) -> Result<Page<Analytics>, AwsError> {
         let page = s3!(at, list_bucket_analytics_configurations().set_continuation_token(token))?;
         let entry = |read: s3::AnalyticsConfiguration| Analytics {
             id: read.id,
@@ -60,13 +68,11 @@ impl KeyedSetting for Analyses {
                 data_export: read.storage_class_analysis.and_then(read_export),
             },
         };
-        Ok((
-            page.analytics_configuration_list.map(|list| list.into_iter().map(entry).collect()),
-            page.next_continuation_token,
-        ))
+        let entries = page.analytics_configuration_list.into_iter().flatten().map(entry);
+        Ok((Some(entries.collect()), page.next_continuation_token))
     }
 
-    async fn put(at: &Bucket, entry: Analytics) -> Result<(), AwsError> {
+    async fn put(at: &LiveBucket, entry: Analytics) -> Result<(), AwsError> {
         let filter = match filter::form(entry.filter)? {
             Form::All => None,
             Form::Prefix(prefix) => Some(s3::AnalyticsFilter::Prefix(prefix)),
@@ -85,7 +91,7 @@ impl KeyedSetting for Analyses {
             .map(drop)
     }
 
-    async fn delete(at: &Bucket, id: &str) -> Result<(), AwsError> {
+    async fn delete(at: &LiveBucket, id: &str) -> Result<(), AwsError> {
         s3!(at, delete_bucket_analytics_configuration().id(id)).map(drop)
     }
 }
@@ -97,11 +103,11 @@ fn read_export(analysis: s3::StorageClassAnalysis) -> Option<DataExport> {
         bucket_ref: None,
         bucket: Some(to.bucket),
         bucket_account_id: to.bucket_account_id,
-        format: Some(to.format.to_string()),
+        format: Some(from_sdk(to.format)),
         prefix: to.prefix,
     };
     Some(DataExport {
-        output_schema_version: Some(export.output_schema_version.to_string()),
+        output_schema_version: Some(from_sdk(export.output_schema_version)),
         destination: Destination { s3_bucket_destination },
     })
 }
@@ -111,10 +117,10 @@ fn write_export(export: DataExport) -> Result<s3::StorageClassAnalysisDataExport
     let bucket = s3::AnalyticsS3BucketDestination::builder()
         .set_bucket(to.bucket)
         .set_bucket_account_id(to.bucket_account_id)
-        .set_format(to.format.as_deref().map(Into::into))
+        .set_format(to.format.map(to_sdk))
         .set_prefix(to.prefix);
     let written = s3::StorageClassAnalysisDataExport::builder()
-        .set_output_schema_version(export.output_schema_version.as_deref().map(Into::into))
+        .set_output_schema_version(export.output_schema_version.map(to_sdk))
         .destination(s3::AnalyticsExportDestination::builder().s3_bucket_destination(bucket.build()?).build());
     Ok(written.build()?)
 }

@@ -1,14 +1,17 @@
-use std::collections::BTreeSet;
-
 use aws_sdk_s3::types::{
     BlockedEncryptionTypes, ServerSideEncryptionByDefault, ServerSideEncryptionConfiguration, ServerSideEncryptionRule,
 };
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    api::{
+        bucket::{EncryptionType, SseAlgorithm},
+        from_sdk, to_sdk,
+    },
     aws::{Arn, AwsError, Optional},
-    kinds::bucket::Bucket,
+    kinds::bucket::LiveBucket,
     plan::Problem,
+    reconcile::Outcome,
     setting::{ALWAYS_WRITTEN, Defaults, Setting, Shape},
 };
 
@@ -19,19 +22,15 @@ pub struct DefaultEncryption;
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Rule {
-    sse_algorithm: String,
+    sse_algorithm: SseAlgorithm,
     /// Empty for none.
     kms_key_id: String,
     bucket_key_enabled: bool,
-    blocked_encryption_types: Option<Vec<String>>,
-}
-
-fn blocked<T: ToString>(types: &[T]) -> Vec<String> {
-    types.iter().map(T::to_string).filter(|name| name != "NONE").collect()
+    blocked_encryption_types: Option<Vec<EncryptionType>>,
 }
 
 impl Setting for DefaultEncryption {
-    type Target = Bucket;
+    type Live = LiveBucket;
     type Value = Rule;
 
     const NAME: &str = "encryption";
@@ -40,60 +39,64 @@ impl Setting for DefaultEncryption {
     const DEFAULTS: Defaults = &[("kmsKeyId", r#""""#), ("blockedEncryptionTypes", ALWAYS_WRITTEN)];
     const SHAPE: Shape = Shape::Members;
 
-    fn declared(at: &Bucket) -> Result<Option<Rule>, Problem> {
-        let Some(encryption) = &at.spec.encryption else { return Ok(None) };
-        let kms_key_id = match &encryption.kms_key_ref {
-            Some(key) => at.references.key_for_bucket(&key.name, &at.name)?,
-            None => encryption.kms_key_id.clone().unwrap_or_default(),
-        };
-        // S3 accepts such a key, and then fails every upload.
-        if let Some(key) = Arn::parse(&kms_key_id).filter(|key| key.region != at.session.region) {
-            return Err(Problem::invalid(
-                Self::NAME,
-                format!(
-                    "the key is in {}, and the bucket in {}; they must share a region",
-                    key.region, at.session.region
-                ),
-            ));
-        }
-        Ok(Some(Rule {
-            sse_algorithm: encryption
-                .sse_algorithm
-                .clone()
-                .unwrap_or_else(|| if kms_key_id.is_empty() { "AES256" } else { "aws:kms" }.into()),
+    fn declared(at: &LiveBucket) -> Option<Rule> {
+        let encryption = at.spec.encryption.clone()?;
+        let kms_key_id = encryption.kms_key_id.unwrap_or_default();
+        let has_key = encryption.kms_key_ref.is_some() || !kms_key_id.is_empty();
+        let algorithm = if has_key { SseAlgorithm::Kms } else { SseAlgorithm::Aes256 };
+        Some(Rule {
+            sse_algorithm: encryption.sse_algorithm.unwrap_or(algorithm),
             kms_key_id,
             bucket_key_enabled: encryption.bucket_key_enabled,
-            blocked_encryption_types: encryption.blocked_encryption_types.as_deref().map(blocked),
-        }))
+            blocked_encryption_types: encryption.blocked_encryption_types,
+        })
+    }
+
+    async fn resolve(at: &LiveBucket, declared: &mut Option<Rule>, outcome: &mut Outcome) -> Result<(), Problem> {
+        let Some((rule, encryption)) = declared.as_mut().zip(at.spec.encryption.as_ref()) else { return Ok(()) };
+        if let Some(key) = &encryption.kms_key_ref {
+            rule.kms_key_id = at.request.key_for_bucket(key, &at.name, outcome)?;
+        }
+        // S3 accepts a key of another region, and then fails every upload.
+        let region = &at.session.region;
+        if let Some(key) = Arn::parse(&rule.kms_key_id).filter(|key| key.region != region) {
+            let cause = format!("the key is in {}, and the bucket in {region}; they must share a region", key.region);
+            return Err(Problem::invalid(Self::NAME, cause));
+        }
+        Ok(())
+    }
+
+    fn canonical(rule: &mut Rule) {
+        if let Some(blocked) = &mut rule.blocked_encryption_types {
+            blocked.retain(|blocked| *blocked != EncryptionType::None);
+        }
     }
 
     fn reset() -> Option<Rule> {
         None
     }
 
-    async fn read(at: &Bucket) -> Result<Rule, AwsError> {
+    async fn read(at: &LiveBucket) -> Result<Rule, AwsError> {
         let output = s3!(at, get_bucket_encryption()).absent_on("ServerSideEncryptionConfigurationNotFoundError")?;
         let rule = output.and_then(|output| output.server_side_encryption_configuration?.rules.into_iter().next());
         let rule = rule.unwrap_or_else(|| ServerSideEncryptionRule::builder().build());
         let default = rule.apply_server_side_encryption_by_default;
+        let blocked = rule.blocked_encryption_types.and_then(|types| types.encryption_type).unwrap_or_default();
         Ok(Rule {
-            sse_algorithm: default.as_ref().map_or("AES256".into(), |default| default.sse_algorithm.to_string()),
+            sse_algorithm: default.as_ref().map_or(SseAlgorithm::Aes256, |default| from_sdk(&default.sse_algorithm)),
             kms_key_id: default.and_then(|default| default.kms_master_key_id).unwrap_or_default(),
             bucket_key_enabled: rule.bucket_key_enabled == Some(true),
-            blocked_encryption_types: Some(
-                rule.blocked_encryption_types.map(|types| blocked(types.encryption_type())).unwrap_or_default(),
-            ),
+            blocked_encryption_types: Some(blocked.into_iter().map(from_sdk).collect()),
         })
     }
 
-    async fn write(at: &Bucket, goal: Rule, _: &BTreeSet<String>) -> Result<(), AwsError> {
+    async fn write(at: &LiveBucket, goal: Rule) -> Result<(), AwsError> {
         let default = ServerSideEncryptionByDefault::builder()
-            .sse_algorithm(goal.sse_algorithm.as_str().into())
+            .sse_algorithm(to_sdk(goal.sse_algorithm))
             .set_kms_master_key_id(Some(goal.kms_key_id).filter(|id| !id.is_empty()));
-        let types =
-            goal.blocked_encryption_types.filter(|types| !types.is_empty()).unwrap_or_else(|| vec!["NONE".into()]);
-        let blocked = BlockedEncryptionTypes::builder()
-            .set_encryption_type(Some(types.iter().map(|name| name.as_str().into()).collect()));
+        let types = goal.blocked_encryption_types.filter(|types| !types.is_empty());
+        let types = types.unwrap_or(vec![EncryptionType::None]).into_iter().map(to_sdk);
+        let blocked = BlockedEncryptionTypes::builder().set_encryption_type(Some(types.collect()));
         let rule = ServerSideEncryptionRule::builder()
             .apply_server_side_encryption_by_default(default.build()?)
             .bucket_key_enabled(goal.bucket_key_enabled)

@@ -1,20 +1,22 @@
 use aws_sdk_s3::types as s3;
 
 use crate::{
-    api::bucket::{IntelligentTiering, Tiering},
+    api::{
+        bucket::{IntelligentTiering, RuleStatus, Tiering},
+        from_sdk, to_sdk,
+    },
     aws::{AwsError, Page},
     kinds::bucket::{
-        Bucket,
+        LiveBucket,
         filter::{self, Form, given},
     },
-    plan::Problem,
     setting::{Defaults, KeyedSetting},
 };
 
 pub struct Tierings;
 
 impl KeyedSetting for Tierings {
-    type Target = Bucket;
+    type Live = LiveBucket;
     type Entry = IntelligentTiering;
 
     const NAME: &str = "intelligentTiering";
@@ -22,68 +24,63 @@ impl KeyedSetting for Tierings {
     const WRITES: &[&str] = &["s3:PutIntelligentTieringConfiguration"];
     const DEFAULTS: Defaults = &[("status", r#""Enabled""#)];
 
-    fn declared(at: &Bucket) -> Result<Vec<IntelligentTiering>, Problem> {
-        Ok(at.spec.intelligent_tiering.clone())
+    fn declared(at: &LiveBucket) -> Vec<IntelligentTiering> {
+        at.spec.intelligent_tiering.clone()
     }
 
     fn canonical(entry: &mut IntelligentTiering) {
-        entry.status.get_or_insert_with(|| "Enabled".into());
+        entry.status.get_or_insert(RuleStatus::Enabled);
         entry.filter.prefix = given(entry.filter.prefix.take());
         entry.tierings.sort();
     }
 
-    async fn page(at: &Bucket, token: Option<String>) -> Result<Page<IntelligentTiering>, AwsError> {
+    async fn page(at: &LiveBucket, token: Option<String>) -> Result<Page<IntelligentTiering>, AwsError> {
         let page = s3!(at, list_bucket_intelligent_tiering_configurations().set_continuation_token(token))?;
         let filter = |read: s3::IntelligentTieringFilter| match read.and {
             Some(and) => filter::read(and.prefix, and.tags.into_iter().flatten()),
             None => filter::read(read.prefix, read.tag),
         };
+        let tiering = |read: s3::Tiering| Tiering { access_tier: from_sdk(read.access_tier), days: read.days };
         let entry = |read: s3::IntelligentTieringConfiguration| IntelligentTiering {
             id: read.id,
-            status: Some(read.status.to_string()),
+            status: Some(from_sdk(read.status)),
             filter: read.filter.map(filter).unwrap_or_default(),
-            tierings: read
-                .tierings
-                .into_iter()
-                .map(|read| Tiering { access_tier: read.access_tier.to_string(), days: read.days })
-                .collect(),
+            tierings: read.tierings.into_iter().map(tiering).collect(),
         };
-        Ok((
-            page.intelligent_tiering_configuration_list.map(|list| list.into_iter().map(entry).collect()),
-            page.next_continuation_token,
-        ))
+        let entries = page.intelligent_tiering_configuration_list.into_iter().flatten().map(entry);
+        Ok((Some(entries.collect()), page.next_continuation_token))
     }
 
-    async fn put(at: &Bucket, entry: IntelligentTiering) -> Result<(), AwsError> {
+    async fn put(at: &LiveBucket, entry: IntelligentTiering) -> Result<(), AwsError> {
         let filter = s3::IntelligentTieringFilter::builder();
         let filter = match filter::form(entry.filter)? {
             Form::All => None,
             Form::Prefix(prefix) => Some(filter.prefix(prefix).build()),
             Form::Tag(tag) => Some(filter.tag(tag).build()),
-            Form::And(prefix, tags) => Some(
-                filter
-                    .and(s3::IntelligentTieringAndOperator::builder().set_prefix(prefix).set_tags(tags).build())
-                    .build(),
-            ),
+            Form::And(prefix, tags) => {
+                let and = s3::IntelligentTieringAndOperator::builder().set_prefix(prefix).set_tags(tags);
+                Some(filter.and(and.build()).build())
+            }
         };
-        let tierings = entry.tierings.iter().map(|tiering| {
-            s3::Tiering::builder().access_tier(tiering.access_tier.as_str().into()).days(tiering.days).build()
-        });
+        let tiering =
+            |tiering: Tiering| s3::Tiering::builder().access_tier(to_sdk(tiering.access_tier)).days(tiering.days);
+        let tierings = entry.tierings.into_iter().map(|declared| tiering(declared).build());
         let configuration = s3::IntelligentTieringConfiguration::builder()
             .id(&entry.id)
-            .set_status(entry.status.as_deref().map(Into::into))
+            .set_status(entry.status.map(to_sdk))
             .set_filter(filter)
-            .set_tierings(Some(tierings.collect::<Result<_, _>>()?));
+            .set_tierings(Some(tierings.collect::<Result<_, _>>()?))
+            .build()?;
         s3!(
             at,
             put_bucket_intelligent_tiering_configuration()
                 .id(&entry.id)
-                .intelligent_tiering_configuration(configuration.build()?)
+                .intelligent_tiering_configuration(configuration)
         )
         .map(drop)
     }
 
-    async fn delete(at: &Bucket, id: &str) -> Result<(), AwsError> {
+    async fn delete(at: &LiveBucket, id: &str) -> Result<(), AwsError> {
         s3!(at, delete_bucket_intelligent_tiering_configuration().id(id)).map(drop)
     }
 }

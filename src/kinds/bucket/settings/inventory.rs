@@ -1,19 +1,23 @@
 use aws_sdk_s3::types as s3;
 
 use crate::{
-    api::bucket::{
-        Destination, Flag, Inventory, InventoryBucket, InventoryEncryption, InventoryKey, PrefixFilter, Schedule,
+    api::{
+        bucket::{
+            Destination, Flag, Inventory, InventoryBucket, InventoryEncryption, InventoryKey, PrefixFilter, Schedule,
+        },
+        from_sdk, to_sdk,
     },
     aws::{AwsError, Page},
-    kinds::bucket::{Bucket, filter::given},
+    kinds::bucket::{LiveBucket, filter::given},
     plan::Problem,
+    reconcile::Outcome,
     setting::{ALWAYS_WRITTEN, Defaults, KeyedSetting, as_set},
 };
 
 pub struct Inventories;
 
 impl KeyedSetting for Inventories {
-    type Target = Bucket;
+    type Live = LiveBucket;
     type Entry = Inventory;
 
     const NAME: &str = "inventory";
@@ -22,18 +26,20 @@ impl KeyedSetting for Inventories {
     const DEFAULTS: Defaults =
         &[("isEnabled", "true"), ("destination.s3BucketDestination.encryption.sses3", ALWAYS_WRITTEN)];
 
-    fn declared(at: &Bucket) -> Result<Vec<Inventory>, Problem> {
-        let mut entries = at.spec.inventory.clone();
-        for to in entries.iter_mut().map(|entry| &mut entry.destination.s3_bucket_destination) {
-            let name = at.bucket_named(to.bucket_ref.take().as_ref(), to.bucket.as_deref())?.unwrap_or_default();
-            if let Some(key) = to.encryption.as_mut().and_then(|encryption| encryption.ssekms.as_mut())
-                && let Some(reference) = key.kms_key_ref.take()
-            {
-                key.key_id = Some(at.references.key_for_bucket(&reference.name, &name)?);
-            }
-            to.bucket = Some(at.session.bucket_arn(&name));
+    fn declared(at: &LiveBucket) -> Vec<Inventory> {
+        at.spec.inventory.clone()
+    }
+
+    fn resolve(at: &LiveBucket, entry: &mut Inventory, outcome: &mut Outcome) -> Result<(), Problem> {
+        let to = &mut entry.destination.s3_bucket_destination;
+        let name = at.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?;
+        to.bucket = Some(at.session.bucket_arn(&name));
+        if let Some(key) = to.encryption.as_mut().and_then(|encryption| encryption.ssekms.as_mut())
+            && let Some(reference) = key.kms_key_ref.take()
+        {
+            key.key_id = Some(at.request.key_for_bucket(&reference, &name, outcome)?);
         }
-        Ok(entries)
+        Ok(())
     }
 
     fn canonical(entry: &mut Inventory) {
@@ -44,33 +50,28 @@ impl KeyedSetting for Inventories {
         as_set(&mut entry.optional_fields);
     }
 
-    async fn page(at: &Bucket, token: Option<String>) -> Result<Page<Inventory>, AwsError> {
+    async fn page(at: &LiveBucket, token: Option<String>) -> Result<Page<Inventory>, AwsError> {
         let page = s3!(at, list_bucket_inventory_configurations().set_continuation_token(token))?;
-        Ok((
-            page.inventory_configuration_list.map(|list| list.into_iter().filter_map(read_entry).collect()),
-            page.next_continuation_token,
-        ))
+        let entries = page.inventory_configuration_list.into_iter().flatten().filter_map(read_entry);
+        Ok((Some(entries.collect()), page.next_continuation_token))
     }
 
-    async fn put(at: &Bucket, entry: Inventory) -> Result<(), AwsError> {
+    async fn put(at: &LiveBucket, entry: Inventory) -> Result<(), AwsError> {
+        let filter = entry.filter.prefix.map(|prefix| s3::InventoryFilter::builder().prefix(prefix).build());
         let configuration = s3::InventoryConfiguration::builder()
             .id(&entry.id)
             .set_is_enabled(entry.is_enabled)
-            .included_object_versions(entry.included_object_versions.as_str().into())
-            .schedule(s3::InventorySchedule::builder().frequency(entry.schedule.frequency.as_str().into()).build()?)
-            .set_filter(
-                entry.filter.prefix.map(|prefix| s3::InventoryFilter::builder().prefix(prefix).build()).transpose()?,
-            )
+            .included_object_versions(to_sdk(entry.included_object_versions))
+            .schedule(s3::InventorySchedule::builder().frequency(to_sdk(entry.schedule.frequency)).build()?)
+            .set_filter(filter.transpose()?)
             .destination(write_destination(entry.destination.s3_bucket_destination)?);
-        let configuration = entry
-            .optional_fields
-            .iter()
-            .fold(configuration, |configuration, field| configuration.optional_fields(field.as_str().into()));
+        let configuration =
+            entry.optional_fields.iter().map(to_sdk).fold(configuration, |all, field| all.optional_fields(field));
         s3!(at, put_bucket_inventory_configuration().id(&entry.id).inventory_configuration(configuration.build()?))
             .map(drop)
     }
 
-    async fn delete(at: &Bucket, id: &str) -> Result<(), AwsError> {
+    async fn delete(at: &LiveBucket, id: &str) -> Result<(), AwsError> {
         s3!(at, delete_bucket_inventory_configuration().id(id)).map(drop)
     }
 }
@@ -85,15 +86,15 @@ fn read_entry(read: s3::InventoryConfiguration) -> Option<Inventory> {
         bucket_ref: None,
         bucket: Some(to.bucket),
         account_id: to.account_id,
-        format: to.format.to_string(),
+        format: from_sdk(to.format),
         prefix: to.prefix,
         encryption: to.encryption.map(encryption),
     };
     Some(Inventory {
         id: read.id,
         is_enabled: Some(read.is_enabled),
-        included_object_versions: read.included_object_versions.to_string(),
-        schedule: Schedule { frequency: read.schedule?.frequency.to_string() },
+        included_object_versions: from_sdk(read.included_object_versions),
+        schedule: Schedule { frequency: from_sdk(read.schedule?.frequency) },
         filter: PrefixFilter { prefix: read.filter.map(|filter| filter.prefix) },
         optional_fields: read.optional_fields.iter().flatten().map(ToString::to_string).collect(),
         destination: Destination { s3_bucket_destination },
@@ -101,20 +102,17 @@ fn read_entry(read: s3::InventoryConfiguration) -> Option<Inventory> {
 }
 
 fn write_destination(to: InventoryBucket) -> Result<s3::InventoryDestination, AwsError> {
-    let encryption = |encryption: InventoryEncryption| {
-        let key = encryption.ssekms.map(|key| s3::Ssekms::builder().set_key_id(key.key_id).build()).transpose();
-        key.map(|key| {
-            s3::InventoryEncryption::builder()
-                .set_sses3(encryption.sses3.map(|_| s3::Sses3::builder().build()))
-                .set_ssekms(key)
-                .build()
-        })
-    };
+    let mut encryption = None;
+    if let Some(InventoryEncryption { sses3, ssekms }) = to.encryption {
+        let key = ssekms.map(|key| s3::Ssekms::builder().set_key_id(key.key_id).build()).transpose()?;
+        let by_s3 = sses3.map(|_| s3::Sses3::builder().build());
+        encryption = Some(s3::InventoryEncryption::builder().set_sses3(by_s3).set_ssekms(key).build());
+    }
     let bucket = s3::InventoryS3BucketDestination::builder()
         .set_bucket(to.bucket)
         .set_account_id(to.account_id)
-        .format(to.format.as_str().into())
+        .format(to_sdk(to.format))
         .set_prefix(to.prefix)
-        .set_encryption(to.encryption.map(encryption).transpose()?);
+        .set_encryption(encryption);
     Ok(s3::InventoryDestination::builder().s3_bucket_destination(bucket.build()?).build())
 }

@@ -1,36 +1,30 @@
-use std::collections::BTreeSet;
-
 use aws_sdk_s3::{
     primitives::{DateTime, DateTimeFormat},
     types as s3,
 };
-use serde_json::Value;
+use serde_json::json;
 
 use super::versioning::{self, Versioning};
 use crate::{
-    api::bucket::{
-        AbortUpload, Expiration, Lifecycle, LifecycleFilter, LifecycleRule, NoncurrentExpiration, NoncurrentTransition,
-        Transition,
+    api::{
+        bucket::{
+            AbortUpload, Expiration, Lifecycle, LifecycleFilter, LifecycleRule, MinimumObjectSize,
+            NoncurrentExpiration, NoncurrentTransition, RuleStatus, Transition,
+        },
+        from_sdk, to_sdk,
     },
     aws::{AwsError, ErrorKind, Optional},
     kinds::bucket::{
-        Bucket,
+        LiveBucket,
         filter::{tag_map, tag_set},
     },
-    plan::Problem,
     setting::{ALWAYS_WRITTEN, Defaults, Setting},
 };
 
 pub struct Rules;
 
-impl Rules {
-    pub fn has_any(at: &Bucket) -> bool {
-        at.spec.lifecycle.as_ref().is_some_and(|lifecycle| !lifecycle.rules.is_empty())
-    }
-}
-
 impl Setting for Rules {
-    type Target = Bucket;
+    type Live = LiveBucket;
     type Value = Lifecycle;
 
     const NAME: &str = super::names::LIFECYCLE;
@@ -42,8 +36,26 @@ impl Setting for Rules {
         ("rules.expiration", ALWAYS_WRITTEN),
     ];
 
-    fn declared(at: &Bucket) -> Result<Option<Lifecycle>, Problem> {
-        Ok(at.spec.lifecycle.clone().map(canonical))
+    fn declared(at: &LiveBucket) -> Option<Lifecycle> {
+        at.spec.lifecycle.clone()
+    }
+
+    fn canonical(lifecycle: &mut Lifecycle) {
+        if lifecycle.rules.is_empty() {
+            *lifecycle = Lifecycle::default();
+            return;
+        }
+        lifecycle.transition_default_minimum_object_size.get_or_insert(MinimumObjectSize::AllStorageClasses128K);
+        lifecycle.rules.sort_by(|a, b| a.id.cmp(&b.id));
+        for rule in &mut lifecycle.rules {
+            rule.status.get_or_insert(RuleStatus::Enabled);
+            rule.filter.prefix.take_if(|prefix| prefix.is_empty());
+            let moves = rule.transitions.iter_mut().map(|transition| &mut transition.date);
+            let dates = moves.chain(rule.expiration.iter_mut().map(|expiration| &mut expiration.date));
+            dates.flatten().for_each(|date| date.truncate(date.find('T').unwrap_or(date.len())));
+            rule.transitions.sort();
+            rule.noncurrent_version_transitions.sort();
+        }
     }
 
     fn reset() -> Option<Lifecycle> {
@@ -51,38 +63,36 @@ impl Setting for Rules {
     }
 
     /// Without versioning, an expiration deletes for good.
-    fn needs(at: &Bucket) -> &'static [&'static str] {
-        if Self::has_any(at) && !versioning::is_to_be_suspended(at) { &[Versioning::NAME] } else { &[] }
+    fn needs(at: &LiveBucket) -> &'static [&'static str] {
+        let has_rules = at.spec.lifecycle.as_ref().is_some_and(|lifecycle| !lifecycle.rules.is_empty());
+        if has_rules && !versioning::is_to_be_suspended(at) { &[Versioning::NAME] } else { &[] }
     }
 
-    fn warning(_: &str, before: &Value, after: &Value) -> Option<&'static str> {
-        let expires = |rule: &&Value| {
-            rule["status"] == "Enabled"
-                && (!rule["expiration"].is_null() || !rule["noncurrentVersionExpiration"].is_null())
+    fn warning(before: Option<Lifecycle>, after: Lifecycle) -> Option<&'static str> {
+        let earlier: Vec<_> = before.unwrap_or_default().rules.iter().map(|rule| json!(rule)).collect();
+        let expires = |rule: &&LifecycleRule| {
+            rule.status == Some(RuleStatus::Enabled)
+                && (rule.expiration.is_some() || rule.noncurrent_version_expiration.is_some())
         };
-        let is_new = |rule: &Value| before["rules"].as_array().is_none_or(|rules| !rules.contains(rule));
-        after["rules"].as_array()?.iter().filter(expires).any(is_new).then_some("expires data")
+        after.rules.iter().filter(expires).any(|rule| !earlier.contains(&json!(rule))).then_some("expires data")
     }
 
-    async fn read(at: &Bucket) -> Result<Lifecycle, AwsError> {
+    async fn read(at: &LiveBucket) -> Result<Lifecycle, AwsError> {
         let output = s3!(at, get_bucket_lifecycle_configuration()).absent_on("NoSuchLifecycleConfiguration")?;
-        Ok(output.map_or_else(Lifecycle::default, |output| {
-            canonical(Lifecycle {
-                rules: output.rules.into_iter().flatten().map(read_rule).collect(),
-                transition_default_minimum_object_size: output
-                    .transition_default_minimum_object_size
-                    .map(|size| size.to_string()),
-            })
-        }))
+        let Some(output) = output else { return Ok(Lifecycle::default()) };
+        Ok(Lifecycle {
+            rules: output.rules.into_iter().flatten().map(read_rule).collect(),
+            transition_default_minimum_object_size: output.transition_default_minimum_object_size.map(from_sdk),
+        })
     }
 
-    async fn write(at: &Bucket, goal: Lifecycle, _: &BTreeSet<String>) -> Result<(), AwsError> {
+    async fn write(at: &LiveBucket, goal: Lifecycle) -> Result<(), AwsError> {
         if goal.rules.is_empty() {
             return s3!(at, delete_bucket_lifecycle()).map(drop);
         }
         let rules = goal.rules.into_iter().map(write_rule).collect::<Result<_, _>>()?;
         let configuration = s3::BucketLifecycleConfiguration::builder().set_rules(Some(rules)).build()?;
-        let size = goal.transition_default_minimum_object_size.as_deref().map(Into::into);
+        let size = goal.transition_default_minimum_object_size.map(to_sdk);
         s3!(
             at,
             put_bucket_lifecycle_configuration()
@@ -91,27 +101,6 @@ impl Setting for Rules {
         )
         .map(drop)
     }
-}
-
-fn canonical(mut lifecycle: Lifecycle) -> Lifecycle {
-    if lifecycle.rules.is_empty() {
-        return Lifecycle::default();
-    }
-    lifecycle.transition_default_minimum_object_size.get_or_insert_with(|| "all_storage_classes_128K".into());
-    lifecycle.rules.sort_by(|a, b| a.id.cmp(&b.id));
-    for rule in &mut lifecycle.rules {
-        rule.status.get_or_insert_with(|| "Enabled".into());
-        rule.filter.prefix.take_if(|prefix| prefix.is_empty());
-        let dates = rule
-            .transitions
-            .iter_mut()
-            .map(|transition| &mut transition.date)
-            .chain(rule.expiration.iter_mut().map(|expiration| &mut expiration.date));
-        dates.flatten().for_each(|date| date.truncate(date.find('T').unwrap_or(date.len())));
-        rule.transitions.sort();
-        rule.noncurrent_version_transitions.sort();
-    }
-    lifecycle
 }
 
 fn read_date(date: Option<DateTime>) -> Option<String> {
@@ -129,20 +118,21 @@ fn write_date(day: Option<String>) -> Result<Option<DateTime>, AwsError> {
 fn read_rule(rule: s3::LifecycleRule) -> LifecycleRule {
     #[expect(deprecated, reason = "older rules have their prefix outside any filter")]
     let legacy = LifecycleFilter { prefix: rule.prefix, ..LifecycleFilter::default() };
-    let kind = |kind: Option<s3::TransitionStorageClass>| kind.map(|kind| kind.to_string()).unwrap_or_default();
+    let storage_class = |read: Option<s3::TransitionStorageClass>| from_sdk(read.as_ref().map_or("", AsRef::as_ref));
     let transition = |read: s3::Transition| Transition {
         days: read.days,
         date: read_date(read.date),
-        storage_class: kind(read.storage_class),
+        storage_class: storage_class(read.storage_class),
     };
     let noncurrent_transition = |read: s3::NoncurrentVersionTransition| NoncurrentTransition {
         noncurrent_days: read.noncurrent_days.unwrap_or_default(),
         newer_noncurrent_versions: read.newer_noncurrent_versions,
-        storage_class: kind(read.storage_class),
+        storage_class: storage_class(read.storage_class),
     };
+    let noncurrent_transitions = rule.noncurrent_version_transitions.unwrap_or_default();
     LifecycleRule {
         id: rule.id.unwrap_or_default(),
-        status: Some(rule.status.to_string()),
+        status: Some(from_sdk(rule.status)),
         filter: rule.filter.map_or(legacy, read_filter),
         expiration: rule.expiration.map(|read| Expiration {
             days: read.days,
@@ -154,12 +144,7 @@ fn read_rule(rule: s3::LifecycleRule) -> LifecycleRule {
             noncurrent_days: read.noncurrent_days,
             newer_noncurrent_versions: read.newer_noncurrent_versions,
         }),
-        noncurrent_version_transitions: rule
-            .noncurrent_version_transitions
-            .into_iter()
-            .flatten()
-            .map(noncurrent_transition)
-            .collect(),
+        noncurrent_version_transitions: noncurrent_transitions.into_iter().map(noncurrent_transition).collect(),
         abort_incomplete_multipart_upload: rule
             .abort_incomplete_multipart_upload
             .map(|read| AbortUpload { days_after_initiation: read.days_after_initiation.unwrap_or_default() }),
@@ -167,23 +152,20 @@ fn read_rule(rule: s3::LifecycleRule) -> LifecycleRule {
 }
 
 fn read_filter(filter: s3::LifecycleRuleFilter) -> LifecycleFilter {
-    let (prefix, tags, object_size_greater_than, object_size_less_than) = match filter.and {
-        Some(and) => (
-            and.prefix,
-            tag_map(and.tags.into_iter().flatten()),
-            and.object_size_greater_than,
-            and.object_size_less_than,
-        ),
-        None => (filter.prefix, tag_map(filter.tag), filter.object_size_greater_than, filter.object_size_less_than),
+    let (prefix, tags, above, below) = match filter.and {
+        Some(and) => {
+            (and.prefix, and.tags.unwrap_or_default(), and.object_size_greater_than, and.object_size_less_than)
+        }
+        None => {
+            (filter.prefix, Vec::from_iter(filter.tag), filter.object_size_greater_than, filter.object_size_less_than)
+        }
     };
-    LifecycleFilter { prefix, tags, object_size_greater_than, object_size_less_than }
+    LifecycleFilter { prefix, tags: tag_map(tags), object_size_greater_than: above, object_size_less_than: below }
 }
 
 fn write_rule(rule: LifecycleRule) -> Result<s3::LifecycleRule, AwsError> {
-    let mut written = s3::LifecycleRule::builder()
-        .id(rule.id)
-        .set_status(rule.status.as_deref().map(Into::into))
-        .filter(write_filter(rule.filter)?);
+    let mut written =
+        s3::LifecycleRule::builder().id(rule.id).set_status(rule.status.map(to_sdk)).filter(write_filter(rule.filter)?);
     if let Some(expiration) = rule.expiration {
         // S3 refuses the marker flag, even a false one, beside a time.
         let marker =
@@ -193,7 +175,7 @@ fn write_rule(rule: LifecycleRule) -> Result<s3::LifecycleRule, AwsError> {
     }
     for transition in rule.transitions {
         let when = s3::Transition::builder().set_days(transition.days).set_date(write_date(transition.date)?);
-        written = written.transitions(when.storage_class(transition.storage_class.as_str().into()).build());
+        written = written.transitions(when.storage_class(to_sdk(transition.storage_class)).build());
     }
     if let Some(expiration) = rule.noncurrent_version_expiration {
         let when = s3::NoncurrentVersionExpiration::builder().set_noncurrent_days(expiration.noncurrent_days);
@@ -205,8 +187,7 @@ fn write_rule(rule: LifecycleRule) -> Result<s3::LifecycleRule, AwsError> {
         let when = s3::NoncurrentVersionTransition::builder()
             .noncurrent_days(transition.noncurrent_days)
             .set_newer_noncurrent_versions(transition.newer_noncurrent_versions);
-        written = written
-            .noncurrent_version_transitions(when.storage_class(transition.storage_class.as_str().into()).build());
+        written = written.noncurrent_version_transitions(when.storage_class(to_sdk(transition.storage_class)).build());
     }
     let abort = |abort: AbortUpload| {
         s3::AbortIncompleteMultipartUpload::builder().days_after_initiation(abort.days_after_initiation).build()
@@ -220,12 +201,8 @@ fn write_filter(filter: LifecycleFilter) -> Result<s3::LifecycleRuleFilter, AwsE
     let mut tags = tag_set(&tags)?;
     let written = s3::LifecycleRuleFilter::builder();
     if prefix.iter().len() + tags.len() + above.iter().len() + below.iter().len() <= 1 {
-        return Ok(written
-            .set_prefix(prefix)
-            .set_tag(tags.pop())
-            .set_object_size_greater_than(above)
-            .set_object_size_less_than(below)
-            .build());
+        let written = written.set_prefix(prefix).set_tag(tags.pop());
+        return Ok(written.set_object_size_greater_than(above).set_object_size_less_than(below).build());
     }
     let and = s3::LifecycleRuleAndOperator::builder().set_prefix(prefix).set_tags(Some(tags));
     Ok(written.and(and.set_object_size_greater_than(above).set_object_size_less_than(below).build()).build())

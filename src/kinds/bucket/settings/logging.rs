@@ -1,15 +1,14 @@
-use std::collections::BTreeSet;
-
 use aws_sdk_s3::types as s3;
-use serde_json::Value;
 
 use crate::{
     api::{
-        Kind,
-        bucket::{KeyFormat, Logging, PartitionedPrefix},
+        bucket::{DateSource, KeyFormat, Logging, PartitionedPrefix},
+        from_sdk,
+        ledger::{Offer, Statements},
+        to_sdk,
     },
     aws::AwsError,
-    kinds::bucket::{Bucket, filter::given},
+    kinds::bucket::{LiveBucket, filter::given},
     plan::Problem,
     policy::grants,
     reconcile::Outcome,
@@ -19,87 +18,83 @@ use crate::{
 
 pub struct AccessLogging;
 
-pub async fn arrange_grant(at: &Bucket, outcome: &mut Outcome<'_>) -> Result<(), Problem> {
-    let grant_for = |logging: Logging| {
-        let arn = at.session.bucket_arn(&logging.target_bucket?);
-        let prefix = logging.target_prefix.unwrap_or_default();
-        Some((grants::logging_on_bucket(&at.session.bucket_arn(&at.name), &at.session.account, &arn, &prefix), arn))
-    };
-    let spec = at.spec.logging.clone().unwrap_or_default();
-    let target = spec.target_bucket_ref.map(|target| at.references.resolve(Kind::Bucket, &target.name)).transpose()?;
-    let need =
-        AccessLogging::declared(at)?.and_then(grant_for).map(|(statements, arn)| Need { arn, statements, target });
-
-    // Only while it moves is it worth a read to know where it logs until then.
-    let is_moving = outcome
-        .status
-        .ledger
-        .offers
-        .iter()
-        .any(|offer| need.as_ref().is_none_or(|need| need.statements != offer.statements));
-    let actual = if is_moving { AccessLogging::read(at).await } else { Ok(Logging::default()) };
-    let actual =
-        actual.map_err(|error| Problem::from_error(AccessLogging::NAME, &error).on_recheck(outcome.was_ready()))?;
-    let in_use: Vec<_> = grant_for(actual).map(|(statements, arn)| (arn, statements)).into_iter().collect();
-    let grants_access = spec.grant_access != Some(false) && !at.spec.common.observe_only;
-    keep_grants(outcome, &at.references, need.into_iter().collect(), &in_use, grants_access)
+/// The statement that lets S3 deliver these logs, and the ARN of the bucket that needs it.
+fn grant(at: &LiveBucket, logging: &Logging) -> Option<(String, Statements)> {
+    let target = at.session.bucket_arn(logging.target_bucket.as_ref()?);
+    let prefix = logging.target_prefix.as_deref().unwrap_or_default();
+    let statements = grants::logging_on_bucket(&at.arn, &at.session.account, &target, prefix);
+    Some((target, statements))
 }
 
-fn canonical(
-    target_bucket: Option<String>,
-    target_prefix: Option<String>,
-    partitioned: Option<Option<String>>,
-) -> Logging {
-    let format = |source: Option<String>| KeyFormat {
-        simple_prefix: None,
-        partitioned_prefix: Some(PartitionedPrefix { partition_date_source: source.or(Some("EventTime".into())) }),
-    };
-    Logging {
-        target_bucket,
-        target_prefix: given(target_prefix),
-        target_object_key_format: partitioned.map(format),
-        ..Logging::default()
-    }
+fn partitioned_by(source: Option<DateSource>) -> KeyFormat {
+    let partition_date_source = source.or(Some(DateSource::EventTime));
+    KeyFormat { simple_prefix: None, partitioned_prefix: Some(PartitionedPrefix { partition_date_source }) }
 }
 
 impl Setting for AccessLogging {
-    type Target = Bucket;
+    type Live = LiveBucket;
     type Value = Logging;
 
     const NAME: &str = "logging";
     const READS: &[&str] = &["s3:GetBucketLogging"];
     const WRITES: &[&str] = &["s3:PutBucketLogging"];
 
-    fn declared(at: &Bucket) -> Result<Option<Logging>, Problem> {
-        let Some(logging) = at.spec.logging.clone() else { return Ok(None) };
-        let target = at.bucket_named(logging.target_bucket_ref.as_ref(), logging.target_bucket.as_deref())?;
-        let partitioned = logging.target_object_key_format.and_then(|format| format.partitioned_prefix);
-        Ok(Some(canonical(
-            target,
-            logging.target_prefix,
-            partitioned.map(|partitioned| partitioned.partition_date_source),
-        )))
+    fn declared(at: &LiveBucket) -> Option<Logging> {
+        at.spec.logging.clone()
+    }
+
+    /// The setting is held until its grant is in force. Old grants are withdrawn here too, even if it is undeclared.
+    async fn resolve(at: &LiveBucket, declared: &mut Option<Logging>, outcome: &mut Outcome) -> Result<(), Problem> {
+        let (mut need, mut grants_access) = (None, !at.spec.common.observe_only);
+        if let Some(logging) = declared {
+            grants_access &= logging.grant_access.take() != Some(false);
+            let reference = logging.target_bucket_ref.take();
+            let target = reference.as_ref().map(|target| at.request.resolve(target)).transpose()?;
+            logging.target_bucket = given(Some(at.bucket_named(reference, logging.target_bucket.as_deref())?));
+            need = grant(at, logging).map(|(arn, statements)| Need { arn, statements, target });
+        }
+
+        // Only while the logs move is it worth a read to know where they go until then.
+        let is_outdated = |offer: &Offer| need.as_ref().is_none_or(|need| need.statements != offer.statements);
+        let mut in_use = None;
+        if outcome.status.ledger.offers.iter().any(is_outdated) {
+            let unread = |error| Problem::from_error(Self::NAME, &error).on_recheck(outcome.was_ready());
+            in_use = grant(at, &Self::read(at).await.map_err(unread)?);
+        }
+        keep_grants(outcome, &at.request, Vec::from_iter(need), in_use.as_slice(), grants_access)
+    }
+
+    /// The simple key format is the same as none.
+    fn canonical(logging: &mut Logging) {
+        logging.target_prefix = given(logging.target_prefix.take());
+        let partitioned = logging.target_object_key_format.take().and_then(|format| format.partitioned_prefix);
+        logging.target_object_key_format = partitioned.map(|prefix| partitioned_by(prefix.partition_date_source));
     }
 
     fn reset() -> Option<Logging> {
         Some(Logging::default())
     }
 
-    fn warning(_: &str, before: &Value, after: &Value) -> Option<&'static str> {
-        (!before["targetBucket"].is_null() && after["targetBucket"].is_null()).then_some("stops logging")
+    fn warning(before: Option<Logging>, after: Logging) -> Option<&'static str> {
+        (before?.target_bucket.is_some() && after.target_bucket.is_none()).then_some("stops logging")
     }
 
-    async fn read(at: &Bucket) -> Result<Logging, AwsError> {
+    async fn read(at: &LiveBucket) -> Result<Logging, AwsError> {
         let Some(logging) = s3!(at, get_bucket_logging())?.logging_enabled else { return Ok(Logging::default()) };
         let partitioned = logging.target_object_key_format.and_then(|format| format.partitioned_prefix);
-        let source = partitioned.map(|partitioned| partitioned.partition_date_source.map(|source| source.to_string()));
-        Ok(canonical(Some(logging.target_bucket), Some(logging.target_prefix), source))
+        Ok(Logging {
+            target_bucket: Some(logging.target_bucket),
+            target_prefix: Some(logging.target_prefix),
+            target_object_key_format: partitioned
+                .map(|prefix| partitioned_by(prefix.partition_date_source.map(from_sdk))),
+            ..Logging::default()
+        })
     }
 
-    async fn write(at: &Bucket, goal: Logging, _: &BTreeSet<String>) -> Result<(), AwsError> {
+    async fn write(at: &LiveBucket, goal: Logging) -> Result<(), AwsError> {
         let format = goal.target_object_key_format.and_then(|format| format.partitioned_prefix).map(|partitioned| {
             let partitioned = s3::PartitionedPrefix::builder()
-                .set_partition_date_source(partitioned.partition_date_source.as_deref().map(Into::into));
+                .set_partition_date_source(partitioned.partition_date_source.map(to_sdk));
             s3::TargetObjectKeyFormat::builder().partitioned_prefix(partitioned.build()).build()
         });
         // ACL grants on the log files have no field, and a write replaces them.
@@ -115,12 +110,7 @@ impl Setting for AccessLogging {
                 .set_target_object_key_format(format)
                 .build()
         });
-        s3!(
-            at,
-            put_bucket_logging().bucket_logging_status(
-                s3::BucketLoggingStatus::builder().set_logging_enabled(enabled.transpose()?).build()
-            )
-        )
-        .map(drop)
+        let status = s3::BucketLoggingStatus::builder().set_logging_enabled(enabled.transpose()?).build();
+        s3!(at, put_bucket_logging().bucket_logging_status(status)).map(drop)
     }
 }

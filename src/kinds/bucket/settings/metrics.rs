@@ -4,32 +4,31 @@ use crate::{
     api::bucket::{Filter, Metrics, MetricsFilter},
     aws::{AwsError, Page},
     kinds::bucket::{
-        Bucket,
+        LiveBucket,
         filter::{self, Form, given, tag_map, tag_set},
     },
-    plan::Problem,
     setting::KeyedSetting,
 };
 
 pub struct RequestMetrics;
 
 impl KeyedSetting for RequestMetrics {
-    type Target = Bucket;
+    type Live = LiveBucket;
     type Entry = Metrics;
 
     const NAME: &str = "metrics";
     const READS: &[&str] = &["s3:GetMetricsConfiguration"];
     const WRITES: &[&str] = &["s3:PutMetricsConfiguration"];
 
-    fn declared(at: &Bucket) -> Result<Vec<Metrics>, Problem> {
-        Ok(at.spec.metrics.clone())
+    fn declared(at: &LiveBucket) -> Vec<Metrics> {
+        at.spec.metrics.clone()
     }
 
     fn canonical(entry: &mut Metrics) {
         entry.filter.prefix = given(entry.filter.prefix.take());
     }
 
-    async fn page(at: &Bucket, token: Option<String>) -> Result<Page<Metrics>, AwsError> {
+    async fn page(at: &LiveBucket, token: Option<String>) -> Result<Page<Metrics>, AwsError> {
         let page = s3!(at, list_bucket_metrics_configurations().set_continuation_token(token))?;
         let entry = |read: s3::MetricsConfiguration| {
             let (prefix, tags, access_point_arn) = match read.filter {
@@ -44,13 +43,11 @@ impl KeyedSetting for RequestMetrics {
                 filter: MetricsFilter { prefix, tags: tag_map(tags.into_iter().flatten()), access_point_arn },
             }
         };
-        Ok((
-            page.metrics_configuration_list.map(|list| list.into_iter().map(entry).collect()),
-            page.next_continuation_token,
-        ))
+        let entries = page.metrics_configuration_list.into_iter().flatten().map(entry);
+        Ok((Some(entries.collect()), page.next_continuation_token))
     }
 
-    async fn put(at: &Bucket, entry: Metrics) -> Result<(), AwsError> {
+    async fn put(at: &LiveBucket, entry: Metrics) -> Result<(), AwsError> {
         let MetricsFilter { prefix, tags, access_point_arn } = entry.filter;
         let and = s3::MetricsAndOperator::builder().set_prefix(prefix.clone()).set_tags(Some(tag_set(&tags)?));
         let filter = match (filter::form(Filter { prefix, tags })?, access_point_arn) {
@@ -63,7 +60,7 @@ impl KeyedSetting for RequestMetrics {
         s3!(at, put_bucket_metrics_configuration().id(&entry.id).metrics_configuration(configuration)).map(drop)
     }
 
-    async fn delete(at: &Bucket, id: &str) -> Result<(), AwsError> {
+    async fn delete(at: &LiveBucket, id: &str) -> Result<(), AwsError> {
         s3!(at, delete_bucket_metrics_configuration().id(id)).map(drop)
     }
 }

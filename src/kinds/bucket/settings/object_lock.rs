@@ -1,21 +1,20 @@
-use std::collections::BTreeSet;
-
 use aws_sdk_s3::types::{DefaultRetention, ObjectLockConfiguration, ObjectLockEnabled, ObjectLockRule};
-use serde_json::Value;
 
 use super::versioning::Versioning;
 use crate::{
-    api::bucket::{ObjectLock, Retention},
+    api::{
+        bucket::{ObjectLock, Retention},
+        from_sdk, to_sdk,
+    },
     aws::{Advice, AwsError, Optional},
-    kinds::bucket::Bucket,
-    plan::Problem,
+    kinds::bucket::LiveBucket,
     setting::Setting,
 };
 
 pub struct Lock;
 
 impl Setting for Lock {
-    type Target = Bucket;
+    type Live = LiveBucket;
     /// `None` while it has never been turned on.
     type Value = Option<ObjectLock>;
 
@@ -23,43 +22,39 @@ impl Setting for Lock {
     const READS: &[&str] = &["s3:GetBucketObjectLockConfiguration"];
     const WRITES: &[&str] = &["s3:PutBucketObjectLockConfiguration"];
 
-    fn declared(at: &Bucket) -> Result<Option<Self::Value>, Problem> {
-        Ok(at.spec.object_lock.clone().map(Some))
+    fn declared(at: &LiveBucket) -> Option<Self::Value> {
+        at.spec.object_lock.clone().map(Some)
     }
 
     fn reset() -> Option<Self::Value> {
         None
     }
 
-    fn needs(_: &Bucket) -> &'static [&'static str] {
+    fn needs(_: &LiveBucket) -> &'static [&'static str] {
         &[Versioning::NAME]
     }
 
-    fn warning(_: &str, before: &Value, after: &Value) -> Option<&'static str> {
-        (!before["defaultRetention"].is_null())
-            .then_some("changes how long new data is protected")
-            .or((!after["defaultRetention"].is_null()).then_some("keeps new data from being deleted"))
+    fn warning(before: Option<Self::Value>, after: Self::Value) -> Option<&'static str> {
+        match [before.flatten(), after].map(|lock| lock?.default_retention) {
+            [Some(_), _] => Some("changes how long new data is protected"),
+            [None, after] => after.map(|_| "keeps new data from being deleted"),
+        }
     }
 
-    async fn read(at: &Bucket) -> Result<Self::Value, AwsError> {
+    async fn read(at: &LiveBucket) -> Result<Self::Value, AwsError> {
         let retention = |read: DefaultRetention| {
-            let mode = read.mode.map(|mode| mode.to_string()).unwrap_or_default();
-            (read.days.is_some() || read.years.is_some()).then_some(Retention {
-                mode,
-                days: read.days,
-                years: read.years,
-            })
+            let (mode, days, years) = (from_sdk(read.mode.as_ref().map_or("", AsRef::as_ref)), read.days, read.years);
+            (days.is_some() || years.is_some()).then_some(Retention { mode, days, years })
         };
         Ok(get(at).await?.map(|lock| ObjectLock { default_retention: default_retention(lock).and_then(retention) }))
     }
 
-    async fn write(at: &Bucket, goal: Self::Value, _: &BTreeSet<String>) -> Result<(), AwsError> {
+    async fn write(at: &LiveBucket, goal: Self::Value) -> Result<(), AwsError> {
         // A default event hold has no field, and a write replaces it.
         let mut written = with_event_hold(at).await?;
         let retention = goal.and_then(|lock| lock.default_retention);
         if let Some(retention) = &retention {
-            written.get_or_insert_with(|| DefaultRetention::builder().build()).mode =
-                Some(retention.mode.as_str().into());
+            written.get_or_insert_with(|| DefaultRetention::builder().build()).mode = Some(to_sdk(&retention.mode));
         }
         if let Some(written) = &mut written {
             (written.days, written.years) =
@@ -74,7 +69,7 @@ impl Setting for Lock {
     }
 }
 
-async fn get(at: &Bucket) -> Result<Option<ObjectLockConfiguration>, AwsError> {
+async fn get(at: &LiveBucket) -> Result<Option<ObjectLockConfiguration>, AwsError> {
     let output = s3!(at, get_object_lock_configuration()).absent_on("ObjectLockConfigurationNotFoundError")?;
     Ok(output.and_then(|output| output.object_lock_configuration).filter(|lock| lock.object_lock_enabled.is_some()))
 }
@@ -84,6 +79,6 @@ fn default_retention(lock: ObjectLockConfiguration) -> Option<DefaultRetention> 
 }
 
 /// The default retention in AWS, if it has an event hold.
-pub async fn with_event_hold(at: &Bucket) -> Result<Option<DefaultRetention>, AwsError> {
+pub async fn with_event_hold(at: &LiveBucket) -> Result<Option<DefaultRetention>, AwsError> {
     Ok(get(at).await?.and_then(default_retention).filter(|retention| retention.default_event_hold.is_some()))
 }

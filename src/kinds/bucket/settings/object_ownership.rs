@@ -1,60 +1,55 @@
-use std::collections::BTreeSet;
-
 use aws_sdk_s3::types::{OwnershipControls, OwnershipControlsRule};
-use serde_json::Value;
 
 use crate::{
+    api::{bucket::ObjectOwnership, from_sdk, to_sdk},
     aws::{Advice, AwsError, Optional},
-    kinds::bucket::Bucket,
-    plan::Problem,
-    resource::command,
+    kinds::bucket::LiveBucket,
+    reconcile::Imported,
     setting::Setting,
 };
 
-pub struct ObjectOwnership;
+pub struct Ownership;
 
-impl Setting for ObjectOwnership {
-    type Target = Bucket;
-    type Value = String;
+impl Setting for Ownership {
+    type Live = LiveBucket;
+    type Value = ObjectOwnership;
 
     const NAME: &str = "objectOwnership";
     const READS: &[&str] = &["s3:GetBucketOwnershipControls"];
     const WRITES: &[&str] = &["s3:PutBucketOwnershipControls"];
 
-    fn declared(at: &Bucket) -> Result<Option<String>, Problem> {
-        Ok(at.spec.object_ownership.clone())
+    fn declared(at: &LiveBucket) -> Option<ObjectOwnership> {
+        at.spec.object_ownership.clone()
     }
 
-    fn reset() -> Option<String> {
-        Some("BucketOwnerEnforced".into())
+    fn reset() -> Option<ObjectOwnership> {
+        Some(ObjectOwnership::BucketOwnerEnforced)
     }
 
     /// AWS's default is what keeps ACLs from granting access, so it is worth watching.
-    fn is_usual(_: &Value) -> bool {
-        false
+    fn imports(_: ObjectOwnership, _: &mut Imported) -> bool {
+        true
     }
 
-    fn warning(_: &str, _: &Value, after: &Value) -> Option<&'static str> {
-        (*after != "BucketOwnerEnforced").then_some("opens access through ACLs")
+    fn warning(_: Option<ObjectOwnership>, after: ObjectOwnership) -> Option<&'static str> {
+        (after != ObjectOwnership::BucketOwnerEnforced).then_some("opens access through ACLs")
     }
 
     /// An old bucket has no such setting, and behaves as ObjectWriter.
-    async fn read(at: &Bucket) -> Result<String, AwsError> {
+    async fn read(at: &LiveBucket) -> Result<ObjectOwnership, AwsError> {
         let output = s3!(at, get_bucket_ownership_controls()).absent_on("OwnershipControlsNotFoundError")?;
         let rule = output.and_then(|output| output.ownership_controls?.rules.into_iter().next());
-        Ok(rule.map_or("ObjectWriter".into(), |rule| rule.object_ownership.to_string()))
+        Ok(rule.map_or(ObjectOwnership::ObjectWriter, |rule| from_sdk(rule.object_ownership)))
     }
 
-    async fn write(at: &Bucket, goal: String, _: &BTreeSet<String>) -> Result<(), AwsError> {
-        let rule = OwnershipControlsRule::builder().object_ownership(goal.as_str().into()).build()?;
-        s3!(at, put_bucket_ownership_controls().ownership_controls(OwnershipControls::builder().rules(rule).build()?))
-            .map(drop)
-            .map_err(|error| {
-                let advice = Advice::outside(format!(
-                    "The bucket's ACL grants access to others. Move those grants into a BucketPolicy, then run `{}`.",
-                    command(["aws", "s3api", "put-bucket-acl", "--bucket", &at.name, "--acl", "private"])
-                ));
-                error.advise_on("InvalidBucketAclWithObjectOwnership", advice)
-            })
+    async fn write(at: &LiveBucket, goal: ObjectOwnership) -> Result<(), AwsError> {
+        let rule = OwnershipControlsRule::builder().object_ownership(to_sdk(goal)).build()?;
+        let controls = OwnershipControls::builder().rules(rule).build()?;
+        let command = format!("aws s3api put-bucket-acl --bucket {} --acl private", shell_words::quote(&at.name));
+        let advice = Advice::outside(format!(
+            "The bucket's ACL grants access to others. Move those grants into a BucketPolicy, then run `{command}`."
+        ));
+        let result = s3!(at, put_bucket_ownership_controls().ownership_controls(controls));
+        result.map(drop).map_err(|error| error.advise_on("InvalidBucketAclWithObjectOwnership", advice))
     }
 }

@@ -1,35 +1,41 @@
-use async_trait::async_trait;
-
 use super::public_access_block::Block;
 use crate::{
     aws::{Advice, AwsError, Optional},
-    kinds::bucket::Bucket,
-    reconcile::Outcome,
-    setting::{ErasedSetting, Setting},
-    statements::{Policy, PolicyStore, offers},
+    kinds::bucket::LiveBucket,
+    reconcile::{Outcome, Permissions, When},
+    setting::Setting,
+    statements::{
+        PolicyStore,
+        offers::{self, Contributions},
+    },
 };
 
-pub fn setting<'a>(at: &'a Bucket, outcome: &mut Outcome<'_>) -> Box<dyn ErasedSetting + 'a> {
-    Box::new(Policy::new(at, offers::gather(&at.references, &at.session.bucket_arn(&at.name)), outcome))
-}
+pub struct BucketPolicyStore;
 
-#[async_trait]
-impl PolicyStore for &Bucket {
+impl PolicyStore for BucketPolicyStore {
+    type Live = LiveBucket;
+
+    /// Each kind lists what its own statements need. A Bucket has some only for the target of its access logs.
+    const PERMISSIONS: Permissions = Permissions::BUCKET_POLICY.when(When::Declared(&["logging"]));
     const REPORTS_UNDECLARED: bool = true;
 
+    async fn contributions(at: &LiveBucket, _: &mut Outcome) -> Contributions {
+        offers::gather(&at.request, &at.arn)
+    }
+
     /// A public policy must wait until the block is relaxed. No other policy has a reason to.
-    fn needs(&self, may_go_public: bool) -> &'static [&'static str] {
-        let is_relaxed = self.spec.public_access_block.as_ref().is_some_and(|block| !block.block_public_policy);
+    fn needs(at: &LiveBucket, may_go_public: bool) -> &'static [&'static str] {
+        let is_relaxed = at.spec.public_access_block.as_ref().is_some_and(|block| !block.block_public_policy);
         if may_go_public && is_relaxed { &[Block::NAME] } else { &[] }
     }
 
-    async fn get_policy(&self) -> Result<Option<String>, AwsError> {
-        Ok(s3!(self, get_bucket_policy()).absent_on("NoSuchBucketPolicy")?.and_then(|output| output.policy))
+    async fn get(at: &LiveBucket) -> Result<Option<String>, AwsError> {
+        Ok(s3!(at, get_bucket_policy()).absent_on("NoSuchBucketPolicy")?.and_then(|output| output.policy))
     }
 
-    async fn put_policy(&self, policy: Option<String>) -> Result<(), AwsError> {
-        let Some(policy) = policy else { return s3!(self, delete_bucket_policy()).map(drop) };
-        s3!(self, put_bucket_policy().policy(policy)).map(drop).map_err(|error| {
+    async fn put(at: &LiveBucket, policy: Option<String>) -> Result<(), AwsError> {
+        let Some(policy) = policy else { return s3!(at, delete_bucket_policy()).map(drop) };
+        s3!(at, put_bucket_policy().policy(policy)).map(drop).map_err(|error| {
             if !error.message.contains("BlockPublicPolicy") {
                 return error;
             }

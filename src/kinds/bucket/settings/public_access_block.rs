@@ -1,20 +1,16 @@
-use std::collections::BTreeSet;
-
 use aws_sdk_s3::types::PublicAccessBlockConfiguration;
-use serde_json::Value;
 
 use crate::{
     api::bucket::PublicAccessBlock,
     aws::{AwsError, Optional},
-    kinds::bucket::Bucket,
-    plan::Problem,
+    kinds::bucket::LiveBucket,
     setting::{ALWAYS_WRITTEN, Defaults, Setting},
 };
 
 pub struct Block;
 
 impl Setting for Block {
-    type Target = Bucket;
+    type Live = LiveBucket;
     type Value = PublicAccessBlock;
 
     const NAME: &str = "publicAccessBlock";
@@ -28,20 +24,28 @@ impl Setting for Block {
         ("restrictPublicBuckets", ALWAYS_WRITTEN),
     ];
 
-    fn declared(at: &Bucket) -> Result<Option<PublicAccessBlock>, Problem> {
-        Ok(at.spec.common.or_default(at.spec.public_access_block.clone(), PublicAccessBlock::default()))
+    fn declared(at: &LiveBucket) -> Option<PublicAccessBlock> {
+        at.spec.common.or_default(at.spec.public_access_block.clone(), PublicAccessBlock::default())
     }
 
     fn reset() -> Option<PublicAccessBlock> {
         Some(PublicAccessBlock::default())
     }
 
-    fn warning(_: &str, before: &Value, after: &Value) -> Option<&'static str> {
-        let is_lifted = |(name, is_on): (&String, &Value)| *is_on == false && before[name] != false;
-        after.as_object()?.iter().any(is_lifted).then_some("opens access: the bucket can be made public")
+    fn warning(before: Option<PublicAccessBlock>, after: PublicAccessBlock) -> Option<&'static str> {
+        let switches = |block: PublicAccessBlock| {
+            [
+                block.block_public_acls,
+                block.block_public_policy,
+                block.ignore_public_acls,
+                block.restrict_public_buckets,
+            ]
+        };
+        let mut changes = switches(before.unwrap_or_default()).into_iter().zip(switches(after));
+        changes.any(|(was_on, is_on)| was_on && !is_on).then_some("opens access: the bucket can be made public")
     }
 
-    async fn read(at: &Bucket) -> Result<PublicAccessBlock, AwsError> {
+    async fn read(at: &LiveBucket) -> Result<PublicAccessBlock, AwsError> {
         let output = s3!(at, get_public_access_block()).absent_on("NoSuchPublicAccessBlockConfiguration")?;
         let block = output
             .and_then(|output| output.public_access_block_configuration)
@@ -54,7 +58,7 @@ impl Setting for Block {
         })
     }
 
-    async fn write(at: &Bucket, goal: PublicAccessBlock, _: &BTreeSet<String>) -> Result<(), AwsError> {
+    async fn write(at: &LiveBucket, goal: PublicAccessBlock) -> Result<(), AwsError> {
         let block = PublicAccessBlockConfiguration::builder()
             .block_public_acls(goal.block_public_acls)
             .block_public_policy(goal.block_public_policy)

@@ -1,19 +1,19 @@
-use std::collections::BTreeSet;
-
 use aws_sdk_s3::types as s3;
 
 use crate::{
-    api::bucket::{ErrorDocument, IndexDocument, Redirect, RedirectAll, RoutingCondition, RoutingRule, Website},
+    api::{
+        bucket::{ErrorDocument, IndexDocument, Redirect, RedirectAll, RoutingCondition, RoutingRule, Website},
+        from_sdk, to_sdk,
+    },
     aws::{AwsError, Optional},
-    kinds::bucket::Bucket,
-    plan::Problem,
+    kinds::bucket::LiveBucket,
     setting::{ALWAYS_WRITTEN, Defaults, Setting},
 };
 
 pub struct Hosting;
 
 impl Setting for Hosting {
-    type Target = Bucket;
+    type Live = LiveBucket;
     type Value = Website;
 
     const NAME: &str = "website";
@@ -21,49 +21,41 @@ impl Setting for Hosting {
     const WRITES: &[&str] = &["s3:PutBucketWebsite", "s3:DeleteBucketWebsite"];
     const DEFAULTS: Defaults = &[("routingRules.redirect", ALWAYS_WRITTEN)];
 
-    fn declared(at: &Bucket) -> Result<Option<Website>, Problem> {
-        Ok(at.spec.website.clone())
+    fn declared(at: &LiveBucket) -> Option<Website> {
+        at.spec.website.clone()
     }
 
     fn reset() -> Option<Website> {
         Some(Website::default())
     }
 
-    async fn read(at: &Bucket) -> Result<Website, AwsError> {
+    async fn read(at: &LiveBucket) -> Result<Website, AwsError> {
         let Some(site) = s3!(at, get_bucket_website()).absent_on("NoSuchWebsiteConfiguration")? else {
             return Ok(Website::default());
         };
         Ok(Website {
             index_document: site.index_document.map(|index| IndexDocument { suffix: index.suffix }),
             error_document: site.error_document.map(|error| ErrorDocument { key: error.key }),
-            redirect_all_requests_to: site.redirect_all_requests_to.map(|to| RedirectAll {
-                host_name: to.host_name,
-                protocol: to.protocol.map(|protocol| protocol.to_string()),
-            }),
+            redirect_all_requests_to: site
+                .redirect_all_requests_to
+                .map(|to| RedirectAll { host_name: to.host_name, protocol: to.protocol.map(from_sdk) }),
             routing_rules: site.routing_rules.into_iter().flatten().map(read_rule).collect(),
         })
     }
 
-    async fn write(at: &Bucket, goal: Website, _: &BTreeSet<String>) -> Result<(), AwsError> {
+    async fn write(at: &LiveBucket, goal: Website) -> Result<(), AwsError> {
         if goal.index_document.is_none() && goal.redirect_all_requests_to.is_none() {
             return s3!(at, delete_bucket_website()).map(drop);
         }
-        let redirect = |to: RedirectAll| {
-            s3::RedirectAllRequestsTo::builder()
-                .host_name(to.host_name)
-                .set_protocol(to.protocol.as_deref().map(Into::into))
-                .build()
-        };
+        let index = goal.index_document.map(|index| s3::IndexDocument::builder().suffix(index.suffix).build());
+        let error = goal.error_document.map(|error| s3::ErrorDocument::builder().key(error.key).build());
+        let redirect = goal.redirect_all_requests_to.map(|to| {
+            s3::RedirectAllRequestsTo::builder().host_name(to.host_name).set_protocol(to.protocol.map(to_sdk)).build()
+        });
         let site = s3::WebsiteConfiguration::builder()
-            .set_index_document(
-                goal.index_document
-                    .map(|index| s3::IndexDocument::builder().suffix(index.suffix).build())
-                    .transpose()?,
-            )
-            .set_error_document(
-                goal.error_document.map(|error| s3::ErrorDocument::builder().key(error.key).build()).transpose()?,
-            )
-            .set_redirect_all_requests_to(goal.redirect_all_requests_to.map(redirect).transpose()?);
+            .set_index_document(index.transpose()?)
+            .set_error_document(error.transpose()?)
+            .set_redirect_all_requests_to(redirect.transpose()?);
         let site = goal.routing_rules.into_iter().map(write_rule).fold(site, |site, rule| site.routing_rules(rule));
         s3!(at, put_bucket_website().website_configuration(site.build())).map(drop)
     }
@@ -77,7 +69,7 @@ fn read_rule(rule: s3::RoutingRule) -> RoutingRule {
     let redirect = |read: s3::Redirect| Redirect {
         host_name: read.host_name,
         http_redirect_code: read.http_redirect_code,
-        protocol: read.protocol.map(|protocol| protocol.to_string()),
+        protocol: read.protocol.map(from_sdk),
         replace_key_prefix_with: read.replace_key_prefix_with,
         replace_key_with: read.replace_key_with,
     };
@@ -96,7 +88,7 @@ fn write_rule(RoutingRule { condition, redirect }: RoutingRule) -> s3::RoutingRu
     let redirect = s3::Redirect::builder()
         .set_host_name(redirect.host_name)
         .set_http_redirect_code(redirect.http_redirect_code)
-        .set_protocol(redirect.protocol.as_deref().map(Into::into))
+        .set_protocol(redirect.protocol.map(to_sdk))
         .set_replace_key_prefix_with(redirect.replace_key_prefix_with)
         .set_replace_key_with(redirect.replace_key_with);
     s3::RoutingRule::builder().set_condition(condition).redirect(redirect.build()).build()

@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -10,31 +10,36 @@ use crate::{
         LiveKey,
         create::{ALIAS_PREFIX, ALIASES, KmsApi},
     },
-    plan::{Change, Intent, Items, Plannable, Refusals},
-    reconcile::{Imported, Outcome, Permissions},
-    setting::ErasedSetting,
+    plan::{Change, Intent, Items, Label, Plannable, Refusals},
+    reconcile::{Imported, Journal, Outcome, Permissions},
+    setting::{Bind, ErasedSetting},
 };
 
-pub const PERMISSIONS: Permissions = Permissions {
-    when: &[],
-    reads: &["kms:ListAliases"],
-    writes: &["kms:CreateAlias", "kms:UpdateAlias", "kms:DeleteAlias"],
-};
+pub struct Aliases(Arc<LiveKey>);
 
-pub struct Aliases<'a>(pub &'a LiveKey);
+impl Bind for Aliases {
+    type Live = LiveKey;
+
+    const PERMISSIONS: Permissions =
+        Permissions::new(&["kms:ListAliases"], &["kms:CreateAlias", "kms:UpdateAlias", "kms:DeleteAlias"]);
+
+    async fn bind(at: Arc<LiveKey>, _: &mut Outcome) -> Self {
+        Self(at)
+    }
+}
 
 fn declared(at: &LiveKey) -> impl Iterator<Item = String> {
     at.spec.aliases.iter().map(|name| format!("alias/{}", name.strip_prefix("alias/").unwrap_or(name)))
 }
 
-impl Plannable for Aliases<'_> {
+impl Plannable for Aliases {
     fn name(&self) -> &'static str {
         ALIASES
     }
 
     fn intent(&self) -> Intent {
         let own = (!self.0.spec.common.observe_only).then(|| self.0.identity.alias.clone());
-        let wanted: Items = declared(self.0).chain(own).map(|name| (name, json!(true))).collect();
+        let wanted: Items = declared(&self.0).chain(own).map(|name| (name, json!(true))).collect();
         if wanted.is_empty() { Intent::Undeclared } else { Intent::of(wanted) }
     }
 
@@ -46,27 +51,31 @@ impl Plannable for Aliases<'_> {
     fn needs(&self) -> &[&'static str] {
         RESTORED
     }
+
+    fn label(&self, name: &str) -> Label {
+        Label::Name(name.to_owned())
+    }
 }
 
 #[async_trait]
-impl ErasedSetting for Aliases<'_> {
+impl ErasedSetting for Aliases {
     async fn read(&self) -> Result<Items, AwsError> {
         let page = |marker| async move {
-            call!(self.0.session, kms.list_aliases().key_id(&self.0.live.id).limit(100).set_marker(marker))
+            call!(self.0.session, kms.list_aliases().key_id(&self.0.id).limit(100).set_marker(marker))
                 .map(|page| (page.aliases, page.next_marker))
         };
         Ok(all_pages(page).await?.into_iter().filter_map(|alias| Some((alias.alias_name?, json!(true)))).collect())
     }
 
-    async fn write(&self, change: &Change) -> Result<Refusals, AwsError> {
+    async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
         let mut refusals = Refusals::new();
         // Removals go first, to make room.
         let (added, removed): (Vec<_>, Vec<_>) = change.due.iter().partition(|name| change.goal.contains_key(*name));
         for name in removed {
-            refusals.extend(remove(self.0, name).await.err().map(|error| (name.clone(), error)));
+            refusals.extend(remove(&self.0, name).await.err().map(|error| (name.clone(), error)));
         }
         for name in added {
-            refusals.extend(add(self.0, name).await.err().map(|error| (name.clone(), error)));
+            refusals.extend(add(&self.0, name).await.err().map(|error| (name.clone(), error)));
         }
         Ok(refusals)
     }
@@ -78,17 +87,15 @@ impl ErasedSetting for Aliases<'_> {
 }
 
 async fn add(at: &LiveKey, name: &str) -> Result<(), AwsError> {
-    if at.session.create_alias(name, &at.live.id).await.unless(ErrorKind::Exists)?.is_some() {
+    if at.session.create_alias(name, &at.id).await.unless(ErrorKind::Exists)?.is_some() {
         return Ok(());
     }
     let taken = |key: &str| {
-        Err(AwsError::new(
-            ErrorKind::NameTaken,
-            format!("{name} points to {key}, and Settle does not take an alias from another key."),
-        ))
+        let message = format!("{name} points to {key}, and Settle does not take an alias from another key.");
+        Err(AwsError::new(ErrorKind::NameTaken, message))
     };
     match at.session.describe(name).await.unless(ErrorKind::Denied)? {
-        Some(holder) if holder.id == at.live.id => Ok(()),
+        Some(holder) if holder.id == at.id => Ok(()),
         Some(holder) => taken(&holder.arn),
         None => taken("a key that Settle may not read"),
     }
@@ -99,7 +106,7 @@ async fn remove(at: &LiveKey, name: &str) -> Result<(), AwsError> {
     // This key can be described, so one that cannot is another.
     let holder =
         at.session.describe(name).await.unless(ErrorKind::NotFound).absent_on("AccessDeniedException")?.flatten();
-    if holder.is_some_and(|holder| holder.id == at.live.id) {
+    if holder.is_some_and(|holder| holder.id == at.id) {
         call!(at.session, kms.delete_alias().alias_name(name)).unless(ErrorKind::NotFound)?;
     }
     Ok(())
@@ -107,8 +114,8 @@ async fn remove(at: &LiveKey, name: &str) -> Result<(), AwsError> {
 
 /// Frees the declared aliases of a key that is pending deletion. Settle's own stays, so that
 /// applying the object again finds the key and restores it.
-pub async fn free(at: &LiveKey, outcome: &Outcome<'_>) -> Result<(), AwsError> {
-    let recorded = outcome.status.ledger.settings.get(ALIASES).into_iter().flat_map(|record| record.keys().cloned());
+pub async fn free(at: &LiveKey, journal: &Journal) -> Result<(), AwsError> {
+    let recorded = journal.status.ledger.settings.get(ALIASES).into_iter().flat_map(|items| items.keys().cloned());
     for name in declared(at).chain(recorded).filter(|name| *name != at.identity.alias).collect::<BTreeSet<_>>() {
         remove(at, &name).await?;
     }

@@ -1,25 +1,22 @@
-use std::collections::BTreeSet;
-
 use super::state::RESTORED;
 use crate::{
     aws::{AwsError, call},
     kinds::kms_key::{LiveKey, create::KmsApi},
-    plan::Problem,
     setting::Setting,
 };
 
 pub struct Description;
 
 impl Setting for Description {
-    type Target = LiveKey;
+    type Live = LiveKey;
     type Value = String;
 
     const NAME: &str = "description";
     const READS: &[&str] = &["kms:DescribeKey"];
     const WRITES: &[&str] = &["kms:UpdateKeyDescription"];
 
-    fn declared(at: &LiveKey) -> Result<Option<String>, Problem> {
-        Ok(at.spec.description.clone())
+    fn declared(at: &LiveKey) -> Option<String> {
+        at.spec.description.clone()
     }
 
     fn reset() -> Option<String> {
@@ -31,10 +28,10 @@ impl Setting for Description {
     }
 
     async fn read(at: &LiveKey) -> Result<String, AwsError> {
-        Ok(at.session.describe(&at.live.id).await?.description)
+        Ok(at.session.describe(&at.id).await?.description)
     }
 
-    async fn write(at: &LiveKey, goal: String, _: &BTreeSet<String>) -> Result<(), AwsError> {
-        call!(at.session, kms.update_key_description().key_id(&at.live.id).description(goal)).map(drop)
+    async fn write(at: &LiveKey, goal: String) -> Result<(), AwsError> {
+        call!(at.session, kms.update_key_description().key_id(&at.id).description(goal)).map(drop)
     }
 }

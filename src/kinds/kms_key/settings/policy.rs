@@ -1,12 +1,10 @@
-use async_trait::async_trait;
-
 use crate::{
     api::{Kind, Reason, ledger::Offer},
     aws::{Advice, Arn, AwsError, call},
     kinds::kms_key::{KmsKey, LiveKey},
     plan::Problem,
     policy::{Document, compose::Contribution, placeholders::Placeholder},
-    reconcile::Outcome,
+    reconcile::{Outcome, Permissions, When},
     statements::{
         OWN_POLICY, PolicyStore, expand,
         offers::{self, Contributions},
@@ -22,7 +20,7 @@ async fn declared(at: &KmsKey) -> Result<Option<Document>, Problem> {
     let place = Arn { partition: &session.partition, region: &session.region, account: &session.account, resource: "" };
     let organization =
         async { session.organization().await.cloned().map_err(|error| Problem::from_error("policy", &error)) };
-    let document = expand::expand(policy, &at.references, place, organization).await?;
+    let document = expand::expand(policy, &at.request, place, organization).await?;
     if document.statements.is_empty() {
         return Err(Problem::invalid("policy", "it has no statements, which would lock everybody out of the key"));
     }
@@ -33,30 +31,14 @@ async fn declared(at: &KmsKey) -> Result<Option<Document>, Problem> {
 /// that key may be this one, or be waiting for it.
 pub async fn at_creation(at: &KmsKey) -> Result<Option<String>, Problem> {
     let mentioned = at.spec.policy.as_ref().map(|policy| expand::check(policy, Kind::KmsKey)).transpose()?;
-    let mentions_key =
-        mentioned.iter().flat_map(|(_, mentioned)| mentioned).any(|name| matches!(name, Placeholder::KmsKeyArnOf(_)));
+    let mentions_key = mentioned
+        .iter()
+        .flat_map(|(_, mentioned)| mentioned)
+        .any(|name| matches!(name, Placeholder::ArnOf(Kind::KmsKey, _)));
     match declared(at).await {
         Err(problem) if problem.reason == Reason::WaitingForReference && mentions_key => Ok(None),
         result => Ok(result?.map(|document| document.to_json())),
     }
-}
-
-/// The spec's policy, which is the whole policy, and then the grants.
-pub async fn contributions(at: &LiveKey, outcome: &mut Outcome<'_>) -> Contributions {
-    let arn = at.live.arn.clone();
-    let mut contributions = offers::gather(&at.references, &arn);
-    let offer = match declared(at).await {
-        Ok(None) => return contributions,
-        Ok(Some(document)) => {
-            Some(Offer { id: document.id, exclusive: true, ..Offer::new(Kind::KmsKey, "", &arn, document.statements) })
-        }
-        Err(problem) => {
-            outcome.report(problem.on_recheck(outcome.was_ready()));
-            None
-        }
-    };
-    contributions.list.insert(0, Contribution { source: OWN_POLICY.to_owned(), offer });
-    contributions
 }
 
 pub fn explain(error: AwsError) -> AwsError {
@@ -66,24 +48,45 @@ pub fn explain(error: AwsError) -> AwsError {
     error.advise(Advice::spec("The policy would lock Settle out of the key. Add a statement that allows kms:* to the principal arn:$(partition):iam::$(accountId):root."))
 }
 
-#[async_trait]
-impl PolicyStore for &LiveKey {
+pub struct KeyPolicyStore;
+
+impl PolicyStore for KeyPolicyStore {
+    type Live = LiveKey;
+
+    const PERMISSIONS: Permissions = Permissions::KEY_POLICY.when(When::Declared(&["policy"]));
     const REPORTS_UNDECLARED: bool = false;
 
-    fn needs(&self, _: bool) -> &'static [&'static str] {
+    /// The spec's policy, which is the whole policy, and then the grants.
+    async fn contributions(at: &LiveKey, outcome: &mut Outcome) -> Contributions {
+        let mut contributions = offers::gather(&at.request, &at.arn);
+        let offer = match declared(at).await {
+            Ok(None) => return contributions,
+            Ok(Some(Document { id, statements })) => {
+                Some(Offer { id, exclusive: true, ..Offer::new(Kind::KmsKey, "", &at.arn, statements) })
+            }
+            Err(problem) => {
+                outcome.report(problem.on_recheck(outcome.was_ready()));
+                None
+            }
+        };
+        contributions.list.insert(0, Contribution { source: OWN_POLICY.into(), title: OWN_POLICY.into(), offer });
+        contributions
+    }
+
+    fn needs(_: &LiveKey, _: bool) -> &'static [&'static str] {
         super::state::RESTORED
     }
 
-    async fn get_policy(&self) -> Result<Option<String>, AwsError> {
-        Ok(call!(self.session, kms.get_key_policy().key_id(&self.live.id).policy_name(POLICY_NAME))?.policy)
+    async fn get(at: &LiveKey) -> Result<Option<String>, AwsError> {
+        Ok(call!(at.session, kms.get_key_policy().key_id(&at.id).policy_name(POLICY_NAME))?.policy)
     }
 
-    async fn put_policy(&self, policy: Option<String>) -> Result<(), AwsError> {
-        let bypass = self.spec.bypass_policy_lockout_safety_check;
+    async fn put(at: &LiveKey, policy: Option<String>) -> Result<(), AwsError> {
+        let bypass = at.spec.bypass_policy_lockout_safety_check;
         call!(
-            self.session,
+            at.session,
             kms.put_key_policy()
-                .key_id(&self.live.id)
+                .key_id(&at.id)
                 .policy_name(POLICY_NAME)
                 .set_policy(policy)
                 .bypass_policy_lockout_safety_check(bypass)

@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use serde::{Deserialize, Serialize};
 
 use super::state::{Enabled, RESTORED, Restored};
@@ -7,6 +5,7 @@ use crate::{
     aws::{Advice, AwsError, ErrorKind, call},
     kinds::kms_key::LiveKey,
     plan::Problem,
+    reconcile::Outcome,
     setting::{Defaults, Setting},
 };
 
@@ -31,7 +30,7 @@ impl Schedule {
 }
 
 impl Setting for Rotation {
-    type Target = LiveKey;
+    type Live = LiveKey;
     type Value = Schedule;
 
     const NAME: &str = super::state::ROTATION;
@@ -40,16 +39,18 @@ impl Setting for Rotation {
     const FIELDS: &[&str] = &["enableKeyRotation", "rotationPeriodInDays"];
     const DEFAULTS: Defaults = &[("rotationPeriodInDays", "365")];
 
-    fn declared(at: &LiveKey) -> Result<Option<Schedule>, Problem> {
-        // On a key that cannot rotate, even reading the status may be refused.
-        match (at.spec.enable_key_rotation, at.live.can_rotate) {
-            (Some(true), false) => Err(Problem::invalid(
-                Self::NAME,
-                "only symmetric encryption keys whose material KMS made can rotate; remove enableKeyRotation",
-            )),
-            (Some(is_enabled), true) => Ok(Some(Schedule::new(is_enabled, at.spec.rotation_period_in_days))),
-            _ => Ok(None),
+    /// On a key that cannot rotate, even reading the status may be refused.
+    fn declared(at: &LiveKey) -> Option<Schedule> {
+        let is_enabled = at.spec.enable_key_rotation.filter(|_| at.metadata.can_rotate)?;
+        Some(Schedule::new(is_enabled, at.spec.rotation_period_in_days))
+    }
+
+    async fn resolve(at: &LiveKey, _: &mut Option<Schedule>, _: &mut Outcome) -> Result<(), Problem> {
+        if at.spec.enable_key_rotation == Some(true) && !at.metadata.can_rotate {
+            let cause = "only symmetric encryption keys whose material KMS made can rotate; remove enableKeyRotation";
+            return Err(Problem::invalid(Self::NAME, cause));
         }
+        Ok(())
     }
 
     fn reset() -> Option<Schedule> {
@@ -58,40 +59,36 @@ impl Setting for Rotation {
 
     /// KMS changes it only while the key is enabled.
     fn needs(at: &LiveKey) -> &'static [&'static str] {
-        if at.spec.enabled == Some(false) { RESTORED } else { &[Restored::NAME, Enabled::<false>::NAME] }
+        if at.spec.enabled == Some(false) { RESTORED } else { &[Restored::NAME, Enabled::NAME] }
     }
 
     /// A replica shows the rotation of its primary.
     fn applies(at: &LiveKey) -> bool {
-        let metadata = &at.live;
-        metadata.can_rotate && metadata.primary.is_none()
+        at.metadata.can_rotate && at.metadata.primary.is_none()
     }
 
     async fn read(at: &LiveKey) -> Result<Schedule, AwsError> {
-        let status = call!(at.session, kms.get_key_rotation_status().key_id(&at.live.id))?;
+        let status = call!(at.session, kms.get_key_rotation_status().key_id(&at.id))?;
         Ok(Schedule::new(status.key_rotation_enabled, status.rotation_period_in_days))
     }
 
-    async fn write(at: &LiveKey, goal: Schedule, _: &BTreeSet<String>) -> Result<(), AwsError> {
+    async fn write(at: &LiveKey, goal: Schedule) -> Result<(), AwsError> {
         // A change to the primary takes a while to show here, so this may yet pass.
-        if let Some(primary) = at.live.primary.clone() {
+        if let Some(primary) = at.metadata.primary.clone() {
             let error =
                 AwsError::new(ErrorKind::Rejected, format!("the key is a replica, and rotates as {primary} does."));
             return Err(error.advise(Advice::spec("Set the rotation on that key, and remove enableKeyRotation here.")));
         }
         let result = match goal.rotation_period_in_days {
             Some(days) => {
-                call!(at.session, kms.enable_key_rotation().key_id(&at.live.id).rotation_period_in_days(days)).map(drop)
+                call!(at.session, kms.enable_key_rotation().key_id(&at.id).rotation_period_in_days(days)).map(drop)
             }
-            None => call!(at.session, kms.disable_key_rotation().key_id(&at.live.id)).map(drop),
+            None => call!(at.session, kms.disable_key_rotation().key_id(&at.id)).map(drop),
         };
-        result.map_err(|error| match error.code.as_str() {
-            "DisabledException" if at.spec.common.or_default(at.spec.enabled, true) != Some(true) => {
-                error.advise(Advice::spec(
-                    "Settle never enables a key just to change its rotation: set enabled: true until that is done.",
-                ))
-            }
-            _ => error,
-        })
+        let will_be_enabled = at.spec.common.or_default(at.spec.enabled, true) == Some(true);
+        let advice = "Settle never enables a key just to change its rotation: set enabled: true until that is done.";
+        result.map_err(
+            |error| if will_be_enabled { error } else { error.advise_on("DisabledException", Advice::spec(advice)) },
+        )
     }
 }

@@ -1,18 +1,21 @@
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 use crate::{
     aws::AwsError,
-    kinds::org_trail::configuration::{self, Configuration, LiveTrail},
+    kinds::org_trail::grants,
+    kinds::org_trail::{
+        LiveTrail,
+        configuration::{self, Configuration},
+    },
     plan::Problem,
+    reconcile::Outcome,
     setting::{ALWAYS_WRITTEN, Defaults, Setting, Shape},
 };
 
 pub struct Configured;
 
 impl Setting for Configured {
-    type Target = LiveTrail;
+    type Live = LiveTrail;
     type Value = Configuration;
 
     const NAME: &str = configuration::SETTING;
@@ -42,8 +45,17 @@ impl Setting for Configured {
     ];
     const SHAPE: Shape = Shape::Members;
 
-    fn declared(at: &LiveTrail) -> Result<Option<Configuration>, Problem> {
-        at.live.configuration.clone().map(Some)
+    fn declared(at: &LiveTrail) -> Option<Configuration> {
+        Some(Configuration::declared(at))
+    }
+
+    async fn resolve(
+        at: &LiveTrail,
+        declared: &mut Option<Configuration>,
+        outcome: &mut Outcome,
+    ) -> Result<(), Problem> {
+        let actual = at.metadata.as_ref().map(|trail| Configuration::read(at, trail)).unwrap_or_default();
+        grants::arrange(at, declared.get_or_insert_default(), &actual, outcome).await
     }
 
     /// The bucket, the key and the three switches stay: without them the trail would record or prove less.
@@ -58,15 +70,16 @@ impl Setting for Configured {
         })
     }
 
-    fn warning(key: &str, before: &Value, after: &Value) -> Option<&'static str> {
-        match key {
-            "isMultiRegionTrail" | "includeGlobalServiceEvents" if *after == false => Some("stops logging some events"),
-            "enableLogFileValidation" if *before == true => Some("stops the digests that prove the logs unchanged"),
-            "cloudWatchLogsLogGroupArn" if *after == "" && !before.is_null() => Some("stops logging to CloudWatch"),
-            "kmsKeyId" if *after == "" && !before.is_null() => {
-                Some("opens access: new logs can be read without the key")
-            }
-            _ => None,
+    fn warning(before: Option<Configuration>, after: Configuration) -> Option<&'static str> {
+        let is_cleared = |text: Option<String>| before.is_some() && text.is_some_and(|text| text.is_empty());
+        if [after.is_multi_region_trail, after.include_global_service_events].contains(&Some(false)) {
+            Some("stops logging some events")
+        } else if is_cleared(after.cloud_watch_logs_log_group_arn) {
+            Some("stops logging to CloudWatch")
+        } else if is_cleared(after.kms_key_id) {
+            Some("opens access: new logs can be read without the key")
+        } else {
+            before?.enable_log_file_validation?.then_some("stops the digests that prove the logs unchanged")
         }
     }
 
@@ -74,30 +87,33 @@ impl Setting for Configured {
         Ok(Configuration::read(at, &at.get().await?))
     }
 
-    /// Sends only what is due, since AWS keeps the rest and the read of it may be stale.
-    async fn write(at: &LiveTrail, goal: Configuration, due: &BTreeSet<String>) -> Result<(), AwsError> {
-        let is_due = |members: &[&str]| members.iter().any(|member| due.contains(*member));
-        let logs = is_due(&["cloudWatchLogsLogGroupArn", "cloudWatchLogsRoleArn"]);
-        let regions = is_due(&["isMultiRegionTrail", "includeGlobalServiceEvents"]);
+    /// Only what is due is sent, since AWS keeps the rest and the read of it may be stale. Two pairs go only together.
+    fn sends(member: &str, due: &BTreeSet<String>) -> bool {
+        let pairs = [
+            ["cloudWatchLogsLogGroupArn", "cloudWatchLogsRoleArn"],
+            ["isMultiRegionTrail", "includeGlobalServiceEvents"],
+        ];
+        let pair = pairs.into_iter().find(|pair| pair.contains(&member)).unwrap_or([member; 2]);
+        pair.iter().any(|member| due.contains(*member))
+    }
+
+    async fn write(at: &LiveTrail, goal: Configuration) -> Result<(), AwsError> {
+        // Recursive logging has no field, and its documented default is true.
+        let recursive_logging = at.metadata.as_ref().and_then(|trail| trail.recursive_logging).filter(|is_on| !is_on);
         let updated = cloudtrail!(
             at,
             update_trail()
                 .name(&at.arn)
-                // It has no field, and its documented default is true.
-                .set_recursive_logging(
-                    at.live.found.as_ref().and_then(|trail| trail.recursive_logging).filter(|is_on| !is_on)
-                )
-                .set_s3_bucket_name(goal.s3_bucket_name.filter(|_| is_due(&["s3BucketName"])))
-                .set_s3_key_prefix(goal.s3_key_prefix.filter(|_| is_due(&["s3KeyPrefix"])))
-                .set_kms_key_id(goal.kms_key_id.filter(|_| is_due(&["kmsKeyId"])))
-                .set_sns_topic_name(goal.sns_topic_name.filter(|_| is_due(&["snsTopicName"])))
-                .set_cloud_watch_logs_log_group_arn(goal.cloud_watch_logs_log_group_arn.filter(|_| logs))
-                .set_cloud_watch_logs_role_arn(goal.cloud_watch_logs_role_arn.filter(|_| logs))
-                .set_is_multi_region_trail(goal.is_multi_region_trail.filter(|_| regions))
-                .set_include_global_service_events(goal.include_global_service_events.filter(|_| regions))
-                .set_enable_log_file_validation(
-                    goal.enable_log_file_validation.filter(|_| is_due(&["enableLogFileValidation"]))
-                )
+                .set_recursive_logging(recursive_logging)
+                .set_s3_bucket_name(goal.s3_bucket_name)
+                .set_s3_key_prefix(goal.s3_key_prefix)
+                .set_kms_key_id(goal.kms_key_id)
+                .set_sns_topic_name(goal.sns_topic_name)
+                .set_cloud_watch_logs_log_group_arn(goal.cloud_watch_logs_log_group_arn)
+                .set_cloud_watch_logs_role_arn(goal.cloud_watch_logs_role_arn)
+                .set_is_multi_region_trail(goal.is_multi_region_trail)
+                .set_include_global_service_events(goal.include_global_service_events)
+                .set_enable_log_file_validation(goal.enable_log_file_validation)
         );
         updated.map(drop)
     }

@@ -1,15 +1,18 @@
-use std::collections::BTreeSet;
-
 use aws_sdk_cloudtrail::types as aws;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
-use super::insight_selectors::{self, MANAGEMENT};
+use super::insight_selectors;
 use crate::{
-    api::org_trail::{AdvancedEventSelector, DataResource, EventSelector, FieldSelector},
+    api::{
+        from_sdk,
+        org_trail::{
+            AdvancedEventSelector, DataResource, EventCategory, EventSelector, FieldSelector, InsightType,
+            ReadWriteType,
+        },
+        to_sdk,
+    },
     aws::{AwsError, ErrorKind},
-    kinds::org_trail::configuration::LiveTrail,
-    plan::Problem,
+    kinds::org_trail::LiveTrail,
     setting::{ALWAYS_WRITTEN, Defaults, Setting, as_set},
 };
 
@@ -24,58 +27,29 @@ pub struct Selectors {
 }
 
 impl Selectors {
-    /// With no selector at all, AWS's default: every management event.
-    fn canonical(mut self) -> Self {
-        if self.event_selectors.is_empty() && self.advanced_event_selectors.is_empty() {
-            self.event_selectors.push(EventSelector::default());
-        }
-        for selector in &mut self.event_selectors {
-            selector.read_write_type.get_or_insert_with(|| "All".into());
-            selector.include_management_events.get_or_insert(true);
-            selector.data_resources.iter_mut().for_each(|resource| as_set(&mut resource.values));
-            as_set(&mut selector.data_resources);
-            as_set(&mut selector.exclude_management_event_sources);
-        }
-        for selector in &mut self.advanced_event_selectors {
-            selector.name.take_if(|name| name.is_empty());
-            for field in &mut selector.field_selectors {
-                let FieldSelector {
-                    equals, starts_with, ends_with, not_equals, not_starts_with, not_ends_with, ..
-                } = field;
-                [equals, starts_with, ends_with, not_equals, not_starts_with, not_ends_with]
-                    .into_iter()
-                    .for_each(as_set);
-            }
-            as_set(&mut selector.field_selectors);
-        }
-        as_set(&mut self.event_selectors);
-        as_set(&mut self.advanced_event_selectors);
-        self
-    }
-
     /// Whether they log the events that an Insight analyses. CloudTrail's guide says that the call rate
     /// of management events counts only writes.
-    fn cover(&self, insight_type: &str, category: &str) -> bool {
-        let needs_writes = insight_type == "ApiCallRateInsight" && category == MANAGEMENT;
+    fn cover(&self, insight_type: &InsightType, category: &EventCategory) -> bool {
+        let needs_writes = *insight_type == InsightType::ApiCallRate && *category == EventCategory::Management;
         let basic = self.event_selectors.iter().any(|selector| {
             let logs = match category {
-                MANAGEMENT => selector.include_management_events != Some(false),
+                EventCategory::Management => selector.include_management_events != Some(false),
                 _ => !selector.data_resources.is_empty(),
             };
-            logs && !(needs_writes && selector.read_write_type.as_deref() == Some("ReadOnly"))
+            logs && !(needs_writes && selector.read_write_type == Some(ReadWriteType::ReadOnly))
         });
         basic
             || self.advanced_event_selectors.iter().any(|selector| {
                 let has = |name: &str, value: &str| {
                     selector.field_selectors.iter().any(|field| field.field == name && field.equals == [value])
                 };
-                has("eventCategory", category) && !(needs_writes && has("readOnly", "true"))
+                has("eventCategory", category.as_ref()) && !(needs_writes && has("readOnly", "true"))
             })
     }
 }
 
 impl Setting for EventSelectors {
-    type Target = LiveTrail;
+    type Live = LiveTrail;
     type Value = Selectors;
 
     const NAME: &str = insight_selectors::EVENT_SELECTORS;
@@ -85,36 +59,56 @@ impl Setting for EventSelectors {
     const HAS_DEFAULT: bool = true;
     const DEFAULTS: Defaults = &[("eventSelectors.includeManagementEvents", ALWAYS_WRITTEN)];
 
-    fn declared(at: &LiveTrail) -> Result<Option<Selectors>, Problem> {
+    fn declared(at: &LiveTrail) -> Option<Selectors> {
         let (basic, advanced) = (at.spec.event_selectors.clone(), at.spec.advanced_event_selectors.clone());
-        let is_declared = basic.is_some() || advanced.is_some() || at.spec.common.creates();
-        Ok(is_declared.then(|| {
-            Selectors {
-                event_selectors: basic.unwrap_or_default(),
-                advanced_event_selectors: advanced.unwrap_or_default(),
+        (basic.is_some() || advanced.is_some() || at.spec.common.creates()).then(|| Selectors {
+            event_selectors: basic.unwrap_or_default(),
+            advanced_event_selectors: advanced.unwrap_or_default(),
+        })
+    }
+
+    /// With no selector at all, AWS's default: every management event.
+    fn canonical(all: &mut Selectors) {
+        if all.event_selectors.is_empty() && all.advanced_event_selectors.is_empty() {
+            all.event_selectors.push(EventSelector::default());
+        }
+        for selector in &mut all.event_selectors {
+            selector.read_write_type.get_or_insert(ReadWriteType::All);
+            selector.include_management_events.get_or_insert(true);
+            selector.data_resources.iter_mut().for_each(|resource| as_set(&mut resource.values));
+            as_set(&mut selector.data_resources);
+            as_set(&mut selector.exclude_management_event_sources);
+        }
+        for selector in &mut all.advanced_event_selectors {
+            selector.name.take_if(|name| name.is_empty());
+            for field in &mut selector.field_selectors {
+                let positive = [&mut field.equals, &mut field.starts_with, &mut field.ends_with];
+                let negative = [&mut field.not_equals, &mut field.not_starts_with, &mut field.not_ends_with];
+                positive.into_iter().chain(negative).for_each(as_set);
             }
-            .canonical()
-        }))
+            as_set(&mut selector.field_selectors);
+        }
+        as_set(&mut all.event_selectors);
+        as_set(&mut all.advanced_event_selectors);
     }
 
     fn reset() -> Option<Selectors> {
-        Some(Selectors::default().canonical())
+        Some(Selectors::default())
     }
 
-    fn warning(_: &str, before: &Value, _: &Value) -> Option<&'static str> {
-        (!before.is_null()).then_some("stops logging whatever the new selectors leave out")
+    fn warning(before: Option<Selectors>, _: Selectors) -> Option<&'static str> {
+        before.map(|_| "stops logging whatever the new selectors leave out")
     }
 
     async fn read(at: &LiveTrail) -> Result<Selectors, AwsError> {
         let output = cloudtrail!(at, get_event_selectors().trail_name(&at.arn))?;
-        let selectors = Selectors {
+        Ok(Selectors {
             event_selectors: output.event_selectors().iter().map(read_basic).collect(),
             advanced_event_selectors: output.advanced_event_selectors().iter().map(read_advanced).collect(),
-        };
-        Ok(selectors.canonical())
+        })
     }
 
-    async fn write(at: &LiveTrail, goal: Selectors, _: &BTreeSet<String>) -> Result<(), AwsError> {
+    async fn write(at: &LiveTrail, goal: Selectors) -> Result<(), AwsError> {
         let basic = given(goal.event_selectors.iter().cloned().map(write_basic).collect());
         let advanced =
             given(goal.advanced_event_selectors.iter().cloned().map(write_advanced).collect::<Result<_, _>>()?);
@@ -145,14 +139,14 @@ fn given<T>(list: Vec<T>) -> Option<Vec<T>> {
 
 fn read_basic(selector: &aws::EventSelector) -> EventSelector {
     let resource = |read: &aws::DataResource| DataResource {
-        resource_type: read.r#type().unwrap_or_default().to_owned(),
+        resource_type: from_sdk(read.r#type().unwrap_or_default()),
         values: read.values().to_vec(),
     };
     EventSelector {
-        read_write_type: selector.read_write_type().map(ToString::to_string),
+        read_write_type: selector.read_write_type().map(from_sdk),
         include_management_events: selector.include_management_events,
         data_resources: selector.data_resources().iter().map(resource).collect(),
-        exclude_management_event_sources: selector.exclude_management_event_sources().to_vec(),
+        exclude_management_event_sources: selector.exclude_management_event_sources().iter().map(from_sdk).collect(),
     }
 }
 
@@ -161,10 +155,12 @@ fn write_basic(selector: EventSelector) -> aws::EventSelector {
         aws::DataResource::builder().r#type(resource.resource_type).set_values(Some(resource.values)).build()
     };
     aws::EventSelector::builder()
-        .set_read_write_type(selector.read_write_type.as_deref().map(Into::into))
+        .set_read_write_type(selector.read_write_type.map(to_sdk))
         .set_include_management_events(selector.include_management_events)
         .set_data_resources(given(selector.data_resources.into_iter().map(resource).collect()))
-        .set_exclude_management_event_sources(given(selector.exclude_management_event_sources))
+        .set_exclude_management_event_sources(given(
+            selector.exclude_management_event_sources.iter().map(to_sdk).collect(),
+        ))
         .build()
 }
 

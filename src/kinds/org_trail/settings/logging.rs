@@ -9,11 +9,10 @@ use serde_json::{Value, json};
 use crate::{
     api::Reason,
     aws::{Advice, AwsError},
-    kinds::org_trail::{Trail, configuration::LiveTrail},
+    kinds::org_trail::{LiveTrail, Trail, gauges},
     plan::{Change, Intent, Items, Plannable, Problem, Refusals, SettingPlan, Want},
-    reconcile::{Imported, Outcome, Permissions},
-    setting::ErasedSetting,
-    telemetry::metrics::METRICS,
+    reconcile::{Imported, Journal, Outcome, Permissions},
+    setting::{Bind, ErasedSetting},
 };
 
 const IS_LOGGING: &str = "isLogging";
@@ -22,13 +21,18 @@ const ERRORS: &str = "errors";
 const STARTED: &str = "started";
 const DELIVERED: &str = "delivered";
 
-pub const PERMISSIONS: Permissions = Permissions {
-    when: &[],
-    reads: &["cloudtrail:GetTrailStatus"],
-    writes: &["cloudtrail:StartLogging", "cloudtrail:StopLogging"],
-};
+pub struct Logging(Arc<LiveTrail>);
 
-pub struct Logging(pub Arc<LiveTrail>);
+impl Bind for Logging {
+    type Live = LiveTrail;
+
+    const PERMISSIONS: Permissions =
+        Permissions::new(&["cloudtrail:GetTrailStatus"], &["cloudtrail:StartLogging", "cloudtrail:StopLogging"]);
+
+    async fn bind(at: Arc<LiveTrail>, _: &mut Outcome) -> Self {
+        Self(at)
+    }
+}
 
 impl Plannable for Logging {
     fn name(&self) -> &'static str {
@@ -53,47 +57,33 @@ impl Plannable for Logging {
 impl ErasedSetting for Logging {
     async fn read(&self) -> Result<Items, AwsError> {
         let status = cloudtrail!(&self.0, get_trail_status().name(&self.0.arn))?;
-        let key = self.0.references.key();
-        set_gauges(&self.0, status.is_logging == Some(true));
-        if let Some(delivered) = status.latest_delivery_time {
-            METRICS.trail_last_delivery.with_label_values(&[&key.namespace, &key.name]).set(delivered.secs());
-        }
+        let (is_logging, delivered) =
+            (status.is_logging == Some(true), status.latest_delivery_time.map(|time| time.secs()));
+        gauges::set(&self.0, is_logging, delivered);
         // An error about a destination that the trail no longer has is never cleared.
-        let has =
-            |present: fn(&aws_sdk_cloudtrail::types::Trail) -> bool| self.0.live.found.as_ref().is_some_and(present);
-        let errors = [
-            ("log files", status.latest_delivery_error()),
-            (
-                "digests",
-                status
-                    .latest_digest_delivery_error()
-                    .filter(|_| has(|trail| trail.log_file_validation_enabled == Some(true))),
-            ),
-            (
-                "notifications",
-                status.latest_notification_error().filter(|_| has(|trail| trail.sns_topic_arn.is_some())),
-            ),
-            (
-                "CloudWatch Logs",
-                status
-                    .latest_cloud_watch_logs_delivery_error()
-                    .filter(|_| has(|trail| trail.cloud_watch_logs_log_group_arn.is_some())),
-            ),
-        ];
-        let errors: Vec<_> = errors
-            .into_iter()
-            .filter_map(|(what, error)| Some(format!("{what}: {}", error.filter(|error| !error.is_empty())?)))
-            .collect();
+        let trail = self.0.metadata.as_ref();
+        let has_digests = trail.is_some_and(|trail| trail.log_file_validation_enabled == Some(true));
+        let has_topic = trail.is_some_and(|trail| trail.sns_topic_arn.is_some());
+        let has_log_group = trail.is_some_and(|trail| trail.cloud_watch_logs_log_group_arn.is_some());
+        let mut errors = Vec::new();
+        for (what, is_used, error) in [
+            ("log files", true, status.latest_delivery_error()),
+            ("digests", has_digests, status.latest_digest_delivery_error()),
+            ("notifications", has_topic, status.latest_notification_error()),
+            ("CloudWatch Logs", has_log_group, status.latest_cloud_watch_logs_delivery_error()),
+        ] {
+            errors.extend(error.filter(|error| is_used && !error.is_empty()).map(|error| format!("{what}: {error}")));
+        }
         Ok([
-            (IS_LOGGING.to_owned(), json!(status.is_logging == Some(true))),
+            (IS_LOGGING.to_owned(), json!(is_logging)),
             (ERRORS.to_owned(), json!(errors.join("; "))),
             (STARTED.to_owned(), json!(status.start_logging_time.map(|time| time.secs()))),
-            (DELIVERED.to_owned(), json!(status.latest_delivery_time.map(|time| time.secs()))),
+            (DELIVERED.to_owned(), json!(delivered)),
         ]
         .into())
     }
 
-    async fn write(&self, change: &Change) -> Result<Refusals, AwsError> {
+    async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
         let at = &self.0;
         if change.goal.get(IS_LOGGING) == Some(&json!(false)) {
             cloudtrail!(at, stop_logging().name(&at.arn))?;
@@ -107,7 +97,7 @@ impl ErasedSetting for Logging {
         into.fields.extend(seen.into_iter().filter(|(key, _)| key == IS_LOGGING));
     }
 
-    fn conclude(&self, plan: &SettingPlan<'_>, outcome: &mut Outcome<'_>) {
+    fn report(&self, plan: &SettingPlan<'_>, outcome: &mut Outcome) {
         outcome.report_plan(plan, |_| true);
         let Some(reads_as_logging) = plan.seen.get(IS_LOGGING).and_then(Value::as_bool) else {
             // A read that failed has not shown that the logs arrive again.
@@ -154,7 +144,7 @@ impl Logging {
 }
 
 /// Keeps the time of the first delivery, so that later ones do not rewrite the status.
-fn note_delivery(seen: &Items, outcome: &mut Outcome<'_>) {
+fn note_delivery(seen: &Items, outcome: &mut Outcome) {
     let time = |key: &str| Timestamp::from_second(seen.get(key)?.as_i64()?).ok();
     let (started, delivered) = (time(STARTED), time(DELIVERED));
     let is_of_this_run = |delivery: &Timestamp| Some(*delivery) >= started;
@@ -168,16 +158,9 @@ fn note_delivery(seen: &Items, outcome: &mut Outcome<'_>) {
 }
 
 /// A trail that was seen before and has gone logs nothing.
-pub fn note_absence(at: &Trail, outcome: &mut Outcome<'_>) {
+pub fn note_absence(at: &Trail, outcome: &mut Outcome) {
     if outcome.status.is_logging.is_some() {
         (outcome.status.is_logging, outcome.status.delivering_since) = (Some(false), None);
-        set_gauges(at, false);
+        gauges::set(at, false, None);
     }
-}
-
-fn set_gauges(at: &Trail, is_logging: bool) {
-    let key = at.references.key();
-    let labels = [&key.namespace, &key.name];
-    METRICS.trail_logging.with_label_values(&labels).set(is_logging.into());
-    METRICS.trail_logging_desired.with_label_values(&labels).set((at.spec.is_logging != Some(false)).into());
 }

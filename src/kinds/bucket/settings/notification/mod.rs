@@ -2,24 +2,19 @@
 
 mod whole_set;
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
 
-pub use self::whole_set::WholeSet;
-use self::whole_set::canonical;
+use self::whole_set::WholeSet;
 use crate::{
-    api::{
-        Fingerprint,
-        bucket::Notification,
-        ledger::{Phase, Record},
-    },
+    api::{Fingerprint, bucket::Notification, ledger::Phase},
     aws::AwsError,
-    kinds::bucket::Bucket,
-    plan::{Change, Intent, Items, Plannable, Refusals, Want},
-    reconcile::{Imported, Outcome},
-    setting::{ErasedSetting, Setting, erase},
+    kinds::bucket::LiveBucket,
+    plan::{Change, Intent, Items, Label, Plannable, Refusals, Want},
+    reconcile::{Imported, Journal, Outcome, Permissions},
+    setting::{Bind, ErasedSetting, Setting, Typed},
 };
 
 /// The keys of its items: the whole set, the EventBridge switch, and the start of each entry's.
@@ -27,8 +22,9 @@ const WHOLE: &str = "";
 const EVENT_BRIDGE: &str = "eventBridge";
 const ENTRY: &str = "id:";
 
-struct Notifications<'a> {
-    at: &'a Bucket,
+pub struct Notifications {
+    at: Arc<LiveBucket>,
+    whole_set: Typed<WholeSet>,
     owns_all: bool,
     /// Whether AWS may still have an earlier whole set than the declared one.
     is_replacing: bool,
@@ -36,36 +32,41 @@ struct Notifications<'a> {
     own: BTreeSet<String>,
 }
 
-pub fn setting<'a>(at: &'a Bucket, outcome: &mut Outcome<'_>) -> Box<dyn ErasedSetting + 'a> {
-    let mut none = Record::new();
-    let record = outcome.status.ledger.settings.get_mut(WholeSet::NAME).unwrap_or(&mut none);
-    let whole = record.get(WHOLE).filter(|whole| !whole.is_left()).cloned();
-    let owns_all = match &at.spec.notification {
-        Some(notification) => notification.keep_others != Some(true),
-        // Removing the field removes what it declared. 0.1.0 did not note that, so there it is the whole set.
-        None => whole.is_some() && record.len() == 1,
-    };
-    if let Some(whole) = whole.as_ref().filter(|_| !owns_all) {
-        record.values_mut().for_each(|part| part.share_doubt(whole));
+impl Bind for Notifications {
+    type Live = LiveBucket;
+
+    const PERMISSIONS: Permissions = Typed::<WholeSet>::PERMISSIONS;
+
+    async fn bind(at: Arc<LiveBucket>, outcome: &mut Outcome) -> Self {
+        let whole_set = Typed::bind(at.clone(), outcome).await;
+        let ledger = outcome.ledger_of(WholeSet::NAME);
+        let whole = ledger.get(WHOLE).filter(|whole| !whole.is_left()).cloned();
+        let owns_all = match &at.spec.notification {
+            Some(notification) => notification.keep_others != Some(true),
+            // Removing the field removes what it declared. 0.1.0 did not note that, so there it is the whole set.
+            None => whole.is_some() && ledger.len() == 1,
+        };
+        if let Some(whole) = whole.as_ref().filter(|_| !owns_all) {
+            ledger.values_mut().for_each(|part| part.share_doubt(whole));
+        }
+        let declared = WholeSet::declared(&at).and_then(|spec| WholeSet::items(spec).remove(WHOLE));
+        let in_force = whole.filter(|whole| whole.phase == Phase::Confirmed).and_then(|whole| whole.value);
+        let is_replacing = declared.is_some_and(|declared| in_force != Some(Fingerprint::of(&declared)));
+        Self { at, whole_set, owns_all, is_replacing, own: ledger.keys().cloned().collect() }
     }
-    let declared = at.spec.notification.clone().and_then(|spec| WholeSet::items(&canonical(spec)).remove(WHOLE));
-    let in_force = whole.filter(|whole| whole.phase == Phase::Confirmed).and_then(|whole| whole.value);
-    let is_replacing = declared.is_some_and(|declared| in_force != Some(Fingerprint::of(&declared)));
-    Box::new(Notifications { at, owns_all, is_replacing, own: record.keys().cloned().collect() })
 }
 
-impl Plannable for Notifications<'_> {
+impl Plannable for Notifications {
     fn name(&self) -> &'static str {
         WholeSet::NAME
     }
 
     fn intent(&self) -> Intent {
         let Some(spec) = &self.at.spec.notification else { return Intent::Undeclared };
-        let declared = canonical(spec.clone());
-        let mut parts = split(&declared);
+        let mut parts = split(spec.clone());
         if self.owns_all {
             // Its parts are noted too, so that they are known to be ours if keepOthers is set later.
-            let mut wants = Want::values(WholeSet::items(&declared));
+            let mut wants = Want::values(WholeSet::items(spec.clone()));
             wants.extend(parts.into_keys().map(|key| (key, Want::Covered)));
             return Intent::Declared(wants);
         }
@@ -77,15 +78,15 @@ impl Plannable for Notifications<'_> {
 
     fn reset(&self, key: &str) -> Want {
         match (key, self.owns_all) {
-            (WHOLE, true) => erase::<WholeSet>(self.at).reset(WHOLE),
+            (WHOLE, true) => self.whole_set.reset(WHOLE),
             (_, true) if self.is_replacing => Want::Covered,
             (WHOLE, false) | (_, true) => Want::Leave(None),
             (_, false) => Want::Removed,
         }
     }
 
-    fn label(&self, key: &str) -> String {
-        key.strip_prefix(ENTRY).map_or_else(|| key.to_owned(), |id| format!("{id:?}"))
+    fn label(&self, key: &str) -> Label {
+        key.strip_prefix(ENTRY).map_or_else(|| Label::Field(key.to_owned()), |id| Label::Id(id.to_owned()))
     }
 
     fn warning(&self, key: &str, before: &Value, after: &Value) -> Option<&'static str> {
@@ -95,44 +96,36 @@ impl Plannable for Notifications<'_> {
 }
 
 #[async_trait]
-impl ErasedSetting for Notifications<'_> {
+impl ErasedSetting for Notifications {
     async fn read(&self) -> Result<Items, AwsError> {
-        let read = WholeSet::read(self.at).await?;
-        Ok(WholeSet::items(&read).into_iter().chain(split(&read)).collect())
+        let read = WholeSet::read(&self.at).await?;
+        Ok(WholeSet::items(read.clone()).into_iter().chain(split(read)).collect())
     }
 
-    async fn write(&self, change: &Change) -> Result<Refusals, AwsError> {
-        let goal = match change.goal.get(WHOLE) {
-            Some(whole) if self.owns_all => parse(whole),
-            _ => join(&change.goal),
-        };
-        WholeSet::write(self.at, goal, &change.due).await.map(|()| Refusals::new())
-    }
+    async fn write(&self, change: &Change, journal: &Journal) -> Result<Refusals, AwsError> {
+        let goal = change.goal.get(WHOLE).filter(|_| self.owns_all).map_or_else(|| join(&change.goal), parse);
+        let result = WholeSet::write(&self.at, goal).await;
 
-    /// The event and the log say what was removed, since nothing else remembers it.
-    fn written(&self, change: &Change, outcome: &Outcome<'_>) {
-        let Some((before, after)) = change.seen.get(WHOLE).zip(change.goal.get(WHOLE)) else { return };
-        let removed = self.removed_from_others(before, after);
-        if !removed.is_empty() {
+        // The event and the log say what the write may have removed, since nothing else remembers that.
+        let wholes = change.seen.get(WHOLE).zip(change.goal.get(WHOLE));
+        let removed = wholes.map(|(before, after)| self.removed_from_others(before, after)).unwrap_or_default();
+        if !removed.is_empty() && result.as_ref().err().is_none_or(|error| error.unclear) {
             let advice = "To leave other tools' notifications alone, set notification.keepOthers: true.";
-            outcome.warn(
-                "RemovedNotifications",
-                format!(
-                    "removed notifications that the spec does not list. {advice} They were: {}",
-                    json!(join(&removed))
-                ),
-            );
+            let entries = json!(join(&removed));
+            let note = format!("removed notifications that the spec does not list. {advice} They were: {entries}");
+            journal.warn("RemovedNotifications", note);
         }
+        result.map(|()| Refusals::new())
     }
 
     fn import(&self, seen: Items, into: &mut Imported) {
-        erase::<WholeSet>(self.at).import(seen, into);
+        self.whole_set.import(seen, into);
     }
 }
 
-impl Notifications<'_> {
+impl Notifications {
     fn removed_from_others(&self, before: &Value, after: &Value) -> Items {
-        let (mut removed, kept) = (split(&parse(before)), split(&parse(after)));
+        let (mut removed, kept) = (split(parse(before)), split(parse(after)));
         removed.retain(|key, _| !kept.contains_key(key) && !self.own.contains(key));
         removed
     }
@@ -144,8 +137,9 @@ fn parse(value: &Value) -> Notification {
 }
 
 /// One item for each id, with the list or lists that have it, and one for EventBridge if that is on.
-fn split(notification: &Notification) -> Items {
-    let mut parts = Items::new();
+fn split(notification: Notification) -> Items {
+    let mut parts =
+        Items::from_iter((notification.event_bridge == Some(true)).then(|| (EVENT_BRIDGE.into(), json!(true))));
     let whole = WholeSet::items(notification).remove(WHOLE).unwrap_or_default();
     for (list, entries) in whole.as_object().into_iter().flatten() {
         for entry in entries.as_array().into_iter().flatten() {
@@ -155,9 +149,6 @@ fn split(notification: &Notification) -> Items {
                 absent => *absent = json!([entry]),
             }
         }
-    }
-    if notification.event_bridge == Some(true) {
-        parts.insert(EVENT_BRIDGE.to_owned(), json!(true));
     }
     parts
 }

@@ -1,7 +1,5 @@
 //! All of a bucket's notifications, as S3 reads and writes them.
 
-use std::collections::BTreeSet;
-
 use aws_sdk_s3::types as s3;
 use serde_json::json;
 
@@ -9,72 +7,64 @@ use crate::{
     api::{
         Fingerprint,
         bucket::{Notification, NotificationTarget},
+        to_sdk,
     },
     aws::AwsError,
-    kinds::bucket::{Bucket, filter::given},
-    plan::Problem,
+    kinds::bucket::{LiveBucket, filter::given},
     setting::{Setting, as_set},
 };
 
 pub struct WholeSet;
 
-pub fn canonical(mut notification: Notification) -> Notification {
-    for targets in [&mut notification.queues, &mut notification.topics, &mut notification.lambda_functions] {
-        for target in targets.iter_mut() {
-            as_set(&mut target.events);
-            (target.prefix, target.suffix) = (given(target.prefix.take()), given(target.suffix.take()));
-            // An id that S3 made up would never compare equal.
-            let content = Fingerprint::of(&json!([target.arn, target.events, target.prefix, target.suffix]));
-            target.id.get_or_insert_with(|| format!("settle-{content}"));
-        }
-        as_set(targets);
-    }
-    notification.event_bridge.get_or_insert(false);
-    notification.keep_others = None;
-    notification
-}
-
 impl Setting for WholeSet {
-    type Target = Bucket;
+    type Live = LiveBucket;
     type Value = Notification;
 
     const NAME: &str = "notification";
     const READS: &[&str] = &["s3:GetBucketNotification"];
     const WRITES: &[&str] = &["s3:PutBucketNotification"];
 
-    fn declared(at: &Bucket) -> Result<Option<Notification>, Problem> {
-        Ok(at.spec.notification.clone().map(canonical))
+    fn declared(at: &LiveBucket) -> Option<Notification> {
+        at.spec.notification.clone()
+    }
+
+    fn canonical(notification: &mut Notification) {
+        for targets in [&mut notification.queues, &mut notification.topics, &mut notification.lambda_functions] {
+            for target in targets.iter_mut() {
+                as_set(&mut target.events);
+                (target.prefix, target.suffix) = (given(target.prefix.take()), given(target.suffix.take()));
+                // An id that S3 made up would never compare equal.
+                let content = Fingerprint::of(&json!([target.arn, target.events, target.prefix, target.suffix]));
+                target.id.get_or_insert_with(|| format!("settle-{content}"));
+            }
+            as_set(targets);
+        }
+        notification.event_bridge.get_or_insert(false);
+        notification.keep_others = None;
     }
 
     fn reset() -> Option<Notification> {
-        Some(canonical(Notification::default()))
+        Some(Notification::default())
     }
 
-    async fn read(at: &Bucket) -> Result<Notification, AwsError> {
+    async fn read(at: &LiveBucket) -> Result<Notification, AwsError> {
         let read = s3!(at, get_bucket_notification_configuration())?;
-        Ok(canonical(Notification {
-            queues: read
-                .queue_configurations()
-                .iter()
-                .map(|to| read_target(to.id(), &to.queue_arn, &to.events, to.filter()))
-                .collect(),
-            topics: read
-                .topic_configurations()
-                .iter()
-                .map(|to| read_target(to.id(), &to.topic_arn, &to.events, to.filter()))
-                .collect(),
-            lambda_functions: read
-                .lambda_function_configurations()
-                .iter()
-                .map(|to| read_target(to.id(), &to.lambda_function_arn, &to.events, to.filter()))
-                .collect(),
+        let queue = |to: &s3::QueueConfiguration| read_target(to.id(), &to.queue_arn, &to.events, to.filter());
+        let topic = |to: &s3::TopicConfiguration| read_target(to.id(), &to.topic_arn, &to.events, to.filter());
+        let function = |to: &s3::LambdaFunctionConfiguration| {
+            read_target(to.id(), &to.lambda_function_arn, &to.events, to.filter())
+        };
+        Ok(Notification {
+            queues: read.queue_configurations().iter().map(queue).collect(),
+            topics: read.topic_configurations().iter().map(topic).collect(),
+            lambda_functions: read.lambda_function_configurations().iter().map(function).collect(),
             event_bridge: Some(read.event_bridge_configuration.is_some()),
             keep_others: None,
-        }))
+        })
     }
 
-    async fn write(at: &Bucket, goal: Notification, _: &BTreeSet<String>) -> Result<(), AwsError> {
-        let events = |to: &NotificationTarget| Some(to.events.iter().map(|event| event.as_str().into()).collect());
+    async fn write(at: &LiveBucket, goal: Notification) -> Result<(), AwsError> {
+        let events = |to: &NotificationTarget| Some(to.events.iter().map(to_sdk).collect());
         let mut written = s3::NotificationConfiguration::builder();
         for to in &goal.queues {
             let queue = s3::QueueConfiguration::builder().set_id(to.id.clone()).queue_arn(&to.arn);
@@ -106,11 +96,9 @@ fn read_target(
     let rules = filter.and_then(|filter| filter.key()).map(s3::S3KeyFilter::filter_rules).unwrap_or_default();
     // The names are sent in lower case, and come back capitalised.
     let value = |name: &str| {
-        rules
-            .iter()
-            .find(|rule| rule.name().is_some_and(|read| read.as_str().eq_ignore_ascii_case(name)))?
-            .value
-            .clone()
+        let is_named =
+            |rule: &&s3::FilterRule| rule.name().is_some_and(|read| read.as_str().eq_ignore_ascii_case(name));
+        rules.iter().find(is_named)?.value.clone()
     };
     NotificationTarget {
         id: id.map(str::to_owned),
@@ -122,14 +110,8 @@ fn read_target(
 }
 
 fn write_filter(to: &NotificationTarget) -> Option<s3::NotificationConfigurationFilter> {
-    let named = [(s3::FilterRuleName::Prefix, &to.prefix), (s3::FilterRuleName::Suffix, &to.suffix)];
-    let rules: Vec<_> = named
-        .into_iter()
-        .filter_map(|(name, value)| Some(s3::FilterRule::builder().name(name).value(value.as_ref()?).build()))
-        .collect();
-    (!rules.is_empty()).then(|| {
-        s3::NotificationConfigurationFilter::builder()
-            .key(s3::S3KeyFilter::builder().set_filter_rules(Some(rules)).build())
-            .build()
-    })
+    let rule = |name, value: &Option<String>| Some(s3::FilterRule::builder().name(name).value(value.as_ref()?).build());
+    let rules = [rule(s3::FilterRuleName::Prefix, &to.prefix), rule(s3::FilterRuleName::Suffix, &to.suffix)];
+    let key = s3::S3KeyFilter::builder().set_filter_rules(Some(rules.into_iter().flatten().collect())).build();
+    (!key.filter_rules().is_empty()).then(|| s3::NotificationConfigurationFilter::builder().key(key).build())
 }

@@ -3,18 +3,19 @@
 use aws_sdk_s3::types as s3;
 
 use crate::{
-    api::bucket::{
-        AccessControlTranslation, Minutes, ReplicaDestination, ReplicationMetrics, ReplicationRule, ReplicationTime,
-        SourceSelection, Toggle,
+    api::{
+        bucket::{
+            AccessControlTranslation, Minutes, ReplicaDestination, ReplicationMetrics, ReplicationRule,
+            ReplicationTime, RuleStatus, SourceSelection, Toggle,
+        },
+        from_sdk, to_sdk,
     },
     aws::AwsError,
     kinds::bucket::filter::{self, Form},
 };
 
-pub const ENABLED: &str = "Enabled";
-
-pub fn toggle(status: impl ToString) -> Toggle {
-    Toggle { status: status.to_string() }
+fn toggle(status: impl AsRef<str>) -> Toggle {
+    Toggle { status: from_sdk(status) }
 }
 
 pub fn not_filter(rule: &s3::ReplicationRule) -> Option<&s3::ReplicationRuleNotOperator> {
@@ -57,7 +58,7 @@ pub fn read_rule(rule: s3::ReplicationRule) -> ReplicationRule {
     // A rule of the first version has its prefix outside any filter, and replicates delete markers.
     #[expect(deprecated)]
     let (filter, delete_markers) = match rule.filter {
-        None => (filter::read(rule.prefix, None), Some(toggle(ENABLED))),
+        None => (filter::read(rule.prefix, None), Some(Toggle { status: RuleStatus::Enabled })),
         Some(s3::ReplicationRuleFilter { and: Some(and), .. }) => {
             (filter::read(and.prefix, and.tags.into_iter().flatten()), None)
         }
@@ -67,16 +68,13 @@ pub fn read_rule(rule: s3::ReplicationRule) -> ReplicationRule {
         sse_kms_encrypted_objects: read.sse_kms_encrypted_objects.map(|read| toggle(read.status)),
         replica_modifications: read.replica_modifications.map(|read| toggle(read.status)),
     };
+    let declared_markers = rule.delete_marker_replication.and_then(|read| read.status);
     ReplicationRule {
         id: rule.id,
-        status: Some(rule.status.to_string()),
+        status: Some(from_sdk(rule.status)),
         priority: rule.priority,
         filter,
-        delete_marker_replication: rule
-            .delete_marker_replication
-            .and_then(|read| read.status)
-            .map(toggle)
-            .or(delete_markers),
+        delete_marker_replication: declared_markers.map(toggle).or(delete_markers),
         source_selection_criteria: rule.source_selection_criteria.map(sources).unwrap_or_default(),
         destination: rule.destination.map(read_destination).unwrap_or_default(),
         unsupported: unsupported.map(str::to_owned),
@@ -89,15 +87,15 @@ fn read_destination(read: s3::Destination) -> ReplicaDestination {
         bucket: Some(read.bucket),
         account: read.account,
         kms_key_id: read.encryption_configuration.and_then(|encryption| encryption.replica_kms_key_id),
-        storage_class: read.storage_class.map(|kind| kind.to_string()),
+        storage_class: read.storage_class.map(from_sdk),
         access_control_translation: read
             .access_control_translation
-            .map(|read| AccessControlTranslation { owner: read.owner.to_string() }),
+            .map(|read| AccessControlTranslation { owner: from_sdk(read.owner) }),
         replication_time: read
             .replication_time
-            .map(|read| ReplicationTime { status: read.status.to_string(), time: minutes(read.time) }),
+            .map(|read| ReplicationTime { status: from_sdk(read.status), time: minutes(read.time) }),
         metrics: read.metrics.map(|read| ReplicationMetrics {
-            status: read.status.to_string(),
+            status: from_sdk(read.status),
             event_threshold: minutes(read.event_threshold),
         }),
         ..ReplicaDestination::default()
@@ -116,27 +114,21 @@ pub fn write_rule(rule: ReplicationRule) -> Result<s3::ReplicationRule, AwsError
     };
     let SourceSelection { sse_kms_encrypted_objects: encrypted, replica_modifications: modified } =
         rule.source_selection_criteria;
-    let encrypted = encrypted
-        .map(|toggle| s3::SseKmsEncryptedObjects::builder().status(toggle.status.as_str().into()).build())
-        .transpose()?;
-    let modified = modified
-        .map(|toggle| s3::ReplicaModifications::builder().status(toggle.status.as_str().into()).build())
-        .transpose()?;
-    let sources = (encrypted.is_some() || modified.is_some()).then(|| {
-        s3::SourceSelectionCriteria::builder()
-            .set_sse_kms_encrypted_objects(encrypted)
-            .set_replica_modifications(modified)
-            .build()
-    });
+    let has_sources = encrypted.is_some() || modified.is_some();
+    let encrypted = encrypted.map(|toggle| s3::SseKmsEncryptedObjects::builder().status(to_sdk(toggle.status)).build());
+    let modified = modified.map(|toggle| s3::ReplicaModifications::builder().status(to_sdk(toggle.status)).build());
+    let sources = s3::SourceSelectionCriteria::builder()
+        .set_sse_kms_encrypted_objects(encrypted.transpose()?)
+        .set_replica_modifications(modified.transpose()?);
     let delete_markers = s3::DeleteMarkerReplication::builder()
-        .set_status(rule.delete_marker_replication.map(|toggle| toggle.status.as_str().into()));
+        .set_status(rule.delete_marker_replication.map(|toggle| to_sdk(toggle.status)));
     let written = s3::ReplicationRule::builder()
         .set_id(rule.id)
         .set_priority(rule.priority)
-        .set_status(rule.status.as_deref().map(Into::into))
+        .set_status(rule.status.map(to_sdk))
         .filter(filter.build())
         .delete_marker_replication(delete_markers.build())
-        .set_source_selection_criteria(sources)
+        .set_source_selection_criteria(has_sources.then(|| sources.build()))
         .destination(write_destination(rule.destination)?);
     Ok(written.build()?)
 }
@@ -145,20 +137,18 @@ fn write_destination(to: ReplicaDestination) -> Result<s3::Destination, AwsError
     let minutes =
         |time: Option<Minutes>| time.map(|time| s3::ReplicationTimeValue::builder().minutes(time.minutes).build());
     let translation =
-        |to: AccessControlTranslation| s3::AccessControlTranslation::builder().owner(to.owner.as_str().into()).build();
+        |to: AccessControlTranslation| s3::AccessControlTranslation::builder().owner(to_sdk(to.owner)).build();
     let time = |time: ReplicationTime| {
-        s3::ReplicationTime::builder().status(time.status.as_str().into()).set_time(minutes(time.time)).build()
+        s3::ReplicationTime::builder().status(to_sdk(time.status)).set_time(minutes(time.time)).build()
     };
     let metrics = |metrics: ReplicationMetrics| {
-        s3::Metrics::builder()
-            .status(metrics.status.as_str().into())
-            .set_event_threshold(minutes(metrics.event_threshold))
-            .build()
+        let threshold = minutes(metrics.event_threshold);
+        s3::Metrics::builder().status(to_sdk(metrics.status)).set_event_threshold(threshold).build()
     };
     let written = s3::Destination::builder()
         .set_bucket(to.bucket)
         .set_account(to.account)
-        .set_storage_class(to.storage_class.as_deref().map(Into::into))
+        .set_storage_class(to.storage_class.map(to_sdk))
         .set_encryption_configuration(
             to.kms_key_id.map(|key| s3::EncryptionConfiguration::builder().replica_kms_key_id(key).build()),
         )

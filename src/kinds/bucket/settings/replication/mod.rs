@@ -3,22 +3,22 @@ mod convert;
 use std::collections::BTreeSet;
 
 use aws_sdk_s3::types as s3;
-use serde_json::{Value, json};
 
-use self::convert::{ENABLED, not_filter, read_rule, source_key_use, toggle, write_rule};
+use self::convert::{not_filter, read_rule, source_key_use, write_rule};
 use super::versioning::Versioning;
 use crate::{
-    api::{
-        Kind,
-        bucket::{Minutes, ReplicaDestination, Replication, ReplicationMetrics, ReplicationRule},
+    api::bucket::{
+        Minutes, ReplicaDestination, Replication, ReplicationMetrics, ReplicationRule,
+        RuleStatus::{Disabled, Enabled},
+        Toggle,
     },
     aws::{Advice, AwsError, ErrorKind, Optional},
-    kinds::bucket::{Bucket, filter::given},
+    kinds::bucket::{LiveBucket, filter::given},
     plan::Problem,
+    reconcile::{Imported, Outcome},
     setting::{Defaults, Setting},
 };
 
-const DISABLED: &str = "Disabled";
 /// The only time that Replication Time Control offers.
 const FIFTEEN: Minutes = Minutes { minutes: 15 };
 
@@ -41,7 +41,7 @@ fn number(rules: &mut [ReplicationRule]) {
 }
 
 /// The schema compares only the first rules, and none of an object that is older than that check.
-pub fn check_distinct(rules: &[ReplicationRule]) -> Result<(), Problem> {
+fn check_distinct(rules: &[ReplicationRule]) -> Result<(), Problem> {
     let (mut ids, mut priorities) = (BTreeSet::new(), BTreeSet::new());
     for rule in rules {
         let repeated = match (&rule.id, rule.priority) {
@@ -54,55 +54,22 @@ pub fn check_distinct(rules: &[ReplicationRule]) -> Result<(), Problem> {
     Ok(())
 }
 
-/// Fills in what AWS would otherwise make up or demand, and drops what is merely switched off.
-fn canonical(mut replication: Replication) -> Replication {
-    if replication.rules.is_empty() {
-        return Replication::default();
-    }
-    number(&mut replication.rules);
-    for rule in &mut replication.rules {
-        rule.status.get_or_insert_with(|| ENABLED.into());
-        rule.filter.prefix = given(rule.filter.prefix.take());
-        rule.delete_marker_replication.get_or_insert_with(|| toggle(DISABLED));
-
-        let (sources, destination) = (&mut rule.source_selection_criteria, &mut rule.destination);
-        destination.kms_key_id = given(destination.kms_key_id.take());
-        if destination.kms_key_id.is_some() {
-            sources.sse_kms_encrypted_objects.get_or_insert_with(|| toggle(ENABLED));
-        } else {
-            sources.sse_kms_encrypted_objects.take_if(|toggle| toggle.status == DISABLED);
-        }
-        sources.replica_modifications.take_if(|toggle| toggle.status == DISABLED);
-        destination.replication_time.take_if(|time| time.status == DISABLED);
-        destination.metrics.take_if(|metrics| metrics.status == DISABLED);
-        if let Some(time) = &mut destination.replication_time {
-            time.time.get_or_insert(FIFTEEN);
-            let metrics =
-                destination.metrics.get_or_insert(ReplicationMetrics { status: ENABLED.into(), event_threshold: None });
-            metrics.event_threshold.get_or_insert(FIFTEEN);
-        }
-    }
-    replication.rules.sort_by(|a, b| a.id.cmp(&b.id));
-    replication
-}
-
-fn resolve(at: &Bucket, destination: &mut ReplicaDestination) -> Result<(), Problem> {
-    let reference = destination.bucket_ref.take();
-    let name = at.bucket_named(reference.as_ref(), destination.bucket.as_deref())?.unwrap_or_default();
+fn resolve_destination(at: &LiveBucket, to: &mut ReplicaDestination, outcome: &mut Outcome) -> Result<(), Problem> {
     if let Some(bucket) =
-        reference.filter(|_| destination.access_control_translation.is_some() && destination.account.is_none())
+        to.bucket_ref.as_ref().filter(|_| to.access_control_translation.is_some() && to.account.is_none())
     {
-        destination.account = at.references.resolve(Kind::Bucket, &bucket.name)?.status.account_id.clone();
+        to.account = at.request.resolve(bucket)?.status.account_id.clone();
     }
-    if let Some(key) = destination.kms_key_ref.take() {
-        destination.kms_key_id = Some(at.references.key_for_bucket(&key.name, &name)?);
+    let name = at.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?;
+    if let Some(key) = to.kms_key_ref.take() {
+        to.kms_key_id = Some(at.request.key_for_bucket(&key, &name, outcome)?);
     }
-    destination.bucket = Some(at.session.bucket_arn(&name));
+    to.bucket = Some(at.session.bucket_arn(&name));
     Ok(())
 }
 
 impl Setting for Replicas {
-    type Target = Bucket;
+    type Live = LiveBucket;
     type Value = Replication;
 
     const NAME: &str = super::names::REPLICATION;
@@ -111,30 +78,76 @@ impl Setting for Replicas {
     const DEFAULTS: Defaults =
         &[("rules.status", r#""Enabled""#), ("rules.deleteMarkerReplication", r#"{"status":"Disabled"}"#)];
 
-    fn declared(at: &Bucket) -> Result<Option<Replication>, Problem> {
-        let Some(mut replication) = at.spec.replication.clone() else { return Ok(None) };
-        check_distinct(&replication.rules)?;
-        replication.rules.iter_mut().try_for_each(|rule| resolve(at, &mut rule.destination))?;
-        Ok(Some(canonical(replication)))
+    fn declared(at: &LiveBucket) -> Option<Replication> {
+        at.spec.replication.clone()
+    }
+
+    async fn resolve(
+        at: &LiveBucket,
+        declared: &mut Option<Replication>,
+        outcome: &mut Outcome,
+    ) -> Result<(), Problem> {
+        let Some(Replication { rules, .. }) = declared else { return Ok(()) };
+        check_distinct(rules)?;
+        rules.iter_mut().try_for_each(|rule| resolve_destination(at, &mut rule.destination, outcome))
+    }
+
+    /// Fills in what AWS would otherwise make up or demand, and drops what is merely switched off.
+    fn canonical(replication: &mut Replication) {
+        if replication.rules.is_empty() {
+            *replication = Replication::default();
+            return;
+        }
+        number(&mut replication.rules);
+        for rule in &mut replication.rules {
+            rule.status.get_or_insert(Enabled);
+            rule.filter.prefix = given(rule.filter.prefix.take());
+            rule.delete_marker_replication.get_or_insert(Toggle { status: Disabled });
+
+            let (sources, destination) = (&mut rule.source_selection_criteria, &mut rule.destination);
+            destination.kms_key_id = given(destination.kms_key_id.take());
+            if destination.kms_key_id.is_some() {
+                sources.sse_kms_encrypted_objects.get_or_insert(Toggle { status: Enabled });
+            } else {
+                sources.sse_kms_encrypted_objects.take_if(|toggle| toggle.status == Disabled);
+            }
+            sources.replica_modifications.take_if(|toggle| toggle.status == Disabled);
+            destination.replication_time.take_if(|time| time.status == Disabled);
+            destination.metrics.take_if(|metrics| metrics.status == Disabled);
+            if let Some(time) = &mut destination.replication_time {
+                time.time.get_or_insert(FIFTEEN);
+                let metrics =
+                    destination.metrics.get_or_insert(ReplicationMetrics { status: Enabled, event_threshold: None });
+                metrics.event_threshold.get_or_insert(FIFTEEN);
+            }
+        }
+        replication.rules.sort_by(|a, b| a.id.cmp(&b.id));
     }
 
     fn reset() -> Option<Replication> {
         Some(Replication::default())
     }
 
-    fn needs(at: &Bucket) -> &'static [&'static str] {
+    fn needs(at: &LiveBucket) -> &'static [&'static str] {
         if at.replicates() { &[Versioning::NAME] } else { &[] }
     }
 
-    fn warning(_: &str, _: &Value, after: &Value) -> Option<&'static str> {
-        after["rules"].get(0).map(|_| "opens access: it copies data to another bucket")
+    fn warning(_: Option<Replication>, after: Replication) -> Option<&'static str> {
+        (!after.rules.is_empty()).then_some("opens access: it copies data to another bucket")
     }
 
-    async fn read(at: &Bucket) -> Result<Replication, AwsError> {
+    /// Declared without what no field can say, the rules would lose that on adoption.
+    fn imports(value: Replication, into: &mut Imported) -> bool {
+        let unsupported: Vec<_> = value.rules.iter().filter_map(|rule| rule.unsupported.as_ref()).collect();
+        unsupported.iter().for_each(|what| into.cannot_express(&format!("{} (left out) with {what}", Self::NAME)));
+        unsupported.is_empty() && !value.rules.is_empty()
+    }
+
+    async fn read(at: &LiveBucket) -> Result<Replication, AwsError> {
         Ok(get(at).await?.map(read_configuration).unwrap_or_default())
     }
 
-    async fn write(at: &Bucket, goal: Replication, _: &BTreeSet<String>) -> Result<(), AwsError> {
+    async fn write(at: &LiveBucket, goal: Replication) -> Result<(), AwsError> {
         if goal.rules.is_empty() {
             return s3!(at, delete_bucket_replication()).map(drop);
         }
@@ -150,7 +163,8 @@ impl Setting for Replicas {
 
         // Dropping a Not filter would copy what somebody has excluded, and with it the rule is not the
         // declared one. So it stays, the rest is written once, and a person decides.
-        let is_news = json!(current.map(read_configuration)) != json!(read_configuration(written.clone()));
+        let is_news =
+            current.map(read_configuration).map(Self::items) != Some(Self::items(read_configuration(written.clone())));
         if narrowed.is_none() || is_news {
             s3!(at, put_bucket_replication().replication_configuration(written)).map_err(explain)?;
         }
@@ -172,21 +186,24 @@ fn explain(error: AwsError) -> AwsError {
     error.advise(Advice::outside("Turn on versioning in the destination; if it is a Bucket, declare versioning there."))
 }
 
-async fn get(at: &Bucket) -> Result<Option<s3::ReplicationConfiguration>, AwsError> {
+async fn get(at: &LiveBucket) -> Result<Option<s3::ReplicationConfiguration>, AwsError> {
     let output = s3!(at, get_bucket_replication()).absent_on("ReplicationConfigurationNotFoundError")?;
     Ok(output.and_then(|output| output.replication_configuration))
 }
 
 fn read_configuration(read: s3::ReplicationConfiguration) -> Replication {
-    canonical(Replication { role_arn: Some(read.role), rules: read.rules.into_iter().map(read_rule).collect() })
+    Replication { role_arn: Some(read.role), rules: read.rules.into_iter().map(read_rule).collect() }
 }
 
 /// What the rules in AWS have that no field can say, and that leaves the rest of them as declared.
-pub async fn inexpressible(at: &Bucket) -> Result<Vec<String>, AwsError> {
+pub async fn inexpressible(at: &LiveBucket) -> Result<Vec<String>, AwsError> {
     let mut found = Vec::new();
     for rule in get(at).await?.into_iter().flat_map(|configuration| configuration.rules) {
         let id = rule.id().unwrap_or_default();
-        if rule.existing_object_replication().is_some_and(|existing| existing.status.as_str() == ENABLED) {
+        if rule
+            .existing_object_replication()
+            .is_some_and(|existing| existing.status == s3::ExistingObjectReplicationStatus::Enabled)
+        {
             found.push(format!("ExistingObjectReplication in the replication rule {id:?}"));
         }
         if source_key_use(&rule).is_some() && read_rule(rule.clone()).unsupported.is_none() {
@@ -198,6 +215,8 @@ pub async fn inexpressible(at: &Bucket) -> Result<Vec<String>, AwsError> {
 
 #[cfg(test)]
 mod tests {
+    use serde_json::json;
+
     use super::*;
 
     fn numbered(given: &[(Option<String>, Option<i32>)]) -> Vec<ReplicationRule> {

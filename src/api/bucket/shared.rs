@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::api::Tags;
 
+string_enum!(RuleStatus { Enabled, Disabled });
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Filter {

@@ -1,0 +1,52 @@
+//! `settle import`: from what a person calls a resource to the fields that declare it.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+use super::{Live, Resource, steps, tags};
+use crate::{
+    api::{Reason, Tags},
+    aws::{AwsError, Session},
+    plan::{Halt, Problem},
+    reconcile::{Imported, Outcome, Request},
+    setting,
+};
+
+#[async_trait(?Send)]
+pub trait Importer {
+    /// A name for each resource in the session's region.
+    async fn list(&self, session: &Arc<Session>) -> Result<Vec<String>, AwsError>;
+
+    /// `None` for a resource that AWS manages.
+    async fn locate(&self, session: &Arc<Session>, name: &str) -> anyhow::Result<Option<Located>>;
+
+    /// Reads the resource that the request's object observes, through [`find`] and [`add_settings`].
+    async fn read(&self, request: &Request, outcome: &mut Outcome) -> Result<Imported, Halt>;
+}
+
+pub struct Located {
+    pub arn: String,
+    pub region: String,
+    /// The fields of a spec that name the resource.
+    pub identity: Value,
+}
+
+pub async fn find<R: Resource>(request: &Request, outcome: &mut Outcome) -> Result<Arc<Live<R>>, Halt> {
+    let (resource, _turn) = steps::resolve::<R>(request.spec()?, request, outcome).await?;
+    let absent = format!("AWS has no such {} in {}", R::NOUN, request.common.region.as_deref().unwrap_or_default());
+    let found = resource.find(outcome).await?.found();
+    found.ok_or_else(|| Problem::new(R::NOUN, Reason::WaitingForResource, absent).into())
+}
+
+pub async fn add_settings<R: Resource>(
+    live: &Arc<Live<R>>,
+    outcome: &mut Outcome,
+    mut imported: Imported,
+) -> Result<Imported, Halt> {
+    let mut settings = steps::settings(live, outcome).await;
+    settings.push(tags::setting(live, Tags::new()));
+    setting::import(&settings, &tags::reads(live), &mut imported).await?;
+    Ok(imported)
+}
