@@ -1,27 +1,15 @@
-//! Settle's internals, in layers: a module imports only from those below it.
-
-pub mod cli;
-
-pub mod kinds;
-
-pub mod controller;
-
-pub mod resource;
-
-pub mod statements;
-
-pub mod setting;
-
-pub mod reconcile;
-
-pub mod cluster;
-
-pub mod plan;
-
-pub mod aws;
-
-pub mod policy;
+//! Settle's internals. `docs/architecture.md` gives the order of these layers, and follows a reconcile through them.
 
 pub mod api;
-
+pub mod aws;
+pub mod cli;
+pub mod cluster;
+pub mod controller;
+pub mod kinds;
+pub mod plan;
+pub mod policy;
+pub mod reconcile;
+pub mod resource;
+pub mod setting;
+pub mod statements;
 pub mod telemetry;

@@ -66,13 +66,7 @@ pub struct Requirement {
     pub values: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
-pub enum Operator {
-    In,
-    NotIn,
-    Exists,
-    DoesNotExist,
-}
+string_enum!(Operator { In, NotIn, Exists, DoesNotExist });
 
 impl Selector {
     pub fn matches(&self, labels: &Tags) -> bool {

@@ -1,13 +1,14 @@
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
+use derive_more::Display;
+use serde::Deserialize;
 use serde_json::Value;
+use serde_with::SerializeDisplay;
 use sha2::{Digest, Sha256};
 
 /// The hash of a JSON value. Fingerprints are stored in statuses and in grant Sids, so the way
 /// they are computed must never change.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, SerializeDisplay, Deserialize)]
+#[serde(try_from = "String")]
+#[display("{_0:016x}")]
 pub struct Fingerprint(u64);
 
 impl Fingerprint {
@@ -23,18 +24,6 @@ impl Fingerprint {
         sorted.sort_all_objects();
         let digest = Sha256::digest(sorted.to_string());
         Self(digest.iter().take(8).fold(0, |hash, byte| hash << 8 | u64::from(*byte)))
-    }
-}
-
-impl fmt::Display for Fingerprint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:016x}", self.0)
-    }
-}
-
-impl From<Fingerprint> for String {
-    fn from(fingerprint: Fingerprint) -> Self {
-        fingerprint.to_string()
     }
 }
 

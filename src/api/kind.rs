@@ -1,26 +1,19 @@
 //! The kinds, and what the shared layers and the commands need to know about each.
 
-use std::fmt;
-
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub const GROUP: &str = "aws.settle.dev";
 pub const VERSION: &str = "v1alpha1";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Kind {
     AwsAccount,
     Bucket,
     BucketPolicy,
     KmsKey,
     OrgTrail,
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
-    }
 }
 
 /// Each kind defines its own, beside its spec. Fields of the status are named as in JSON.
@@ -43,8 +36,17 @@ pub struct KindInfo {
     pub deletes_by_default: bool,
     /// `$(this:NAME)` in a policy stands for the ARN of the object with that name.
     pub arn_placeholder: Option<&'static str>,
-    /// JSON pointers to the fields of its spec that hand a role to an AWS service.
-    pub passed_roles: &'static [&'static str],
+    /// JSON pointers to the fields of its spec that hand a role to AWS, each with the service that gets it.
+    pub passed_roles: &'static [(&'static str, &'static str)],
+    pub service_linked_role: Option<ServiceLinkedRole>,
+}
+
+/// A role that AWS makes in the caller's name.
+pub struct ServiceLinkedRole {
+    /// The Sid of the statement that lets it be created.
+    pub sid: &'static str,
+    pub service: &'static str,
+    pub is_needed_by: fn(spec: &Value) -> bool,
 }
 
 impl KindInfo {
@@ -63,6 +65,7 @@ impl KindInfo {
             deletes_by_default: false,
             arn_placeholder: None,
             passed_roles: &[],
+            service_linked_role: None,
         }
     }
 }

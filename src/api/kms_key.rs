@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Common, KindInfo,
+    Common, KindInfo, ServiceLinkedRole,
     kind::schema,
     rules::{EXISTING, fixed, rule, with_common},
 };
@@ -26,6 +26,12 @@ pub(super) const INFO: KindInfo = KindInfo {
     status_fields: &["arn", "accountId", "region", "ledger"],
     exports: &[("KEY_ID", "keyId"), ("KEY_ARN", "arn")],
     arn_placeholder: Some("kmsKeyArn"),
+    // An account's first multi-region key makes the role.
+    service_linked_role: Some(ServiceLinkedRole {
+        sid: "MultiRegionKeyRole",
+        service: "mrk.kms.amazonaws.com",
+        is_needed_by: |spec| spec["multiRegion"] == true && spec["adopt"] != true,
+    }),
     ..KindInfo::new("KmsKey", "kmskeys", schema::<KmsKeySpec>)
 };
 

@@ -10,46 +10,30 @@ use serde_json::Value;
 
 use super::{Fingerprint, Kind, Reason, is_default};
 
+#[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")])]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Ledger {
-    #[serde(skip_serializing_if = "is_default")]
     pub claim: Claim,
     /// Whether the resource carried the suspend tag when its tags were last read.
-    #[serde(skip_serializing_if = "is_default")]
     pub suspended: bool,
-    #[serde(skip_serializing_if = "is_default")]
     pub creation: Creation,
     /// The managed settings, by name.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub settings: BTreeMap<String, SettingLedger>,
     /// Statements that this object wants in other objects' policies.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub offers: Vec<Offer>,
     /// Who has statements in this object's policy, and how they fared.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub sources: BTreeMap<String, Source>,
     /// The KmsKeys under which this object puts data in buckets, each with the bucket's name.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub encrypts: BTreeSet<(String, String)>,
     /// Every bucket that may hold data under this key.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub encrypted_buckets: BTreeSet<String>,
     /// The Sids that were withdrawn while this object was being deleted, and so are still in its policy.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub ended_grants: BTreeSet<String>,
     /// The name of the ConfigMap that `exportTo` has made.
-    #[serde(skip_serializing_if = "is_default")]
     pub exported: Option<String>,
     /// The id of the key that was published, which must never be discarded.
-    #[serde(skip_serializing_if = "is_default")]
     pub published_key: Option<String>,
-}
-
-impl Ledger {
-    pub fn is_empty(&self) -> bool {
-        is_default(self)
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -64,48 +48,40 @@ pub enum Claim {
     Ours,
 }
 
+#[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")])]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Creation {
     /// When the first call was made that may have created the resource.
-    #[serde(skip_serializing_if = "is_default")]
     pub began: Option<Timestamp>,
     /// When the last call with an unknown outcome was made.
-    #[serde(skip_serializing_if = "is_default")]
     pub unclear: Option<Timestamp>,
-    #[serde(skip_serializing_if = "is_default")]
     pub unclear_calls: u32,
     /// When AWS said that the resource exists. For a while after that, "not found" is lag.
-    #[serde(skip_serializing_if = "is_default")]
     pub exists: Option<Timestamp>,
     /// When the first call with an unknown outcome was made that could carry no owner tag.
-    #[serde(skip_serializing_if = "is_default")]
     pub untagged: Option<Timestamp>,
 }
 
 /// The managed items of one setting: its tags, statements or fields, or one item for all of it.
 pub type SettingLedger = BTreeMap<String, Item>;
 
+#[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")])]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Item {
     /// The value last recorded.
-    #[serde(skip_serializing_if = "is_default")]
     pub value: Option<Fingerprint>,
-    #[serde(skip_serializing_if = "is_default")]
     pub phase: Phase,
     /// Values that a stale read may still return.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub previous: Vec<Fingerprint>,
     /// When AWS first accepted the recorded value.
-    #[serde(skip_serializing_if = "is_default")]
     pub accepted: Option<Timestamp>,
     /// The latest moment at which a finished write may have changed the item.
-    #[serde(skip_serializing_if = "is_default")]
     pub changed: Option<Timestamp>,
     /// When the item, no longer declared, was found to need nothing more.
-    #[serde(skip_serializing_if = "is_default")]
     pub released: Option<Timestamp>,
+    #[serde_with(skip_apply)]
     #[serde(skip)]
     pub notes: Notes,
 }
@@ -167,21 +143,17 @@ pub struct Offer {
     pub superseded: BTreeMap<String, Timestamp>,
 }
 
+#[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")])]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Source {
     /// The last statements that AWS accepted, once it has accepted any.
-    #[serde(skip_serializing_if = "is_default")]
     pub good: Option<Statements>,
-    #[serde(skip_serializing_if = "is_default")]
     pub exclusive: bool,
     /// Every statement that it has offered and that has not read back as gone since.
-    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
     pub claimed: BTreeSet<String>,
-    #[serde(skip_serializing_if = "is_default")]
     pub verdict: Option<Verdict>,
     /// When its object went away and left the statements behind.
-    #[serde(skip_serializing_if = "is_default")]
     pub orphaned: Option<Timestamp>,
 }
 

@@ -23,7 +23,7 @@ mod status;
 
 pub use common::{Common, DeletionPolicy, Tags, is_reserved_tag};
 pub use fingerprint::Fingerprint;
-pub use kind::{GROUP, Kind, KindInfo, VERSION};
+pub use kind::{GROUP, Kind, KindInfo, ServiceLinkedRole, VERSION};
 pub use reason::{Reason, Severity};
 pub use reference::{HasPurpose, Purpose, Reference, ReferenceField, purpose};
 pub use status::{Condition, ConditionStatus, ConditionType, Pending, RequiredStatements, Status};

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Common, KindInfo, Reference,
+    Common, KindInfo, Reference, ServiceLinkedRole,
     kind::schema,
     purpose,
     rules::{EXISTING, IP_ADDRESS, filled, fixed, not_both, rule, with_common},
@@ -26,7 +26,12 @@ pub(super) const INFO: KindInfo = KindInfo {
     ],
     status_fields: &["arn", "accountId", "region", "requiredStatements", "ledger"],
     exports: &[("TRAIL_ARN", "arn")],
-    passed_roles: &["/cloudWatchLogsRoleArn"],
+    passed_roles: &[("/cloudWatchLogsRoleArn", "cloudtrail.amazonaws.com")],
+    service_linked_role: Some(ServiceLinkedRole {
+        sid: "CloudTrailRole",
+        service: "cloudtrail.amazonaws.com",
+        is_needed_by: |_| true,
+    }),
     ..KindInfo::new("OrgTrail", "orgtrails", schema::<OrgTrailSpec>)
 };
 

@@ -1,11 +1,10 @@
-use std::fmt;
-
+use derive_more::Display;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// Why an object is, or is not yet, Ready.
 // With several pending, the one declared last here is the object's reason.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
 pub enum Reason {
     Settled,
 
@@ -61,11 +60,5 @@ impl Reason {
             NotDelivering | Diverged | Rejected | AccessDenied => Severity::Suspect,
             Drifted | Gone | NotEmpty | NameTaken | NotOwned | NotAllowed | InvalidSpec => Severity::Stalled,
         }
-    }
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
     }
 }

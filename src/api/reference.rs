@@ -89,7 +89,7 @@ pub struct ReferenceField {
 }
 
 impl ReferenceField {
-    /// Those under a schema. Of two that stand side by side, a bucket comes before its key.
+    /// The reference fields in a schema. Of two that stand side by side, a bucket comes before its key.
     pub(super) fn all(schema: &Value, path: &[String]) -> Vec<Self> {
         let (mut own, mut nested) = (Vec::new(), Vec::new());
         for (name, field) in schema.get("items").unwrap_or(schema)["properties"].as_object().into_iter().flatten() {

@@ -6,51 +6,40 @@ use super::{Reason, is_default, ledger::Ledger};
 
 /// What Settle last read from AWS, and what it is waiting for.
 // One type serves every kind; each CRD lists only the fields that its kind sets.
+#[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")])]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Status {
     /// The generation that this status describes; -1 until the controller has seen the object.
+    #[serde_with(skip_apply)]
     pub observed_generation: i64,
     /// Ready, and at most one of Reconciling and Stalled.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     #[schemars(extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["type"]))]
     pub conditions: Vec<Condition>,
     /// The resource's ARN, from the moment other objects may rely on it.
-    #[serde(skip_serializing_if = "is_default")]
     pub arn: Option<String>,
     /// The account that Settle calls AWS as.
-    #[serde(skip_serializing_if = "is_default")]
     pub account_id: Option<String>,
     /// The region that Settle calls AWS in.
-    #[serde(skip_serializing_if = "is_default")]
     pub region: Option<String>,
     /// The bucket's name in S3.
-    #[serde(skip_serializing_if = "is_default")]
     pub bucket_name: Option<String>,
     /// The key's id in KMS.
-    #[serde(skip_serializing_if = "is_default")]
     pub key_id: Option<String>,
     /// The trail's name in CloudTrail.
-    #[serde(skip_serializing_if = "is_default")]
     pub trail_name: Option<String>,
     /// Whether the trail was recording events at the last check.
-    #[serde(skip_serializing_if = "is_default")]
     pub is_logging: Option<bool>,
     /// The time of the first delivery that Settle saw since logging started or a delivery last failed. Absent while none arrive.
-    #[serde(skip_serializing_if = "is_default")]
     #[schemars(with = "Option<String>", extend("format" = "date-time"))]
     pub delivering_since: Option<Timestamp>,
     /// Each setting that is not yet confirmed.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub pending: Vec<Pending>,
     /// Statements in the bucket's policy that no object declares, by Sid or else by a hash of their content.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub undeclared_statements: Vec<String>,
     /// Statements that this object needs in policies which Settle does not write.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub required_statements: Vec<RequiredStatements>,
     /// The controller's own records. Not a public interface.
-    #[serde(skip_serializing_if = "Ledger::is_empty")]
     #[schemars(with = "serde_json::Value", extend("type" = "object"))]
     pub ledger: Ledger,
 }
@@ -96,7 +85,7 @@ impl Status {
     }
 
     /// Clears what holds only for as long as the resource is being checked.
-    pub fn forget_readings(&mut self) {
+    pub fn clear_delivery_status(&mut self) {
         (self.is_logging, self.delivering_since) = (None, None);
     }
 

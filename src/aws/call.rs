@@ -42,13 +42,11 @@ pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static
     })?;
     sleep_until(turn).await;
     if !is_read(operation) && service != Service::Sts && !super::fence::allows_writes() {
-        return Err(AwsError::new(
-            ErrorKind::Unavailable,
-            format!("{operation} was not sent, since this replica is no longer the leader."),
-        ));
+        let message = format!("{operation} was not sent, since this replica is no longer the leader.");
+        return Err(AwsError::new(ErrorKind::Unavailable, message));
     }
 
-    let timer = METRICS.aws_request_time.with_label_values(&[service.name()]).start_timer();
+    let timer = METRICS.aws_request_time.with_label_values(&[service.to_string()]).start_timer();
     let (result, request_id) = match timeout(deadline, request).await {
         Ok(Ok(output)) => {
             let request_id = output.request_id().map(str::to_owned);
@@ -66,7 +64,7 @@ pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static
         Err(error) if !error.says_not_configured() => format!("{:?}", error.kind),
         _ => "Success".to_owned(),
     };
-    METRICS.aws_requests.with_label_values(&[service.name(), operation, &outcome]).inc();
+    METRICS.aws_requests.with_label_values(&[&service.to_string(), operation, &outcome]).inc();
     if is_read(operation) || service == Service::Sts || result.is_err() {
         tracing::debug!(operation, outcome, request_id, "called AWS");
     } else {

@@ -25,8 +25,8 @@ pub enum ErrorKind {
     Invalid,
 }
 
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{message}")]
+#[derive(Clone, Debug, PartialEq, derive_more::Display, derive_more::Error)]
+#[display("{message}")]
 pub struct AwsError {
     pub kind: ErrorKind,
     /// AWS's error code, or nothing when AWS did not answer.
@@ -63,20 +63,17 @@ impl AwsError {
     pub fn answered(operation: &str, status: u16, code: &str, text: &str) -> Self {
         let unsupported = is_unsupported(status, code);
         let kind = if unsupported { ErrorKind::Invalid } else { classify(status, code, text) };
-        let said = [code, text.trim_end_matches('.')]
-            .into_iter()
-            .filter(|part| !part.is_empty())
-            .collect::<Vec<_>>()
-            .join(": ");
-        let said = if said.is_empty() { format!("HTTP {status}") } else { said };
+        let said = match (code, text.trim_end_matches('.')) {
+            ("", "") => format!("HTTP {status}"),
+            ("", only) | (only, "") => only.to_owned(),
+            (code, text) => format!("{code}: {text}"),
+        };
         Self {
-            kind,
             code: code.to_owned(),
-            message: format!("{operation} answered {said}."),
             advice: if kind == ErrorKind::Denied { advice::on_denial(operation, code, text) } else { Vec::new() },
             unsupported,
             unclear: kind == ErrorKind::Unavailable,
-            turn_in: None,
+            ..Self::new(kind, format!("{operation} answered {said}."))
         }
     }
 
@@ -150,27 +147,14 @@ fn classify(status: u16, code: &str, text: &str) -> ErrorKind {
         }
         "KMSInvalidState" if says("is creating") || says("is updating") => ErrorKind::Conflict,
         "SlowDown" | "Throttling" | "TooManyRequests" | "RequestLimitExceeded" => ErrorKind::Throttled,
-        "RequestTimeout"
-        | "InternalError"
-        | "KMSInternal"
-        | "DependencyTimeout"
-        | "ServiceUnavailable"
-        | "Service"
-        | "IDPCommunicationError" => ErrorKind::Unavailable,
+        "RequestTimeout" | "DependencyTimeout" | "IDPCommunicationError" => ErrorKind::Unavailable,
+        "InternalError" | "KMSInternal" | "ServiceUnavailable" | "Service" => ErrorKind::Unavailable,
         "AccessDenied" if says("blockpublicpolicy") => ErrorKind::Rejected,
-        "AccessDenied"
-        | "AllAccessDisabled"
-        | "InsufficientDependencyServiceAccessPermission"
-        | "ExpiredToken"
-        | "InvalidAccessKeyId"
-        | "InvalidToken"
-        | "InvalidClientTokenId"
-        | "UnrecognizedClient"
-        | "SignatureDoesNotMatch"
-        | "InvalidSignature"
-        | "RegionDisabled"
-        | "RequestTimeTooSkewed"
-        | "RequestExpired" => ErrorKind::Denied,
+        "AccessDenied" | "AllAccessDisabled" | "InsufficientDependencyServiceAccessPermission" => ErrorKind::Denied,
+        // The credentials are old, unknown or wrong, or the clock is.
+        "ExpiredToken" | "InvalidToken" | "InvalidAccessKeyId" | "InvalidClientTokenId" => ErrorKind::Denied,
+        "UnrecognizedClient" | "RegionDisabled" | "SignatureDoesNotMatch" | "InvalidSignature" => ErrorKind::Denied,
+        "RequestTimeTooSkewed" | "RequestExpired" => ErrorKind::Denied,
         // A role that is not visible yet looks just like a misspelt one.
         "MalformedPolicy" | "MalformedPolicyDocument" if says("invalid principal") || says("will not allow you") => {
             ErrorKind::Rejected
@@ -178,21 +162,13 @@ fn classify(status: u16, code: &str, text: &str) -> ErrorKind {
         "InvalidArgument" if says("unable to validate") => ErrorKind::Rejected,
         "InvalidRequest" if says("versioning") || says("must exist") => ErrorKind::Rejected,
         "InvalidTag" if says("system tags") => ErrorKind::Rejected,
-        "InvalidBucketState"
-        | "InvalidBucketAclWithObjectOwnership"
-        | "InvalidTargetBucketForLogging"
-        | "InvalidCloudWatchLogsRoleArn"
-        | "InvalidCloudWatchLogsLogGroupArn" => ErrorKind::Rejected,
-        "PermanentRedirect"
-        | "AuthorizationHeaderMalformed"
-        | "IllegalLocationConstraint"
-        | "IllegalVersioningConfiguration"
-        | "CrossLocationLoggingProhibitted"
-        | "Validation"
-        | "Tag"
-        | "TagsLimitExceeded"
-        | "OperationNotPermitted"
-        | "CloudWatchLogsDeliveryUnavailable" => ErrorKind::Invalid,
+        "InvalidBucketState" | "InvalidBucketAclWithObjectOwnership" => ErrorKind::Rejected,
+        "InvalidTargetBucketForLogging" => ErrorKind::Rejected,
+        "InvalidCloudWatchLogsRoleArn" | "InvalidCloudWatchLogsLogGroupArn" => ErrorKind::Rejected,
+        "PermanentRedirect" | "AuthorizationHeaderMalformed" | "IllegalLocationConstraint" => ErrorKind::Invalid,
+        "CrossLocationLoggingProhibitted" | "CloudWatchLogsDeliveryUnavailable" => ErrorKind::Invalid,
+        "IllegalVersioningConfiguration" | "OperationNotPermitted" => ErrorKind::Invalid,
+        "Validation" | "Tag" | "TagsLimitExceeded" => ErrorKind::Invalid,
         name if ["Malformed", "Invalid", "Unsupported"].iter().any(|start| name.starts_with(start)) => {
             ErrorKind::Invalid
         }

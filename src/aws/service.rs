@@ -1,24 +1,13 @@
 //! The AWS services that Settle calls.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Display)]
+#[display(rename_all = "lowercase")]
 pub enum Service {
     S3,
     Kms,
     CloudTrail,
     Sts,
     Organizations,
-}
-
-impl Service {
-    pub(super) fn name(self) -> &'static str {
-        match self {
-            Self::S3 => "s3",
-            Self::Kms => "kms",
-            Self::CloudTrail => "cloudtrail",
-            Self::Sts => "sts",
-            Self::Organizations => "organizations",
-        }
-    }
 }
 
 pub(super) fn is_read(operation: &str) -> bool {

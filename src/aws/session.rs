@@ -91,21 +91,18 @@ impl Identity {
 
 async fn load(provider: Option<&SharedCredentialsProvider>, deadline: Duration) -> Result<Credentials, AwsError> {
     let provider = provider.ok_or_else(|| AwsError::new(ErrorKind::Denied, "no AWS credentials are configured."))?;
+    let silence = "the source of the controller's AWS credentials gave no answer in time.";
     match timeout(deadline, provider.provide_credentials()).await {
         Ok(Ok(credentials)) => Ok(credentials),
-        Err(_) | Ok(Err(CredentialsError::ProviderTimedOut(_))) => Err(AwsError::new(
-            ErrorKind::Unavailable,
-            "the source of the controller's AWS credentials gave no answer in time.",
-        )),
+        Err(_) | Ok(Err(CredentialsError::ProviderTimedOut(_))) => Err(AwsError::new(ErrorKind::Unavailable, silence)),
         Ok(Err(error)) => Err(call::without_credentials(&error)),
     }
 }
 
 async fn assume(role: &Role, controller: &Session) -> Result<Credentials, AwsError> {
-    let assumed = call!(
-        controller,
-        sts.assume_role().role_arn(&role.arn).role_session_name("settle").set_external_id(role.external_id.clone())
-    );
+    let id = role.external_id.clone();
+    let assumed =
+        call!(controller, sts.assume_role().role_arn(&role.arn).role_session_name("settle").set_external_id(id));
     let assumed = assumed.map_err(|error| {
         let trust = Advice::outside("The role must exist and trust the controller, with the same externalId.");
         let region = Advice::outside("Set the AwsAccount's region to one that is enabled in its account.");
@@ -113,13 +110,8 @@ async fn assume(role: &Role, controller: &Session) -> Result<Credentials, AwsErr
     })?;
     let given = assumed.credentials.ok_or_else(|| AwsError::incomplete("credentials"))?;
     let expiry = given.expiration.try_into().map_err(|_| AwsError::incomplete("valid expiry"))?;
-    Ok(Credentials::new(
-        given.access_key_id,
-        given.secret_access_key,
-        Some(given.session_token),
-        Some(expiry),
-        "AssumeRole",
-    ))
+    let token = Some(given.session_token);
+    Ok(Credentials::new(given.access_key_id, given.secret_access_key, token, Some(expiry), "AssumeRole"))
 }
 
 /// Asks AWS for something that never changes. Those who queue behind a call that hangs must not
@@ -218,15 +210,11 @@ impl Sessions {
 
     fn open(&self, identity: Arc<Identity>, region: &str) -> Session {
         let (partition, account) = identity.home.get().cloned().unwrap_or_default();
-        let config = self
-            .base
-            .to_builder()
-            .region(Region::new(region.to_owned()))
-            .credentials_provider(SharedCredentialsProvider::new(identity.keyring.clone()))
-            .identity_cache(IdentityCache::no_cache());
+        let credentials = SharedCredentialsProvider::new(identity.keyring.clone());
+        let config = self.base.to_builder().region(Region::new(region.to_owned())).credentials_provider(credentials);
         Session {
             pacer: self.pacers.lock().entry((account.clone(), region.to_owned())).or_default().clone(),
-            config: config.build(),
+            config: config.identity_cache(IdentityCache::no_cache()).build(),
             deadline: self.deadline,
             region: region.to_owned(),
             s3: OnceLock::new(),

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::manifests::{self, Manifest, Schemas};
 use crate::{
-    api::{Common, DeletionPolicy, Kind, Purpose},
+    api::{Common, DeletionPolicy, Kind, Purpose, ServiceLinkedRole},
     kinds,
-    reconcile::{ASSUME_ROLE, ServiceLinkedRole, When},
+    reconcile::{ASSUME_ROLE, When},
 };
 
 const PASS_ROLE: &str = "iam:PassRole";
@@ -51,21 +51,22 @@ impl IamPolicy {
             bail!("the files hold no object of Settle's, and a policy cannot be empty");
         }
 
-        let mut statements: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        let mut by_sid: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for action in actions {
-            statements.entry(sid(action)).or_default().push(action);
+            by_sid.entry(sid(action)).or_default().push(action);
         }
-        let mut statements: Vec<_> = statements
-            .into_iter()
-            .map(|(sid, actions)| statement(sid, &actions, manifests.as_deref().unwrap_or_default()))
-            .collect();
-        let linked_roles: BTreeSet<_> = objects
-            .iter()
-            .filter(|(_, spec)| !self.read_only && spec.is_none_or(|spec| spec["observeOnly"] != true))
-            .filter_map(|&(kind, spec)| kinds::reconciler(kind).service_linked_role(spec))
-            .collect();
-        statements.extend(linked_roles.into_iter().map(linked_role_statement));
-        statements.sort_by_key(|statement| statement["Sid"].to_string());
+        let mut statements = BTreeMap::new();
+        for (sid, actions) in by_sid {
+            statements.insert(sid, statement(sid, &actions, manifests.as_deref().unwrap_or_default()));
+        }
+        for (kind, spec) in objects.into_iter().filter(|_| !self.read_only) {
+            if let Some(role) = &kind.info().service_linked_role
+                && spec.is_none_or(|spec| spec["observeOnly"] != true && (role.is_needed_by)(spec))
+            {
+                statements.insert(role.sid, linked_role_statement(role));
+            }
+        }
+        let statements: Vec<_> = statements.into_values().collect();
         super::output::print(&format!("{:#}\n", json!({"Version": "2012-10-17", "Statement": statements})))
     }
 
@@ -104,7 +105,7 @@ fn sid(action: &str) -> &'static str {
 fn passed_roles(manifests: &[Manifest]) -> BTreeSet<&str> {
     let mut roles = BTreeSet::new();
     for Manifest { key, spec, .. } in manifests {
-        roles.extend(key.kind.info().passed_roles.iter().filter_map(|field| spec.pointer(field)?.as_str()));
+        roles.extend(key.kind.info().passed_roles.iter().filter_map(|(field, _)| spec.pointer(field)?.as_str()));
     }
     roles.remove("");
     roles
@@ -122,7 +123,7 @@ fn assumed_roles(manifests: &[Manifest]) -> BTreeSet<&str> {
     }
 }
 
-fn linked_role_statement(role: ServiceLinkedRole) -> Value {
+fn linked_role_statement(role: &ServiceLinkedRole) -> Value {
     json!({
         "Sid": role.sid,
         "Effect": "Allow",
@@ -138,7 +139,8 @@ fn statement(sid: &str, actions: &[&str], manifests: &[Manifest]) -> Value {
     if actions == ASSUME_ROLE {
         roles = assumed_roles(manifests);
     } else if actions == [PASS_ROLE] {
-        let services = ["cloudtrail.amazonaws.com", "s3.amazonaws.com"];
+        let fields = Kind::ALL.into_iter().flat_map(|kind| kind.info().passed_roles);
+        let services: BTreeSet<_> = fields.map(|(_, service)| service).collect();
         statement["Condition"] = json!({"StringEquals": {"iam:PassedToService": services}});
         roles = passed_roles(manifests);
     }

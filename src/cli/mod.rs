@@ -32,9 +32,9 @@ enum Command {
 pub fn main() -> ExitCode {
     let succeeded = |()| ExitCode::SUCCESS;
     let result = match Command::try_parse() {
-        Ok(Command::Run(command)) => command.run().map(succeeded),
-        Ok(Command::Plan(command)) => preview::block_on(command.run()),
-        Ok(Command::Import(command)) => preview::block_on(command.run()),
+        Ok(Command::Run(command)) => block_on(command.run()).map(succeeded),
+        Ok(Command::Plan(command)) => block_on(command.run()),
+        Ok(Command::Import(command)) => block_on(command.run()),
         Ok(Command::IamPolicy(command)) => command.run().map(succeeded),
         Ok(Command::Crds(command)) => command.run().map(succeeded),
         Ok(Command::Completions(command)) => command.run(Command::command()).map(succeeded),
@@ -48,4 +48,9 @@ pub fn main() -> ExitCode {
         format!("{error:#}").lines().for_each(|line| eprintln!("error: {}", line.replace(char::is_control, " ")));
         ExitCode::FAILURE
     })
+}
+
+/// The work is nearly all waiting. More threads would cost memory, and CPU to hand it around.
+fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
 }

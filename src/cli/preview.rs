@@ -23,10 +23,6 @@ use crate::{
 const WINDOW: Window = Window(Duration::from_secs(600));
 const ATTEMPTS: u32 = 5;
 
-pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
-}
-
 pub async fn context(cluster_name: String, default_tags: Tags, store: Arc<Store>) -> anyhow::Result<Arc<Context>> {
     // A preview never reaches a write. This makes sure of it at the last step before the network.
     fence::allow_writes_until(tokio::time::Instant::now());

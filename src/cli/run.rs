@@ -73,13 +73,8 @@ pub struct Run {
 }
 
 impl Run {
-    pub fn run(self) -> anyhow::Result<()> {
+    pub async fn run(mut self) -> anyhow::Result<()> {
         logs::init(self.log_format);
-        // The work is nearly all waiting. More threads would cost memory, and CPU to hand it around.
-        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(self.serve())
-    }
-
-    async fn serve(mut self) -> anyhow::Result<()> {
         let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
         let mut stop = std::pin::pin!(async {
             tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }

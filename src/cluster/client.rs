@@ -38,27 +38,20 @@ impl Cluster {
 
     /// Lists each kind once, to find out whether it is installed and may be read.
     pub async fn probe(&self) -> Result<(), (Kind, kube::Error)> {
-        for kind in Kind::ALL {
-            for namespace in self.scopes(kind) {
-                within_deadline(self.api(kind, namespace).list(&ListParams::default().limit(1)))
-                    .await
-                    .map_err(|error| (kind, error))?;
-            }
+        for (kind, namespace) in self.scopes() {
+            let listed = within_deadline(self.api(kind, namespace).list(&ListParams::default().limit(1))).await;
+            listed.map_err(|error| (kind, error))?;
         }
         Ok(())
     }
 
     /// Fills the store once. Accounts and namespace labels that the caller may not read are left out.
     pub async fn read_once(&self) -> Result<(), (Kind, kube::Error)> {
-        for kind in Kind::ALL {
-            for namespace in self.scopes(kind) {
-                match within_deadline(self.api(kind, namespace).list(&ListParams::default())).await {
-                    Ok(listed) => {
-                        listed.into_iter().for_each(|raw| drop(self.store.put(Arc::new(Object::new(kind, raw)))))
-                    }
-                    Err(kube::Error::Api(status)) if status.code == 403 && !kind.is_namespaced() => {}
-                    Err(error) => return Err((kind, error)),
-                }
+        for (kind, namespace) in self.scopes() {
+            match within_deadline(self.api(kind, namespace).list(&ListParams::default())).await {
+                Ok(listed) => listed.into_iter().for_each(|raw| drop(self.store.put(Arc::new(Object::new(kind, raw))))),
+                Err(kube::Error::Api(status)) if status.code == 403 && !kind.is_namespaced() => {}
+                Err(error) => return Err((kind, error)),
             }
         }
         for name in &self.namespaces {
@@ -103,13 +96,13 @@ impl Cluster {
         }
     }
 
-    /// The namespaces in which a kind is watched, where `""` is the whole cluster.
-    pub(super) fn scopes(&self, kind: Kind) -> Vec<&str> {
-        if kind.is_namespaced() && !self.namespaces.is_empty() {
-            self.namespaces.iter().map(String::as_str).collect()
-        } else {
-            vec![""]
-        }
+    /// Each kind with each namespace in which it is watched, where `""` is the whole cluster.
+    pub(super) fn scopes(&self) -> Vec<(Kind, &str)> {
+        let of_kind = |kind: Kind| match kind.is_namespaced() && !self.namespaces.is_empty() {
+            true => self.namespaces.iter().map(|namespace| (kind, namespace.as_str())).collect(),
+            false => vec![(kind, "")],
+        };
+        Kind::ALL.into_iter().flat_map(of_kind).collect()
     }
 
     pub(super) fn api(&self, kind: Kind, namespace: &str) -> Api<Raw> {

@@ -14,12 +14,6 @@ use super::{
 };
 use crate::api::{GROUP, VERSION};
 
-pub enum Exported {
-    Ours,
-    /// The name is taken by a ConfigMap that was not made for this object, which is left alone.
-    Foreign,
-}
-
 fn owner_reference(owner: &Object) -> OwnerReference {
     OwnerReference {
         api_version: format!("{GROUP}/{VERSION}"),
@@ -39,11 +33,12 @@ fn is_made_for(map: &ConfigMap, owner: &Object) -> bool {
 }
 
 impl Cluster {
-    pub async fn export(&self, owner: &Object, name: &str, data: BTreeMap<String, String>) -> kube::Result<Exported> {
+    /// Returns `false` if the name is taken by a ConfigMap that was not made for this object, which is left alone.
+    pub async fn try_export(&self, owner: &Object, name: &str, data: BTreeMap<String, String>) -> kube::Result<bool> {
         let api = Api::<ConfigMap>::namespaced(self.client.clone(), &owner.key.namespace);
         let existing = within_deadline(api.get_opt(name)).await?;
         if existing.as_ref().is_some_and(|map| !is_made_for(map, owner)) {
-            return Ok(Exported::Foreign);
+            return Ok(false);
         }
         let mut map = existing.clone().unwrap_or_default();
         map.metadata.name = Some(name.to_owned());
@@ -56,7 +51,7 @@ impl Cluster {
             Some(existing) if existing != map => drop(within_deadline(api.replace(name, &params, &map)).await?),
             Some(_) => {}
         }
-        Ok(Exported::Ours)
+        Ok(true)
     }
 
     pub async fn unexport(&self, owner: &Object, name: &str) -> kube::Result<()> {

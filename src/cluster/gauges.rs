@@ -27,6 +27,7 @@ impl Store {
         }
         // An object that is only statements shows its target's, which would count them twice.
         let targets = objects.iter().filter(|object| object.key.kind.policy_reference().is_none());
-        METRICS.undeclared_statements.set(targets.map(|target| target.summary.undeclared_statements as i64).sum());
+        let undeclared = targets.map(|target| target.summary.undeclared_statements as i64).sum();
+        METRICS.undeclared_statements.with_label_values::<&str>(&[]).set(undeclared);
     }
 }

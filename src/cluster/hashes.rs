@@ -20,42 +20,29 @@ pub(super) struct TriggerHashes {
     /// The object's verdicts and the buckets that it has noted, each of which concerns one user.
     pub answers: Fingerprint,
     pub is_involved: bool,
-    pub is_observed: bool,
+    pub has_status: bool,
     pub is_waiting: bool,
 }
 
 impl TriggerHashes {
     pub fn new(kind: Kind, meta: &ObjectMeta, spec: &Value, status: &Status, references: &BTreeSet<ObjectKey>) -> Self {
-        let (ledger, going) = (&status.ledger, meta.deletion_timestamp.is_some());
+        let (ledger, is_deleted) = (&status.ledger, meta.deletion_timestamp.is_some());
         let verdicts: Vec<_> = ledger.sources.iter().map(|(name, source)| (name, &source.verdict)).collect();
         let reference_names: Vec<_> = references.iter().map(|target| (target.kind, &target.name)).collect();
+        let (is_disowned, is_suspended) =
+            (status.reason() == Some(Reason::NotOwned), status.reason() == Some(Reason::Suspended));
+        let asks = json!([reference_names, ledger.offers, ledger.encrypts]);
+        let obstacles = json!([is_suspended, status.stalled(), status.undeclared_statements]);
+        // Every field of a cluster-scoped object matters to its users.
+        let whole_spec = meta.generation.filter(|_| !kind.is_namespaced());
         Self {
-            to_itself: Fingerprint::of(&json!([meta.uid, meta.generation, going, meta.annotations])),
-            to_targets: Fingerprint::of(&json!([
-                meta.uid,
-                going,
-                reference_names,
-                spec["suspend"],
-                ledger.offers,
-                ledger.encrypts,
-                status.reason() == Some(Reason::NotOwned)
-            ])),
-            to_users: Fingerprint::of(&json!([
-                meta.uid,
-                status.arn,
-                spec["observeOnly"],
-                meta.generation.filter(|_| !kind.is_namespaced())
-            ])),
-            to_involved: Fingerprint::of(&json!([
-                meta.generation,
-                going,
-                status.undeclared_statements,
-                status.reason() == Some(Reason::Suspended),
-                status.stalled(),
-            ])),
+            to_itself: Fingerprint::of(&json!([meta.uid, meta.generation, is_deleted, meta.annotations])),
+            to_targets: Fingerprint::of(&json!([meta.uid, is_deleted, spec["suspend"], is_disowned, asks])),
+            to_users: Fingerprint::of(&json!([meta.uid, status.arn, spec["observeOnly"], whole_spec])),
+            to_involved: Fingerprint::of(&json!([meta.generation, is_deleted, obstacles])),
             answers: Fingerprint::of(&json!([verdicts, ledger.encrypted_buckets])),
             is_involved: !ledger.offers.is_empty() || !status.is_ready_at(meta.generation.unwrap_or_default()),
-            is_observed: status.observed_generation >= 0,
+            has_status: status.observed_generation >= 0,
             is_waiting: status.pending.iter().any(|pending| pending.reason == Reason::WaitingForReference),
         }
     }

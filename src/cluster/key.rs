@@ -1,13 +1,13 @@
 //! Which object, and where in AWS its calls go.
 
-use std::{
-    fmt,
-    hash::{DefaultHasher, Hash, Hasher},
-};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use derive_more::Display;
 
 use crate::api::{HasPurpose, Kind, Purpose, Reference};
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[display("{kind} {name:?}")]
 pub struct ObjectKey {
     pub kind: Kind,
     /// Empty for a cluster-scoped kind.
@@ -33,12 +33,6 @@ impl ObjectKey {
     pub fn sibling(&self, kind: Kind, name: &str) -> Self {
         let namespace = if kind.is_namespaced() { self.namespace.clone() } else { String::new() };
         Self { kind, namespace, name: name.to_owned() }
-    }
-}
-
-impl fmt::Display for ObjectKey {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {:?}", self.kind, self.name)
     }
 }
 

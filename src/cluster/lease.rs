@@ -96,10 +96,8 @@ impl Election {
             spec.holder_identity.as_deref().is_none_or(|holder| holder.is_empty() || holder == self.identity)
         });
         let spec = spec.unwrap_or_default();
-        let held_for = spec
-            .lease_duration_seconds
-            .and_then(|seconds| seconds.try_into().ok())
-            .map_or(self.duration, Duration::from_secs);
+        let seconds = spec.lease_duration_seconds.and_then(|seconds| seconds.try_into().ok());
+        let held_for = seconds.map_or(self.duration, Duration::from_secs);
         if !is_released && last_change.as_ref().is_some_and(|(_, since)| since.elapsed() < held_for) {
             return Ok(false);
         }

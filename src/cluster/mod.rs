@@ -15,7 +15,6 @@ mod triggers;
 mod watch;
 
 pub use client::Cluster;
-pub use config_map::Exported;
 pub use events::Event;
 pub use key::{AccountRegion, ObjectKey};
 pub use lease::Election;

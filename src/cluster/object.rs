@@ -117,8 +117,8 @@ impl Object {
     /// Whether deleting the object must leave AWS as it is.
     pub fn retains(&self) -> bool {
         let common = self.common();
-        let is_default = self.key.kind.info().deletes_by_default;
-        common.observe_only || !common.deletion_policy.map_or(is_default, |policy| policy == DeletionPolicy::Delete)
+        let deletes = common.deletion_policy.map(|policy| policy == DeletionPolicy::Delete);
+        common.observe_only || !deletes.unwrap_or(self.key.kind.info().deletes_by_default)
     }
 
     pub fn status(&self) -> Status {

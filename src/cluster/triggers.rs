@@ -15,7 +15,7 @@ pub(super) fn triggered<'a>(
     let both = old.zip(new);
     let differs =
         |hash: fn(&TriggerHashes) -> Fingerprint| both.is_none_or(|(old, new)| hash(&old.hashes) != hash(&new.hashes));
-    let is_wiped = both.is_some_and(|(old, new)| old.hashes.is_observed && !new.hashes.is_observed);
+    let is_wiped = both.is_some_and(|(old, new)| old.hashes.has_status && !new.hashes.has_status);
 
     let mut triggered = Vec::new();
     if differs(|hashes| hashes.to_itself) || is_wiped || both.is_some_and(|(old, new)| asks_too_late(old, new, get)) {

@@ -25,12 +25,10 @@ impl Cluster {
     pub async fn watch(self: &Arc<Self>) {
         tokio::spawn(self.clone().watch_namespaces());
         let mut lists = Vec::new();
-        for kind in Kind::ALL {
-            for scope in self.scopes(kind) {
-                let (listed, list) = oneshot::channel();
-                tokio::spawn(self.clone().watch_kind(kind, scope.to_owned(), listed));
-                lists.push(list);
-            }
+        for (kind, scope) in self.scopes() {
+            let (listed, list) = oneshot::channel();
+            tokio::spawn(self.clone().watch_kind(kind, scope.to_owned(), listed));
+            lists.push(list);
         }
         futures::future::join_all(lists).await;
     }
@@ -70,12 +68,8 @@ impl Cluster {
         let is_gone = |key: &ObjectKey| {
             key.kind == kind && (scope.is_empty() || key.namespace == scope) && !present.contains(key)
         };
-        self.store
-            .all()
-            .iter()
-            .filter(|object| is_gone(&object.key))
-            .flat_map(|object| self.store.remove(&object.key))
-            .collect()
+        let gone = self.store.all().into_iter().filter(|object| is_gone(&object.key));
+        gone.flat_map(|object| self.store.remove(&object.key)).collect()
     }
 
     /// Only an AwsAccount's `namespaceSelector` needs these, so nothing else waits for them.

@@ -3,7 +3,7 @@
 use crate::{
     api::Reason,
     aws::Advice,
-    cluster::{Cluster, Exported},
+    cluster::Cluster,
     plan::{Halt, Problem},
     reconcile::{Outcome, Request},
 };
@@ -29,7 +29,7 @@ pub async fn export(cluster: &Cluster, request: &Request, outcome: &mut Outcome)
         let status = serde_json::json!(outcome.status);
         let entry = |&(key, field): &(&str, &str)| Some((key.to_owned(), status[field].as_str()?.to_owned()));
         let data = object.key.kind.info().exports.iter().filter_map(entry).collect();
-        if let Exported::Foreign = cluster.export(object, name, data).await.map_err(failed)? {
+        if !cluster.try_export(object, name, data).await.map_err(failed)? {
             let message = format!("the ConfigMap {name:?} exists, and was not made for this object.");
             let advice = Advice::spec("Delete it, or choose another configMapName.");
             return Err(Problem::new(SETTING, Reason::NameTaken, message).advise(advice).into());

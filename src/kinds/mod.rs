@@ -24,7 +24,8 @@ pub fn reconciler(kind: Kind) -> &'static dyn Reconciler {
 }
 
 /// A kind that `settle import` can read, as its command line names it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, derive_more::Display)]
+#[display(rename_all = "lowercase")]
 pub enum Importable {
     Bucket,
     Key,

@@ -1,12 +1,11 @@
 //! What the planner is told about a setting, and what it asks to have written.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fmt,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
+use derive_more::Display;
 use serde::Serialize;
 use serde_json::Value;
+use serde_with::SerializeDisplay;
 
 use super::Problem;
 use crate::aws::AwsError;
@@ -78,33 +77,19 @@ pub struct Change {
 pub type Refusals = BTreeMap<String, AwsError>;
 
 /// How messages name an item.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Display, SerializeDisplay)]
 pub enum Label {
     /// A member of the setting's value. It is empty for a setting that is written as a whole.
     Field(String),
     /// An entry that is nothing but its name, such as an alias.
     Name(String),
     /// An entry of a list, by its id.
+    #[display("{_0:?}")]
     Id(String),
+    #[display("tag {_0:?}")]
     Tag(String),
+    #[display("statement {_0:?}")]
     Statement(String),
-}
-
-impl fmt::Display for Label {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Field(name) | Self::Name(name) => f.write_str(name),
-            Self::Id(id) => write!(f, "{id:?}"),
-            Self::Tag(key) => write!(f, "tag {key:?}"),
-            Self::Statement(key) => write!(f, "statement {key:?}"),
-        }
-    }
-}
-
-impl Serialize for Label {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
 }
 
 /// One change that `settle plan` prints.
@@ -121,8 +106,6 @@ pub struct ItemChange {
 /// The part of a setting that makes no calls.
 pub trait Plannable: Send + Sync {
     fn name(&self) -> &'static str;
-
-    fn intent(&self) -> Intent;
 
     /// What becomes of an item that was declared and no longer is.
     fn reset(&self, _key: &str) -> Want {

@@ -85,7 +85,7 @@ impl Item {
         self.released.get_or_insert(now);
     }
 
-    /// For an item that was only covered: a read may miss it for as long as it may miss what covered it.
+    /// For an item that was written only as part of `cover`: reads may miss this one for as long as they may miss that.
     pub fn share_doubt(&mut self, cover: &Self) {
         self.changed = self.changed.max(cover.last_change());
     }
@@ -109,7 +109,7 @@ impl Item {
 
 impl Ledger {
     fn items_mut(&mut self) -> impl Iterator<Item = &mut Item> {
-        self.settings.values_mut().flat_map(|ledger| ledger.values_mut())
+        self.settings.values_mut().flat_map(|items| items.values_mut())
     }
 
     /// With no memory of the last reconcile, any open write may have been sent just now.
@@ -119,21 +119,19 @@ impl Ledger {
         }
     }
 
-    /// Whether it holds anything that is not stored.
+    /// Whether the ledger holds anything that is never stored.
     pub fn has_notes(&self) -> bool {
-        self.settings
-            .values()
-            .flat_map(|ledger| ledger.values())
-            .any(|item| item.phase == Phase::Open || item.notes.relapsed.is_some())
+        let mut items = self.settings.values().flat_map(|items| items.values());
+        items.any(|item| item.phase == Phase::Open || item.notes.relapsed.is_some())
     }
 
     /// Forgets what the window has passed over. This alone is never worth a status write.
     pub fn prune(&mut self, now: Timestamp, window: Window) {
         let has_passed = |then: Option<Timestamp>| then.is_some_and(|then| !window.covers(then, now));
-        for ledger in self.settings.values_mut() {
-            ledger.retain(|_, item| !has_passed(item.released) || item.is_in_doubt(now, window));
+        for items in self.settings.values_mut() {
+            items.retain(|_, item| !has_passed(item.released) || item.is_in_doubt(now, window));
         }
-        self.settings.retain(|_, ledger| !ledger.is_empty());
+        self.settings.retain(|_, items| !items.is_empty());
         for item in self.items_mut().filter(|item| item.phase != Phase::Open && !item.is_in_doubt(now, window)) {
             (item.previous, item.accepted, item.changed) = (Vec::new(), None, None);
         }

@@ -123,17 +123,11 @@ impl Problem {
 }
 
 /// Why a reconcile ends early.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, derive_more::From)]
 pub enum Halt {
     Problem(Problem),
     /// The object has changed, or another reconcile has the resource. This one reports nothing and starts over soon.
     Again,
-}
-
-impl From<Problem> for Halt {
-    fn from(problem: Problem) -> Self {
-        Self::Problem(problem)
-    }
 }
 
 impl Halt {

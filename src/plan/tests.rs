@@ -5,7 +5,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 
-use super::{Desired, Intent, Items, Plannable, Refusals, SettingPlan, Want, Window, plan};
+use super::{Desired, Items, Plannable, Refusals, SettingPlan, Want, Window, plan};
 use crate::{
     api::{Reason, ledger::SettingLedger},
     aws::{AwsError, ErrorKind},
@@ -19,10 +19,6 @@ struct Tags;
 impl Plannable for Tags {
     fn name(&self) -> &'static str {
         "tags"
-    }
-
-    fn intent(&self) -> Intent {
-        Intent::Undeclared
     }
 
     fn reset(&self, key: &str) -> Want {

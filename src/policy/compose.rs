@@ -70,9 +70,8 @@ impl Composition {
             }
             source.verdict = None;
             for key in &source.claimed {
-                composition
-                    .left_alone
-                    .insert(key.clone(), source.good.as_ref().and_then(|good| good.get(key)).cloned());
+                let content = source.good.as_ref().and_then(|good| good.get(key));
+                composition.left_alone.insert(key.clone(), content.cloned());
                 composition.paused.extend(contribution.map(|_| key.clone()));
             }
         }
@@ -88,12 +87,8 @@ impl Composition {
     pub fn wanted(&self) -> BTreeMap<String, Option<Value>> {
         let claimed = self.parts.iter().flat_map(|part| &part.known.claimed);
         let revoked = claimed.filter(|key| !self.paused.contains(*key)).map(|key| (key.clone(), None));
-        let offered = self
-            .parts
-            .iter()
-            .flat_map(|part| &part.next)
-            .map(|(key, statement)| (key.clone(), Some(statement.clone())));
-        revoked.chain(offered).collect()
+        let offered = self.parts.iter().flat_map(|part| part.next.clone());
+        revoked.chain(offered.map(|(key, statement)| (key, Some(statement)))).collect()
     }
 
     pub fn is_exclusive(&self) -> bool {
@@ -116,11 +111,8 @@ impl Composition {
     pub fn suspects(&self, seen: &Statements) -> Vec<&Part> {
         let names_deleted_principal =
             |part: &Part| part.next.keys().filter_map(|key| seen.get(key)).any(statement::names_deleted_principal);
-        self.parts
-            .iter()
-            .rev()
-            .filter(|part| part.is_untried() && !part.only_revokes() || names_deleted_principal(part))
-            .collect()
+        let is_suspect = |part: &&Part| part.is_untried() && !part.only_revokes() || names_deleted_principal(part);
+        self.parts.iter().rev().filter(is_suspect).collect()
     }
 
     /// The goal, with the given parts as they were when AWS last accepted them.
@@ -147,11 +139,7 @@ impl Composition {
                 };
             }
             if part.exclusive && !part.known.exclusive {
-                policy.extend(
-                    seen.iter()
-                        .filter(|(key, statement)| self.is_undeclared(key, statement))
-                        .map(|(key, statement)| (key.clone(), statement.clone())),
-                );
+                policy.extend(seen.clone().into_iter().filter(|(key, statement)| self.is_undeclared(key, statement)));
             }
         }
         policy

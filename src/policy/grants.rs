@@ -72,11 +72,7 @@ fn arn_part(arn: &str, index: usize) -> &str {
 }
 
 fn acl_check(trail: &str, bucket: Value) -> Value {
-    grant(
-        "TrailAclCheck",
-        trail,
-        for_cloudtrail("s3:GetBucketAcl", bucket, json!({"StringEquals": {"aws:SourceArn": trail}})),
-    )
+    grant("TrailAclCheck", trail, for_cloudtrail("s3:GetBucketAcl", bucket, only_for(trail)))
 }
 
 fn write_logs(trail: &str, paths: Value) -> Value {
@@ -92,11 +88,11 @@ fn encrypt(trail: &str) -> Value {
 }
 
 fn describe(trail: &str) -> Value {
-    grant(
-        "TrailDescribe",
-        trail,
-        for_cloudtrail("kms:DescribeKey", json!("*"), json!({"StringEquals": {"aws:SourceArn": trail}})),
-    )
+    grant("TrailDescribe", trail, for_cloudtrail("kms:DescribeKey", json!("*"), only_for(trail)))
+}
+
+fn only_for(trail: &str) -> Value {
+    json!({"StringEquals": {"aws:SourceArn": trail}})
 }
 
 /// AWS documents this one without a condition.
@@ -106,11 +102,8 @@ fn decrypt() -> Value {
 
 fn write_access_logs(source: &Value, account: &Value, path: Value) -> Value {
     let condition = json!({"StringEquals": {"aws:SourceArn": source, "aws:SourceAccount": account}});
-    grant(
-        "AccessLogs",
-        source.as_str().unwrap_or_default(),
-        allow("logging.s3.amazonaws.com", "s3:PutObject", path, condition),
-    )
+    let statement = allow("logging.s3.amazonaws.com", "s3:PutObject", path, condition);
+    grant("AccessLogs", source.as_str().unwrap_or_default(), statement)
 }
 
 fn for_cloudtrail(action: &str, resource: Value, condition: Value) -> Value {

@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::Invalid;
 use crate::api::Fingerprint;
@@ -59,11 +59,7 @@ fn map_members(
 ) -> Result<Value, Invalid> {
     let members =
         value.as_object().ok_or_else(|| Invalid(format!("{name} must be an object, but is {}", type_of(value))))?;
-    members
-        .iter()
-        .map(|(name, value)| Ok((name.clone(), convert(name, value)?)))
-        .collect::<Result<Map<_, _>, _>>()
-        .map(Value::Object)
+    members.iter().map(|(name, value)| Ok((name.clone(), convert(name, value)?))).collect()
 }
 
 fn strings(name: &str, value: &Value) -> Result<Value, Invalid> {
@@ -180,9 +176,6 @@ pub fn allows_everyone(statement: &Value) -> bool {
 
 /// Whether a principal has become a unique id, which is how AWS shows a role or user that was deleted.
 pub fn names_deleted_principal(statement: &Value) -> bool {
-    let mut ids = ["Principal", "NotPrincipal"]
-        .into_iter()
-        .flat_map(|name| each(&statement[name]["AWS"]))
-        .filter_map(Value::as_str);
-    ids.any(|id| id.starts_with("AROA") || id.starts_with("AIDA"))
+    let principals = ["Principal", "NotPrincipal"].into_iter().flat_map(|name| each(&statement[name]["AWS"]));
+    principals.filter_map(Value::as_str).any(|id| id.starts_with("AROA") || id.starts_with("AIDA"))
 }

@@ -36,15 +36,15 @@ impl Context {
     }
 
     /// Two objects may name the same resource. They then take turns, so that it has one writer.
-    pub fn take_turn(&self, resource: String) -> Result<Turn<'_>, Halt> {
+    pub fn lock_resource(&self, resource: String) -> Result<ResourceLock<'_>, Halt> {
         let is_free = self.busy.lock().insert(resource.clone());
-        is_free.then(|| Turn(self, resource)).ok_or(Halt::Again)
+        is_free.then(|| ResourceLock(self, resource)).ok_or(Halt::Again)
     }
 }
 
-pub struct Turn<'a>(&'a Context, String);
+pub struct ResourceLock<'a>(&'a Context, String);
 
-impl Drop for Turn<'_> {
+impl Drop for ResourceLock<'_> {
     fn drop(&mut self) {
         self.0.busy.lock().remove(&self.1);
     }

@@ -1,8 +1,7 @@
-//! The only way to store a status. Whatever writes to AWS takes a journal, and a preview has none.
-
-use std::ops::{Deref, DerefMut};
+//! The only way to store a status. Creating, deleting and writing a plan each take a journal, and a preview has none.
 
 use async_trait::async_trait;
+use derive_more::{Deref, DerefMut};
 
 use super::{Intervals, Outcome, Requeue, RetryState, outcome::Unsaved, requeue};
 use crate::{
@@ -19,7 +18,10 @@ pub trait ObjectWriter: Send + Sync {
 }
 
 /// An [`Outcome`], to which it dereferences, together with the means to store it.
+#[derive(Deref, DerefMut)]
 pub struct Journal {
+    #[deref]
+    #[deref_mut]
     outcome: Outcome,
     writer: Box<dyn ObjectWriter>,
     stored: Status,
@@ -27,20 +29,6 @@ pub struct Journal {
     baseline: Status,
     /// The reason that was stored when the reconcile began, and the same if the object was Stalled.
     state_before: (Option<Reason>, Option<Reason>),
-}
-
-impl Deref for Journal {
-    type Target = Outcome;
-
-    fn deref(&self) -> &Outcome {
-        &self.outcome
-    }
-}
-
-impl DerefMut for Journal {
-    fn deref_mut(&mut self) -> &mut Outcome {
-        &mut self.outcome
-    }
 }
 
 impl Journal {

@@ -11,11 +11,11 @@ mod references;
 mod request;
 mod requeue;
 
-pub use context::{Context, Options, Turn};
+pub use context::{Context, Options, ResourceLock};
 pub use imported::Imported;
 pub use journal::{Journal, ObjectWriter};
 pub use outcome::{Outcome, RetryState};
-pub use permissions::{ASSUME_ROLE, Permissions, ServiceLinkedRole, When};
+pub use permissions::{ASSUME_ROLE, Permissions, When};
 pub use reconciler::{Preview, Reconciler};
 pub use references::Referent;
 pub use request::{OWNER_TAG, Request, SUSPEND_TAG};

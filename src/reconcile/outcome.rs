@@ -23,8 +23,8 @@ pub struct RetryState {
     pub(super) failing: Option<Timestamp>,
     /// When to read again what was confirmed for the first time.
     pub(super) recheck_at: Option<Timestamp>,
-    /// When a call that was put off has its turn.
-    pub(super) turn: Option<Timestamp>,
+    /// When a call that the pacer put off has its turn under AWS's quota.
+    pub(super) paced_until: Option<Timestamp>,
     /// When AWS showed no resource, if its creation has waited for another object ever since.
     pub missing: Option<Timestamp>,
 }
@@ -137,7 +137,7 @@ impl Outcome {
     }
 
     /// Requeues when this problem calls for it, without reporting it.
-    pub fn carry(&mut self, problem: &Problem) {
+    pub fn retry_for_problem(&mut self, problem: &Problem) {
         self.unreported.push((problem.reason, problem.retry));
     }
 
@@ -180,7 +180,7 @@ impl Outcome {
         match halt {
             Some(problem) if problem.is_flicker && self.status.arn.is_some() && self.is_new_and_pending() => {
                 self.problems = self.reported();
-                self.carry(&problem);
+                self.retry_for_problem(&problem);
             }
             halt => self.problems.extend(halt),
         }
@@ -188,17 +188,17 @@ impl Outcome {
         let mut problems = std::mem::take(&mut self.problems);
         // Nothing is read while the object is suspended, so what was last seen must not pass for current.
         if problems.iter().any(|problem| problem.reason == Reason::Suspended) {
-            self.status.forget_readings();
+            self.status.clear_delivery_status();
         }
         self.retry_state.failing =
             problems.iter().any(|problem| problem.is_recheck).then(|| self.retry_state.failing.unwrap_or(now));
         if self.retry_state.failing.is_some_and(|since| self.window.covers(since, now)) {
-            problems.extract_if(.., |problem| problem.is_recheck).for_each(|problem| self.carry(&problem));
+            problems.extract_if(.., |problem| problem.is_recheck).for_each(|problem| self.retry_for_problem(&problem));
         }
         if self.is_new_and_pending() {
             let reported = self.reported();
             for problem in problems.iter_mut().filter(|problem| problem.is_flicker) {
-                self.carry(problem);
+                self.retry_for_problem(problem);
                 let is_kept = |earlier: &&Problem| {
                     earlier.setting == problem.setting
                         && matches!(earlier.reason, Reason::Propagating | Reason::Conflict)

@@ -3,13 +3,6 @@
 /// EKS Pod Identity's session tags are transitive, so assuming a role from it also tags the new session.
 pub const ASSUME_ROLE: [&str; 2] = ["sts:AssumeRole", "sts:TagSession"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ServiceLinkedRole {
-    /// The Sid of the statement that lets it be created.
-    pub sid: &'static str,
-    pub service: &'static str,
-}
-
 /// The IAM actions that a setting, or a step in a resource's life, needs.
 #[derive(Clone, Copy, Debug)]
 pub struct Permissions {

@@ -1,20 +1,14 @@
 //! What a kind supplies to the controller and to the commands.
 
 use async_trait::async_trait;
-use serde_json::Value;
 
-use super::{Journal, Outcome, Permissions, Request, ServiceLinkedRole};
+use super::{Journal, Outcome, Permissions, Request};
 use crate::plan::{Halt, ItemChange};
 
 #[async_trait]
 pub trait Reconciler: Send + Sync {
     /// The IAM actions that objects of the kind need.
     fn permissions(&self) -> Vec<Permissions>;
-
-    /// The role that AWS makes in the caller's name for an object with this spec, or for any object.
-    fn service_linked_role(&self, _spec: Option<&Value>) -> Option<ServiceLinkedRole> {
-        None
-    }
 
     /// Whether this installation is the one to look after the object.
     fn serves(&self, _request: &Request) -> bool {

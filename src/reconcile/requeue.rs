@@ -49,11 +49,8 @@ fn progress(outcome: &Outcome) -> Progress {
     let offers = ledger.sources.values().filter_map(|source| Some(source.verdict.as_ref()?.offer));
     let milestones =
         items().filter_map(|item| item.accepted).chain(offers).chain(ledger.offers.iter().map(|offer| offer.published));
-    (
-        outcome.generation,
-        milestones.chain(ledger.creation.exists).max(),
-        items().filter(|item| item.phase == Phase::Confirmed).count(),
-    )
+    let confirmed = items().filter(|item| item.phase == Phase::Confirmed).count();
+    (outcome.generation, milestones.chain(ledger.creation.exists).max(), confirmed)
 }
 
 pub(super) fn next(outcome: &mut Outcome, intervals: Intervals, is_stored: bool) -> Requeue {
@@ -85,12 +82,12 @@ pub(super) fn next(outcome: &mut Outcome, intervals: Intervals, is_stored: bool)
         Retry::After(wait) => Some(now + wait),
         _ => None,
     });
-    let held = outcome.retry_state.turn.filter(|turn| now < *turn);
-    outcome.retry_state.turn = offered.min().map(|offered| held.map_or(offered, |held| held.min(offered)));
+    let held = outcome.retry_state.paced_until.filter(|turn| now < *turn);
+    outcome.retry_state.paced_until = offered.min().map(|offered| held.map_or(offered, |held| held.min(offered)));
 
     let at = |time: Timestamp| until(now, time).max(window.backoff(Duration::ZERO));
     let retry = |awaited: &Awaited| match (awaited.retry, awaited.reason) {
-        (Retry::After(_), _) => outcome.retry_state.turn.map(|turn| until(now, turn)),
+        (Retry::After(_), _) => outcome.retry_state.paced_until.map(|turn| until(now, turn)),
         (Retry::ByAnother, _) => awaited.stalls_at.map(at),
         // Lag ends at a moment that only reading can find, and reads are cheap.
         (_, Reason::Propagating | Reason::Deleting) => Some(jitter(window.backoff(waited / 8))),

@@ -49,12 +49,8 @@ pub async fn attempt<T>(
     let sent: Vec<_> = tags::items(tags).into_iter().map(|(key, value)| (key, Fingerprint::of(&value))).collect();
     let window = journal.window;
     for (key, value) in &sent {
-        journal.ledger_of(tags::TAGS).entry(key.clone()).or_default().announce(
-            *value,
-            Fingerprint::ABSENT,
-            now,
-            window,
-        );
+        let item = journal.ledger_of(tags::TAGS).entry(key.clone()).or_default();
+        item.announce(*value, Fingerprint::ABSENT, now, window);
     }
     if let Err(halt) = journal.checkpoint(vec![Problem::new(noun, Reason::Applying, "creating it.")]).await {
         journal.status.ledger.creation = before;

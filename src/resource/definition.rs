@@ -1,17 +1,16 @@
 //! What a kind supplies for its resource.
 
-use std::{ops::Deref, sync::Arc};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
 use crate::{
     api::{Status, Tags},
     aws::AwsError,
     plan::{Halt, Problem, Refusals},
-    reconcile::{Journal, Outcome, Permissions, Request, ServiceLinkedRole},
-    setting::{Reads, Registration},
+    reconcile::{Journal, Outcome, Permissions, Request},
+    setting::{Prefetched, Registration},
 };
 
 /// Each method that writes to AWS takes a journal.
@@ -71,11 +70,6 @@ pub trait Resource: Sized + Send + Sync + 'static {
     /// Deletes a resource that is ours, and returns `Ok` once that is done.
     async fn delete(live: &Live<Self>, journal: &mut Journal) -> Result<(), Halt>;
 
-    /// See [`crate::reconcile::Reconciler::service_linked_role`].
-    fn service_linked_role(_spec: Option<&Value>) -> Option<ServiceLinkedRole> {
-        None
-    }
-
     /// Reports an error of a call that is about the resource as a whole.
     fn halt(error: AwsError) -> Halt {
         Problem::from_error(Self::NOUN, &error).into()
@@ -97,14 +91,16 @@ impl<R: Resource> Lookup<R> {
 }
 
 /// A resource, to which it dereferences, with what AWS has said about it.
+#[derive(derive_more::Deref)]
 pub struct Live<R: Resource> {
+    #[deref]
     resource: Arc<R>,
     /// How the resource's calls name it.
     pub id: String,
     pub arn: String,
     /// With an error here, rather than from `find`, a resource that is known to be ours goes on without its tags.
     pub tags: Result<Tags, AwsError>,
-    pub reads: Reads,
+    pub reads: Prefetched,
     pub metadata: R::Metadata,
 }
 
@@ -112,19 +108,11 @@ impl<R: Resource> Live<R> {
     /// With no tags, and no setting read.
     pub fn new(resource: &Arc<R>, id: &str, arn: &str, metadata: R::Metadata) -> Self {
         let (resource, id, arn) = (resource.clone(), id.to_owned(), arn.to_owned());
-        Self { resource, id, arn, tags: Ok(Tags::new()), reads: Reads::new(), metadata }
+        Self { resource, id, arn, tags: Ok(Tags::new()), reads: Prefetched::new(), metadata }
     }
 
-    pub fn with(self, tags: Result<Tags, AwsError>, reads: impl Into<Reads>) -> Self {
+    pub fn with(self, tags: Result<Tags, AwsError>, reads: impl Into<Prefetched>) -> Self {
         Self { tags, reads: reads.into(), ..self }
-    }
-}
-
-impl<R: Resource> Deref for Live<R> {
-    type Target = R;
-
-    fn deref(&self) -> &R {
-        &self.resource
     }
 }
 

@@ -32,7 +32,7 @@ pub(super) async fn delete<R: Resource>(request: &Request, journal: &mut Journal
 }
 
 async fn find_and_delete<R: Resource>(request: &Request, journal: &mut Journal) -> Result<(), Halt> {
-    let (resource, _turn) = steps::resolve::<R>(request.object.readable_spec(), request, journal).await?;
+    let (resource, _lock) = steps::resolve::<R>(request.object.readable_spec(), request, journal).await?;
     let found = match resource.find(journal).await {
         Err(Halt::Problem(problem)) if problem.reason == Reason::Gone => None,
         lookup => lookup?.found(),

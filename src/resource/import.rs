@@ -34,7 +34,7 @@ pub struct Located {
 }
 
 pub async fn find<R: Resource>(request: &Request, outcome: &mut Outcome) -> Result<Arc<Live<R>>, Halt> {
-    let (resource, _turn) = steps::resolve::<R>(request.spec()?, request, outcome).await?;
+    let (resource, _lock) = steps::resolve::<R>(request.spec()?, request, outcome).await?;
     let absent = format!("AWS has no such {} in {}", R::NOUN, request.common.region.as_deref().unwrap_or_default());
     let found = resource.find(outcome).await?.found();
     found.ok_or_else(|| Problem::new(R::NOUN, Reason::WaitingForResource, absent).into())

@@ -3,12 +3,11 @@
 use std::marker::PhantomData;
 
 use async_trait::async_trait;
-use serde_json::Value;
 
 use super::{Resource, delete::delete, preview::preview, reconcile::reconcile};
 use crate::{
     plan::Halt,
-    reconcile::{Journal, Outcome, Permissions, Preview, Reconciler, Request, ServiceLinkedRole},
+    reconcile::{Journal, Outcome, Permissions, Preview, Reconciler, Request},
     statements::offers,
 };
 
@@ -22,10 +21,6 @@ impl<R> Managed<R> {
 impl<R: Resource> Reconciler for Managed<R> {
     fn permissions(&self) -> Vec<Permissions> {
         R::SETTINGS.iter().map(|setting| &setting.permissions).chain(R::PERMISSIONS).copied().collect()
-    }
-
-    fn service_linked_role(&self, spec: Option<&Value>) -> Option<ServiceLinkedRole> {
-        R::service_linked_role(spec)
     }
 
     async fn preview(&self, request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {

@@ -104,6 +104,6 @@ pub(super) fn disown(status: &mut Status) {
     status.ledger =
         Ledger { claim: Claim::Nothing, creation, published_key, encrypted_buckets, exported, ..Ledger::default() };
     status.arn = None;
-    status.forget_readings();
+    status.clear_delivery_status();
     status.undeclared_statements.clear();
 }

@@ -12,7 +12,7 @@ use crate::{
 
 /// Plans as `reconcile` does, and returns the writes instead of making them.
 pub async fn preview<R: Resource>(request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {
-    let (resource, _turn) = steps::resolve::<R>(request.spec()?, request, outcome).await?;
+    let (resource, _lock) = steps::resolve::<R>(request.spec()?, request, outcome).await?;
     let live = match steps::find(&resource, outcome).await? {
         Lookup::Found(live) => Arc::new(live),
         Lookup::Absent => return preview_creation(&resource, request, outcome).await,
@@ -25,7 +25,8 @@ pub async fn preview<R: Resource>(request: &Request, outcome: &mut Outcome) -> R
 
     let claim = ownership::claim(&live, request, outcome)?;
     outcome.status.arn = Some(live.arn.clone());
-    let settings = tags::add_to(steps::settings(&live, outcome).await, &live, claim, request);
+    let mut settings = steps::settings(&live, outcome).await;
+    tags::add_to(&mut settings, &live, claim, request);
     let plan = setting::read(&settings, &tags::reads(&live), outcome).await.plan(outcome);
     Ok(Preview { creates: false, adopts: claim == Claim::Adopting, changes: plan.preview(outcome) })
 }
@@ -44,7 +45,7 @@ async fn preview_creation<R: Resource>(
     outcome.status.ledger.settings.clear();
     let mut settings = steps::settings(&live, outcome).await;
     settings.push(tags::setting(&live, request.tags()));
-    let nothing = settings.iter().map(|setting| (setting.name(), Ok(Items::new()))).collect();
+    let nothing = settings.iter().map(|(setting, _)| (setting.name(), Ok(Items::new()))).collect();
     let plan = setting::read(&settings, &nothing, outcome).await.plan(outcome);
     Ok(Preview { creates: true, adopts: false, changes: plan.preview(outcome) })
 }
@@ -60,7 +61,7 @@ pub async fn observe<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcom
     if !request.common.tags.is_empty() {
         settings.push(tags::setting(live, request.common.tags.clone()));
     }
-    setting::observe(&settings, &tags::reads(live), outcome).await;
+    setting::observe(settings, &tags::reads(live), outcome).await;
 
     // Other objects still learn how their statements compare.
     for (name, source) in std::mem::take(&mut outcome.status.ledger.sources) {

@@ -7,13 +7,13 @@ use crate::{
     api::{Reason, ledger::Claim},
     plan::Halt,
     reconcile::{Journal, Request},
-    setting::{self, Reads},
+    setting::{self, Prefetched},
 };
 
 /// Makes the resource match the spec. However this ends, the controller then stores the working status.
 pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) -> Result<(), Halt> {
     // Resolve the account, the region and the name.
-    let (resource, _turn) = steps::resolve::<R>(request.spec()?, request, journal).await?;
+    let (resource, _lock) = steps::resolve::<R>(request.spec()?, request, journal).await?;
 
     // Find the resource, or create it.
     let live = find_or_create(&resource, request, journal).await?;
@@ -22,14 +22,15 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
         return Ok(());
     }
 
-    // Claim it, and publish its ARN for other objects.
+    // Claim it. Its ARN is published for other objects once the kind has committed to this very resource.
     let claim = ownership::claim(&live, request, journal)?;
-    let Some(reads) = take_over(&live, claim, request, journal).await? else { return Ok(()) };
+    let Some(reads) = write_prerequisites(&live, claim, request, journal).await? else { return Ok(()) };
     R::commit(&live, journal).await?;
     journal.status.arn = Some(live.arn.clone());
 
     // Read its settings.
-    let settings = tags::add_to(steps::settings(&live, journal).await, &live, claim, request);
+    let mut settings = steps::settings(&live, journal).await;
+    tags::add_to(&mut settings, &live, claim, request);
     let reading = setting::read(&settings, &reads, journal).await;
 
     // Plan the writes, record them in the stored ledger, and make them.
@@ -47,9 +48,10 @@ async fn find_or_create<R: Resource>(
     request: &Request,
     journal: &mut Journal,
 ) -> Result<Arc<Live<R>>, Halt> {
-    // A creation that waits for other objects is woken by each of their steps, and need not ask AWS every time.
+    // While creation waits for another object, each change of that object wakes this one. The lookup is
+    // skipped if AWS has only just said "not found".
     let (now, moment) = (journal.now(), journal.window.moment());
-    let missing = journal.retry_state.missing.take().filter(|at| request.common.creates() && now < *at + moment);
+    let missing = journal.retry_state.missing.take().filter(|then| request.common.creates() && now < *then + moment);
     if missing.is_none()
         && let Some(live) = steps::find(resource, journal).await?.found()
     {
@@ -64,24 +66,24 @@ async fn find_or_create<R: Resource>(
 
 /// Writes what must read back before anything else is written: above all, an adopted resource's owner
 /// tag. Returns the reads that are still good, or `None` while such a write is not confirmed.
-async fn take_over<R: Resource>(
+async fn write_prerequisites<R: Resource>(
     live: &Arc<Live<R>>,
     claim: Claim,
     request: &Request,
     journal: &mut Journal,
-) -> Result<Option<Reads>, Halt> {
+) -> Result<Option<Prefetched>, Halt> {
     let (mut reads, mut first) = (tags::reads(live), Vec::new());
     if let Some(registration) = R::before_claim(live)
         && (claim == Claim::Adopting || journal.status.arn.is_none())
     {
-        first.push((registration.bind)(live.clone(), journal).await);
+        first.push((registration.build)(live.clone(), journal).await);
     }
     if claim == Claim::Adopting {
         first.push(tags::setting(live, request.tags()));
     }
-    for setting in first {
+    for (setting, intent) in first {
         let name = setting.name();
-        setting::apply(setting, &reads, journal).await?;
+        setting::apply((setting, intent), &reads, journal).await?;
         if journal.has_problems() {
             return Ok(None);
         }

@@ -5,33 +5,34 @@ use std::sync::Arc;
 use super::{Live, Lookup, Resource};
 use crate::{
     plan::Halt,
-    reconcile::{Outcome, Request, Turn},
-    setting::Settings,
+    reconcile::{Outcome, Request, ResourceLock},
+    setting::DeclaredSetting,
 };
 
-/// The object's resource, and its turn to work on that.
+/// The object's resource, locked against other objects that name it.
 pub async fn resolve<'a, R: Resource>(
     spec: R::Spec,
     request: &'a Request,
     outcome: &mut Outcome,
-) -> Result<(Arc<R>, Turn<'a>), Halt> {
+) -> Result<(Arc<R>, ResourceLock<'a>), Halt> {
     let resource = R::resolve(spec, request, outcome).await?;
-    let turn = request.context.take_turn(resource.unique_name(&outcome.status))?;
-    Ok((Arc::new(resource), turn))
+    let lock = request.context.lock_resource(resource.unique_name(&outcome.status))?;
+    Ok((Arc::new(resource), lock))
 }
 
-/// A failure to find what was Ready only stops a second look.
+/// If the object was Ready, a failed lookup counts only as a failed drift check.
 pub async fn find<R: Resource>(resource: &Arc<R>, outcome: &mut Outcome) -> Result<Lookup<R>, Halt> {
     let was_ready = outcome.was_ready();
     resource.find(outcome).await.map_err(|halt| halt.map(|problem| problem.on_recheck(was_ready)))
 }
 
 /// The kind's settings, with their references resolved.
-pub async fn settings<R: Resource>(live: &Arc<Live<R>>, outcome: &mut Outcome) -> Settings {
+pub async fn settings<R: Resource>(live: &Arc<Live<R>>, outcome: &mut Outcome) -> Vec<DeclaredSetting> {
     R::mismatches(live).into_iter().for_each(|problem| outcome.report(problem));
-    let mut settings = Settings::new();
+    let mut settings = Vec::new();
     for registration in R::SETTINGS {
-        settings.push((registration.bind)(live.clone(), outcome).await);
+        settings.push((registration.build)(live.clone(), outcome).await);
     }
+    settings.sort_by_key(|(setting, _)| setting.goes_last());
     settings
 }

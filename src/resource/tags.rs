@@ -11,29 +11,25 @@ use crate::{
     aws::AwsError,
     plan::{Change, Intent, Items, Label, Plannable, Refusals},
     reconcile::{Imported, Journal, OWNER_TAG, Request},
-    setting::{ErasedSetting, Reads, Settings},
+    setting::{DeclaredSetting, ErasedSetting, Prefetched},
 };
 
 pub const TAGS: &str = "tags";
 
-struct TagSetting<R: Resource> {
-    live: Arc<Live<R>>,
-    wanted: Tags,
-}
+struct TagSetting<R: Resource>(Arc<Live<R>>);
 
-pub fn setting<R: Resource>(live: &Arc<Live<R>>, wanted: Tags) -> Box<dyn ErasedSetting> {
-    Box::new(TagSetting { live: live.clone(), wanted })
+pub fn setting<R: Resource>(live: &Arc<Live<R>>, wanted: Tags) -> DeclaredSetting {
+    (Box::new(TagSetting(live.clone())), Intent::of(items(&wanted)))
 }
 
 /// The tags are written last, unless the owner tag is missing: only the status then shows whose the resource is.
-pub fn add_to<R: Resource>(mut settings: Settings, live: &Arc<Live<R>>, claim: Claim, request: &Request) -> Settings {
+pub fn add_to<R: Resource>(all: &mut Vec<DeclaredSetting>, live: &Arc<Live<R>>, claim: Claim, request: &Request) {
     let is_untagged = claim == Claim::Ours && live.tags.as_ref().is_ok_and(|tags| !tags.contains_key(OWNER_TAG));
-    settings.insert(if is_untagged { 0 } else { settings.len() }, setting(live, request.tags()));
-    settings
+    all.insert(if is_untagged { 0 } else { all.len() }, setting(live, request.tags()));
 }
 
 /// What finding the resource has read, its tags included.
-pub fn reads<R: Resource>(live: &Live<R>) -> Reads {
+pub fn reads<R: Resource>(live: &Live<R>) -> Prefetched {
     let mut reads = live.reads.clone();
     reads.insert(TAGS, live.tags.as_ref().map(items).map_err(Clone::clone));
     reads
@@ -48,10 +44,6 @@ impl<R: Resource> Plannable for TagSetting<R> {
         TAGS
     }
 
-    fn intent(&self) -> Intent {
-        Intent::of(items(&self.wanted))
-    }
-
     fn needs(&self) -> &[&'static str] {
         R::TAGS_NEED
     }
@@ -64,7 +56,7 @@ impl<R: Resource> Plannable for TagSetting<R> {
 #[async_trait]
 impl<R: Resource> ErasedSetting for TagSetting<R> {
     async fn read(&self) -> Result<Items, AwsError> {
-        Ok(items(&self.live.read_tags(&self.live.id).await?))
+        Ok(items(&self.0.read_tags(&self.0.id).await?))
     }
 
     async fn write(&self, change: &Change, journal: &Journal) -> Result<Refusals, AwsError> {
@@ -72,7 +64,7 @@ impl<R: Resource> ErasedSetting for TagSetting<R> {
         let all: Tags = change.goal.iter().map(tag).collect();
         let set = all.clone().into_iter().filter(|(key, _)| change.due.contains(key)).collect();
         let remove = change.due.iter().filter(|key| !all.contains_key(*key)).cloned().collect();
-        self.live.write_tags(&self.live.id, &TagChange { all, set, remove }, journal).await
+        self.0.write_tags(&self.0.id, &TagChange { all, set, remove }, journal).await
     }
 
     fn import(&self, mut seen: Items, into: &mut Imported) {

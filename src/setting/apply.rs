@@ -1,6 +1,6 @@
 //! Carries out a plan: one status write, then one AWS write at a time.
 
-use super::{ErasedSetting, Reads, Settings, read, read::Plan};
+use super::{DeclaredSetting, ErasedSetting, Prefetched, read, read::Plan};
 use crate::{
     api::Reason,
     plan::{Halt, Problem, SettingPlan, diff},
@@ -12,10 +12,11 @@ use crate::{
 pub struct RecordedPlan<'a>(Plan<'a>);
 
 /// Takes one setting through every step, ahead of the others.
-pub async fn apply(setting: Box<dyn ErasedSetting>, reads: &Reads, journal: &mut Journal) -> Result<(), Halt> {
-    let settings: Settings = vec![setting];
+pub async fn apply(setting: DeclaredSetting, reads: &Prefetched, journal: &mut Journal) -> Result<(), Halt> {
+    let settings = [setting];
     let plan = read(&settings, reads, journal).await.plan(journal);
-    plan.record(journal).await?.write(journal).await.report(journal);
+    let recorded = plan.record(journal).await?;
+    recorded.write(journal).await.report(journal);
     Ok(())
 }
 

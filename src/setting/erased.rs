@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use futures::future::BoxFuture;
+use futures::{FutureExt, future::BoxFuture};
 
 use crate::{
     aws::AwsError,
-    plan::{Change, Items, Plannable, Refusals, SettingPlan},
+    plan::{Change, Intent, Items, Plannable, Refusals, SettingPlan},
     reconcile::{Imported, Journal, Outcome, Permissions},
 };
 
-pub type Settings = Vec<Box<dyn ErasedSetting>>;
+/// A setting of one resource, with what the spec says about it.
+pub type DeclaredSetting = (Box<dyn ErasedSetting>, Intent);
 
 /// One setting of one resource. Most settings get this from [`super::Setting`] or [`super::KeyedSetting`].
 #[async_trait]
@@ -19,6 +20,11 @@ pub trait ErasedSetting: Plannable {
     async fn read(&self) -> Result<Items, AwsError>;
 
     async fn write(&self, change: &Change, journal: &Journal) -> Result<Refusals, AwsError>;
+
+    /// Whether the setting is moved to the end of its kind's list, given what is declared.
+    fn goes_last(&self) -> bool {
+        false
+    }
 
     /// Whether `import` should read the setting. It should not where the resource cannot have it.
     fn applies(&self) -> bool {
@@ -39,27 +45,26 @@ pub trait ErasedSetting: Plannable {
     }
 }
 
-/// How a setting comes to be about one resource.
-pub trait Bind: ErasedSetting + Sized + 'static {
+/// Makes the setting of one resource.
+pub trait Build: ErasedSetting + Sized + 'static {
     type Live: Send + Sync;
 
     const PERMISSIONS: Permissions;
 
     /// Works out what the spec declares, and resolves the references in it.
-    fn bind(at: Arc<Self::Live>, outcome: &mut Outcome) -> impl Future<Output = Self> + Send;
+    fn build(live: Arc<Self::Live>, outcome: &mut Outcome) -> impl Future<Output = (Self, Intent)> + Send;
 }
 
 /// One line in a kind's list of settings.
 pub struct Registration<L> {
     pub permissions: Permissions,
-    pub bind: fn(Arc<L>, &mut Outcome) -> Binding<'_>,
+    pub build: fn(Arc<L>, &mut Outcome) -> BoxFuture<'_, DeclaredSetting>,
 }
 
-type Binding<'a> = BoxFuture<'a, Box<dyn ErasedSetting>>;
+pub const fn register<B: Build>() -> Registration<B::Live> {
+    Registration { permissions: B::PERMISSIONS, build: |live, outcome| B::build(live, outcome).map(erase).boxed() }
+}
 
-pub const fn register<B: Bind>() -> Registration<B::Live> {
-    Registration {
-        permissions: B::PERMISSIONS,
-        bind: |at, outcome| Box::pin(async { Box::new(B::bind(at, outcome).await) as Box<dyn ErasedSetting> }),
-    }
+fn erase((setting, intent): (impl ErasedSetting + 'static, Intent)) -> DeclaredSetting {
+    (Box::new(setting), intent)
 }

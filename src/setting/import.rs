@@ -3,7 +3,7 @@
 use futures::future::join_all;
 use serde_json::Value;
 
-use super::{Reads, Settings, read::read_one};
+use super::{DeclaredSetting, Prefetched, read::read_one};
 use crate::{plan::Problem, reconcile::Imported};
 
 /// Members by their path without list indices, each with the JSON of the value that it has unless set.
@@ -13,8 +13,8 @@ pub type Defaults = &'static [(&'static str, &'static str)];
 pub const ALWAYS_WRITTEN: &str = "";
 
 /// Adds the fields that declare what each setting has.
-pub async fn import(settings: &Settings, reads: &Reads, into: &mut Imported) -> Result<(), Problem> {
-    let readable = settings.iter().map(Box::as_ref).filter(|setting| setting.applies());
+pub async fn import(settings: &[DeclaredSetting], reads: &Prefetched, into: &mut Imported) -> Result<(), Problem> {
+    let readable = settings.iter().map(|(setting, _)| setting.as_ref()).filter(|setting| setting.applies());
     for (setting, seen) in join_all(readable.map(async |setting| (setting, read_one(setting, reads).await))).await {
         match seen {
             Ok(seen) => setting.import(seen, into),

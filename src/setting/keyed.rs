@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{
-    Bind, Defaults, ErasedSetting,
+    Build, Defaults, ErasedSetting,
     import::prune,
     typed::{from_json, to_json},
 };
@@ -16,7 +16,7 @@ use crate::{
     reconcile::{Imported, Journal, Outcome, Permissions, When},
 };
 
-/// Its items mean what they do in [`super::Setting`].
+/// The constants and methods are as in [`super::Setting`].
 pub trait KeyedSetting: Send + Sync + 'static {
     type Live: Send + Sync;
     /// It has a member `id`.
@@ -27,56 +27,51 @@ pub trait KeyedSetting: Send + Sync + 'static {
     const WRITES: &'static [&'static str];
     const DEFAULTS: Defaults = &[];
 
-    fn declared(at: &Self::Live) -> Vec<Self::Entry>;
+    fn declared(live: &Self::Live) -> Vec<Self::Entry>;
 
-    fn resolve(_at: &Self::Live, _entry: &mut Self::Entry, _outcome: &mut Outcome) -> Result<(), Problem> {
+    fn resolve(_live: &Self::Live, _entry: &mut Self::Entry, _outcome: &mut Outcome) -> Result<(), Problem> {
         Ok(())
     }
 
     fn canonical(entry: &mut Self::Entry);
 
-    fn page(at: &Self::Live, token: Option<String>)
-    -> impl Future<Output = Result<Page<Self::Entry>, AwsError>> + Send;
+    fn page(
+        live: &Self::Live,
+        token: Option<String>,
+    ) -> impl Future<Output = Result<Page<Self::Entry>, AwsError>> + Send;
 
-    fn put(at: &Self::Live, entry: Self::Entry) -> impl Future<Output = Result<(), AwsError>> + Send;
+    fn put(live: &Self::Live, entry: Self::Entry) -> impl Future<Output = Result<(), AwsError>> + Send;
 
-    fn delete(at: &Self::Live, id: &str) -> impl Future<Output = Result<(), AwsError>> + Send;
+    fn delete(live: &Self::Live, id: &str) -> impl Future<Output = Result<(), AwsError>> + Send;
 }
 
 /// A [`KeyedSetting`] of one resource.
-pub struct Keyed<S: KeyedSetting> {
-    at: Arc<S::Live>,
-    intent: Intent,
-}
+pub struct Keyed<S: KeyedSetting>(Arc<S::Live>);
 
 fn by_id<S: KeyedSetting>(mut entries: Vec<S::Entry>) -> Items {
     entries.iter_mut().for_each(S::canonical);
     entries.iter().map(to_json).map(|entry| (entry["id"].as_str().unwrap_or_default().to_owned(), entry)).collect()
 }
 
-impl<S: KeyedSetting> Bind for Keyed<S> {
+impl<S: KeyedSetting> Build for Keyed<S> {
     type Live = S::Live;
 
     const PERMISSIONS: Permissions = Permissions::new(S::READS, S::WRITES).when(When::Declared(&[S::NAME]));
 
-    async fn bind(at: Arc<S::Live>, outcome: &mut Outcome) -> Self {
-        let mut entries = S::declared(&at);
-        let intent = match entries.iter_mut().try_for_each(|entry| S::resolve(&at, entry, outcome)) {
+    async fn build(live: Arc<S::Live>, outcome: &mut Outcome) -> (Self, Intent) {
+        let mut entries = S::declared(&live);
+        let intent = match entries.iter_mut().try_for_each(|entry| S::resolve(&live, entry, outcome)) {
             Ok(()) if entries.is_empty() => Intent::Undeclared,
             Ok(()) => Intent::of(by_id::<S>(entries)),
             Err(problem) => Intent::Held(problem),
         };
-        Self { at, intent }
+        (Self(live), intent)
     }
 }
 
 impl<S: KeyedSetting> Plannable for Keyed<S> {
     fn name(&self) -> &'static str {
         S::NAME
-    }
-
-    fn intent(&self) -> Intent {
-        self.intent.clone()
     }
 
     fn label(&self, id: &str) -> Label {
@@ -87,15 +82,15 @@ impl<S: KeyedSetting> Plannable for Keyed<S> {
 #[async_trait]
 impl<S: KeyedSetting> ErasedSetting for Keyed<S> {
     async fn read(&self) -> Result<Items, AwsError> {
-        Ok(by_id::<S>(all_pages(|token| S::page(&self.at, token)).await?))
+        Ok(by_id::<S>(all_pages(|token| S::page(&self.0, token)).await?))
     }
 
     async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
         let mut refusals = Refusals::new();
         for id in &change.due {
             let result = match change.goal.get(id) {
-                Some(entry) => S::put(&self.at, from_json(entry.clone())?).await,
-                None => S::delete(&self.at, id).await.absent_on("NoSuchConfiguration").map(drop),
+                Some(entry) => S::put(&self.0, from_json(entry.clone())?).await,
+                None => S::delete(&self.0, id).await.absent_on("NoSuchConfiguration").map(drop),
             };
             refusals.extend(result.err().map(|error| (id.clone(), error)));
         }

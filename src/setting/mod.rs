@@ -4,12 +4,13 @@ mod apply;
 mod erased;
 mod import;
 mod keyed;
+pub mod prelude;
 mod read;
 mod typed;
 
 pub use apply::apply;
-pub use erased::{Bind, ErasedSetting, Registration, Settings, register};
-pub use import::{ALWAYS_WRITTEN, Defaults, import};
+pub use erased::{Build, DeclaredSetting, ErasedSetting, Registration, register};
+pub use import::{Defaults, import};
 pub use keyed::{Keyed, KeyedSetting};
-pub use read::{Reads, observe, read};
-pub use typed::{Setting, Shape, Typed, as_set};
+pub use read::{Prefetched, observe, read};
+pub use typed::{Setting, Typed, as_set, non_empty};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use futures::future::join_all;
 
-use super::{ErasedSetting, Settings};
+use super::{DeclaredSetting, ErasedSetting};
 use crate::{
     aws::{AwsError, ErrorKind},
     plan::{Desired, Intent, ItemChange, Items, SettingPlan, Want, plan},
@@ -12,7 +12,7 @@ use crate::{
 };
 
 /// What finding the resource has read already, by setting.
-pub type Reads = BTreeMap<&'static str, Result<Items, AwsError>>;
+pub type Prefetched = BTreeMap<&'static str, Result<Items, AwsError>>;
 
 /// What each managed setting of one resource should be, and what AWS has.
 #[derive(Default)]
@@ -28,28 +28,20 @@ pub struct Plan<'a> {
     pub(super) held: Vec<&'static str>,
 }
 
-/// Reads the settings that are declared, implied, or yet to be reset.
-pub async fn read<'a>(settings: &'a Settings, reads: &Reads, outcome: &mut Outcome) -> Reading<'a> {
-    read_as(settings, |intent| intent, reads, outcome).await
-}
-
 /// Reports how AWS differs from what is declared. It empties the ledger's settings, so that nothing counts as removed.
-pub async fn observe(settings: &Settings, reads: &Reads, outcome: &mut Outcome) {
+pub async fn observe(settings: Vec<DeclaredSetting>, reads: &Prefetched, outcome: &mut Outcome) {
     outcome.status.ledger.settings.clear();
-    let mut plan = read_as(settings, Intent::observed, reads, outcome).await.plan(outcome);
+    let settings: Vec<_> = settings.into_iter().map(|(setting, intent)| (setting, intent.observed())).collect();
+    let mut plan = read(&settings, reads, outcome).await.plan(outcome);
     plan.settings.iter_mut().for_each(|(_, plan)| plan.observe(outcome.was_ready()));
     plan.report(outcome);
 }
 
-async fn read_as<'a>(
-    all: &'a Settings,
-    view: fn(Intent) -> Intent,
-    reads: &Reads,
-    outcome: &mut Outcome,
-) -> Reading<'a> {
+/// Reads the settings that are declared, implied, or yet to be reset.
+pub async fn read<'a>(all: &'a [DeclaredSetting], reads: &Prefetched, outcome: &mut Outcome) -> Reading<'a> {
     let (mut reading, mut managed, mut implied) = (Reading::default(), Vec::new(), Vec::new());
-    for setting in all.iter().map(Box::as_ref) {
-        match view(setting.intent()) {
+    for (setting, intent) in all.iter().map(|(setting, intent)| (setting.as_ref(), intent.clone())) {
+        match intent {
             Intent::Declared(wants) => managed.extend(desire(setting, Some(wants), outcome)),
             Intent::Undeclared => managed.extend(desire(setting, None, outcome)),
             Intent::Implied { by, items } => implied.push((setting, by, items)),
@@ -86,7 +78,7 @@ fn desire<'a>(
     (is_declared || desired.has_goals()).then_some((setting, desired))
 }
 
-pub(super) async fn read_one(setting: &dyn ErasedSetting, reads: &Reads) -> Result<Items, AwsError> {
+pub(super) async fn read_one(setting: &dyn ErasedSetting, reads: &Prefetched) -> Result<Items, AwsError> {
     match reads.get(setting.name()) {
         Some(seen) => seen.clone(),
         None => setting.read().await,

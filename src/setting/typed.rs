@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use super::{Bind, Defaults, ErasedSetting, import::prune};
+use super::{Build, Defaults, ErasedSetting, import::prune};
 use crate::{
     aws::{AwsError, ErrorKind},
     plan::{Change, Intent, Items, Plannable, Problem, Refusals, Want},
@@ -41,11 +41,11 @@ pub trait Setting: Send + Sync + 'static {
     const DEFAULTS: Defaults = &[];
 
     /// `None` when the spec is silent.
-    fn declared(at: &Self::Live) -> Option<Self::Value>;
+    fn declared(live: &Self::Live) -> Option<Self::Value>;
 
     /// Replaces the references in the declared value, and checks it. A problem holds the setting as it is in AWS.
     fn resolve(
-        _at: &Self::Live,
+        _live: &Self::Live,
         _declared: &mut Option<Self::Value>,
         _outcome: &mut Outcome,
     ) -> impl Future<Output = Result<(), Problem>> + Send {
@@ -59,9 +59,9 @@ pub trait Setting: Send + Sync + 'static {
     /// A member that it lacks is left as it is.
     fn reset() -> Option<Self::Value>;
 
-    fn read(at: &Self::Live) -> impl Future<Output = Result<Self::Value, AwsError>> + Send;
+    fn read(live: &Self::Live) -> impl Future<Output = Result<Self::Value, AwsError>> + Send;
 
-    fn write(at: &Self::Live, goal: Self::Value) -> impl Future<Output = Result<(), AwsError>> + Send;
+    fn write(live: &Self::Live, goal: Self::Value) -> impl Future<Output = Result<(), AwsError>> + Send;
 
     /// Whether the goal that `write` gets has this member, given those that must be written.
     fn sends(_member: &str, _due: &BTreeSet<String>) -> bool {
@@ -69,12 +69,17 @@ pub trait Setting: Send + Sync + 'static {
     }
 
     /// See [`Plannable::needs`].
-    fn needs(_at: &Self::Live) -> &'static [&'static str] {
+    fn needs(_live: &Self::Live) -> &'static [&'static str] {
         &[]
     }
 
+    /// See [`ErasedSetting::goes_last`].
+    fn goes_last(_live: &Self::Live) -> bool {
+        false
+    }
+
     /// The settings that need this one to have a value. See [`Intent::Implied`].
-    fn implied(_at: &Self::Live) -> Option<(&'static [&'static str], Self::Value)> {
+    fn implied(_live: &Self::Live) -> Option<(&'static [&'static str], Self::Value)> {
         None
     }
 
@@ -85,11 +90,11 @@ pub trait Setting: Send + Sync + 'static {
     }
 
     /// Whether the resource can have this setting. Where it cannot, the setting is neither reset nor imported.
-    fn applies(_at: &Self::Live) -> bool {
+    fn applies(_live: &Self::Live) -> bool {
         true
     }
 
-    /// Whether `import` writes the value out. It does not where the value goes without saying.
+    /// Whether `import` writes the value out. It leaves out one that goes without saying, or that it notes instead.
     fn imports(value: Self::Value, _into: &mut Imported) -> bool {
         Self::HAS_DEFAULT || Self::reset().map(Self::items) != Some(Self::items(value))
     }
@@ -109,11 +114,13 @@ pub fn as_set<T: Ord>(list: &mut Vec<T>) {
     list.dedup();
 }
 
-/// A [`Setting`] of one resource.
-pub struct Typed<S: Setting> {
-    at: Arc<S::Live>,
-    intent: Intent,
+/// For text that means the same when empty as when missing.
+pub fn non_empty(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.is_empty())
 }
+
+/// A [`Setting`] of one resource.
+pub struct Typed<S: Setting>(Arc<S::Live>);
 
 impl<S: Setting> Typed<S> {
     /// The reverse of [`Setting::items`].
@@ -122,20 +129,20 @@ impl<S: Setting> Typed<S> {
     }
 }
 
-impl<S: Setting> Bind for Typed<S> {
+impl<S: Setting> Build for Typed<S> {
     type Live = S::Live;
 
     const PERMISSIONS: Permissions = Permissions::new(S::READS, S::WRITES).when(S::WHEN);
 
-    async fn bind(at: Arc<S::Live>, outcome: &mut Outcome) -> Self {
-        let mut declared = S::declared(&at);
-        let intent = match (S::resolve(&at, &mut declared, outcome).await, declared, S::implied(&at)) {
+    async fn build(live: Arc<S::Live>, outcome: &mut Outcome) -> (Self, Intent) {
+        let mut declared = S::declared(&live);
+        let intent = match (S::resolve(&live, &mut declared, outcome).await, declared, S::implied(&live)) {
             (Err(problem), ..) => Intent::Held(problem),
             (_, Some(value), _) => Intent::of(S::items(value)),
             (_, None, Some((by, value))) => Intent::Implied { by, items: S::items(value) },
             (_, None, None) => Intent::Undeclared,
         };
-        Self { at, intent }
+        (Self(live), intent)
     }
 }
 
@@ -144,17 +151,13 @@ impl<S: Setting> Plannable for Typed<S> {
         S::NAME
     }
 
-    fn intent(&self) -> Intent {
-        self.intent.clone()
-    }
-
     fn reset(&self, key: &str) -> Want {
-        let reset = S::reset().filter(|_| S::applies(&self.at));
+        let reset = S::reset().filter(|_| S::applies(&self.0));
         reset.and_then(|value| S::items(value).remove(key)).map_or(Want::Leave(None), Want::Value)
     }
 
     fn needs(&self) -> &[&'static str] {
-        S::needs(&self.at)
+        S::needs(&self.0)
     }
 
     fn warning(&self, key: &str, before: &Value, after: &Value) -> Option<&'static str> {
@@ -166,23 +169,27 @@ impl<S: Setting> Plannable for Typed<S> {
 #[async_trait]
 impl<S: Setting> ErasedSetting for Typed<S> {
     async fn read(&self) -> Result<Items, AwsError> {
-        S::read(&self.at).await.map(S::items)
+        S::read(&self.0).await.map(S::items)
     }
 
     async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
         let mut goal = change.goal.clone();
         goal.retain(|member, _| S::sends(member, &change.due));
-        S::write(&self.at, from_json(Self::join(goal))?).await.map(|()| Refusals::new())
+        S::write(&self.0, from_json(Self::join(goal))?).await.map(|()| Refusals::new())
+    }
+
+    fn goes_last(&self) -> bool {
+        S::goes_last(&self.0)
     }
 
     fn applies(&self) -> bool {
-        S::applies(&self.at)
+        S::applies(&self.0)
     }
 
     fn import(&self, seen: Items, into: &mut Imported) {
         let mut value = Self::join(seen);
-        if value.is_null() || S::FIELDS.is_empty() || !from_json(value.clone()).is_ok_and(|seen| S::imports(seen, into))
-        {
+        let has_fields = !value.is_null() && !S::FIELDS.is_empty();
+        if !has_fields || !from_json(value.clone()).is_ok_and(|seen| S::imports(seen, into)) {
             return;
         }
         prune(&mut value, "", S::DEFAULTS);

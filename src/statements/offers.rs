@@ -144,10 +144,8 @@ pub fn withdraw_all(outcome: &mut Outcome, request: &Request, setting: &str) -> 
 pub fn report_undeclared(outcome: &mut Outcome, undeclared: Vec<String>) {
     if undeclared.iter().any(|key| !outcome.status.undeclared_statements.contains(key)) {
         let advice = "They are kept: declare them, or set exclusive on a BucketPolicy to remove them.";
-        outcome.warn(
-            "UndeclaredStatements",
-            format!("the bucket's policy has statements that no object declares: {undeclared:?}. {advice}"),
-        );
+        let note = format!("the bucket's policy has statements that no object declares: {undeclared:?}. {advice}");
+        outcome.warn("UndeclaredStatements", note);
     }
     outcome.status.undeclared_statements = undeclared;
 }

@@ -19,7 +19,7 @@ use crate::{
         grants, statement,
     },
     reconcile::{Imported, Journal, Outcome, Permissions},
-    setting::{Bind, ErasedSetting},
+    setting::{Build, ErasedSetting},
 };
 
 /// The source that stands for the policy in the object's own spec.
@@ -36,32 +36,40 @@ pub trait PolicyStore: Send + Sync + 'static {
     /// Whether statements that nobody declares are worth reporting. A key's default policy is not.
     const REPORTS_UNDECLARED: bool;
 
-    fn contributions(at: &Self::Live, outcome: &mut Outcome) -> impl Future<Output = Contributions> + Send;
+    fn contributions(live: &Self::Live, outcome: &mut Outcome) -> impl Future<Output = Contributions> + Send;
 
     /// The settings that must be confirmed first, given whether a new statement may make the policy public.
-    fn needs(at: &Self::Live, may_go_public: bool) -> &'static [&'static str];
+    fn needs(live: &Self::Live, may_go_public: bool) -> &'static [&'static str];
 
-    fn get(at: &Self::Live) -> impl Future<Output = Result<Option<String>, AwsError>> + Send;
+    fn get(live: &Self::Live) -> impl Future<Output = Result<Option<String>, AwsError>> + Send;
 
     /// `None` removes the policy.
-    fn put(at: &Self::Live, policy: Option<String>) -> impl Future<Output = Result<(), AwsError>> + Send;
+    fn put(live: &Self::Live, policy: Option<String>) -> impl Future<Output = Result<(), AwsError>> + Send;
 }
 
 pub struct Policy<S: PolicyStore> {
-    at: Arc<S::Live>,
+    live: Arc<S::Live>,
     composition: Composition,
     /// Some object has yet to publish its statements, which would look undeclared.
     is_incomplete: bool,
 }
 
-impl<S: PolicyStore> Bind for Policy<S> {
+impl<S: PolicyStore> Build for Policy<S> {
     type Live = S::Live;
 
     const PERMISSIONS: Permissions = S::PERMISSIONS;
 
-    async fn bind(at: Arc<S::Live>, outcome: &mut Outcome) -> Self {
-        let (Contributions { list, is_incomplete }, now) = (S::contributions(&at, outcome).await, outcome.now());
-        Self { at, composition: Composition::new(list, &mut outcome.status.ledger.sources, now), is_incomplete }
+    async fn build(live: Arc<S::Live>, outcome: &mut Outcome) -> (Self, Intent) {
+        let (Contributions { list, is_incomplete }, now) = (S::contributions(&live, outcome).await, outcome.now());
+        let composition = Composition::new(list, &mut outcome.status.ledger.sources, now);
+        let left = composition.left_alone.iter().map(|(key, content)| (key.clone(), Want::Leave(content.clone())));
+        let want = |(key, statement): (String, Option<Value>)| (key, statement.map_or(Want::Removed, Want::Value));
+        let wants: BTreeMap<_, _> = left.chain(composition.wanted().into_iter().map(want)).collect();
+        let is_declared = !wants.is_empty() || !composition.parts.is_empty();
+        (
+            Self { live, composition, is_incomplete },
+            if is_declared { Intent::Declared(wants) } else { Intent::Undeclared },
+        )
     }
 }
 
@@ -69,7 +77,7 @@ impl<S: PolicyStore> Policy<S> {
     async fn put(&self, statements: Statements, read_id: Option<&str>) -> Result<(), AwsError> {
         let declared_id = self.composition.parts.iter().find_map(|part| part.offer.id.clone());
         let document = Document { id: declared_id.or(read_id.map(str::to_owned)), statements };
-        S::put(&self.at, (!document.statements.is_empty()).then(|| document.to_json())).await
+        S::put(&self.live, (!document.statements.is_empty()).then(|| document.to_json())).await
     }
 
     /// Whether an item is this part's concern: its own, or evicted for its sake.
@@ -103,13 +111,6 @@ impl<S: PolicyStore> Plannable for Policy<S> {
         "policy"
     }
 
-    fn intent(&self) -> Intent {
-        let left = self.composition.left_alone.iter().map(|(key, content)| (key.clone(), Want::Leave(content.clone())));
-        let want = |(key, statement): (String, Option<Value>)| (key, statement.map_or(Want::Removed, Want::Value));
-        let wants: BTreeMap<_, _> = left.chain(self.composition.wanted().into_iter().map(want)).collect();
-        if wants.is_empty() && self.composition.parts.is_empty() { Intent::Undeclared } else { Intent::Declared(wants) }
-    }
-
     /// Only a source's own word removes its statements.
     fn reset(&self, _key: &str) -> Want {
         Want::Leave(None)
@@ -129,7 +130,7 @@ impl<S: PolicyStore> Plannable for Policy<S> {
     fn needs(&self) -> &[&'static str] {
         let mut untried =
             self.composition.parts.iter().filter(|part| part.is_untried()).flat_map(|part| part.next.values());
-        S::needs(&self.at, untried.any(statement::allows_everyone))
+        S::needs(&self.live, untried.any(statement::allows_everyone))
     }
 
     fn label(&self, key: &str) -> Label {
@@ -154,7 +155,7 @@ impl<S: PolicyStore> Plannable for Policy<S> {
 #[async_trait]
 impl<S: PolicyStore> ErasedSetting for Policy<S> {
     async fn read(&self) -> Result<Items, AwsError> {
-        let stored = S::get(&self.at).await?.map(|text| Document::stored(&text)).transpose();
+        let stored = S::get(&self.live).await?.map(|text| Document::stored(&text)).transpose();
         let document = stored
             .map_err(|cause| AwsError::new(ErrorKind::Rejected, format!("the policy in AWS cannot be read: {cause}.")))?
             .unwrap_or_default();
@@ -197,10 +198,8 @@ impl<S: PolicyStore> ErasedSetting for Policy<S> {
                     tried.push(policy);
                 }
                 Ok(()) => {
-                    let untried = AwsError::new(
-                        ErrorKind::Conflict,
-                        "AWS refused several objects' statements together, so they are tried apart.",
-                    );
+                    let message = "AWS refused several objects' statements together, so they are tried apart.";
+                    let untried = AwsError::new(ErrorKind::Conflict, message);
                     let otherwise = if left_out.len() == 1 { &refusal } else { &untried };
                     return Ok(unwritten.into_iter().map(|key| refuse(&blamed, key, otherwise)).collect());
                 }
@@ -231,7 +230,7 @@ impl<S: PolicyStore> ErasedSetting for Policy<S> {
         let reader = outcome.reader;
         for part in &self.composition.parts {
             let problem = self.problem_of(part, plan);
-            problem.iter().for_each(|problem| outcome.carry(problem));
+            problem.iter().for_each(|problem| outcome.retry_for_problem(problem));
             let source = outcome.status.ledger.sources.entry(part.source.clone()).or_default();
             let earlier = source.verdict.as_ref().filter(|verdict| verdict.offer == part.offer.published);
             let earlier = earlier.map(|verdict| verdict.reason);

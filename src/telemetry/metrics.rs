@@ -3,110 +3,76 @@
 
 use std::sync::LazyLock;
 
-use prometheus::{
-    HistogramVec, IntCounterVec, IntGauge, IntGaugeVec, TextEncoder, exponential_buckets, register_histogram_vec,
-    register_int_counter_vec, register_int_gauge, register_int_gauge_vec,
-};
+use prometheus::{HistogramOpts, HistogramVec, IntCounterVec, IntGaugeVec, Opts, TextEncoder};
 
-pub struct Metrics {
-    pub reconciles: IntCounterVec,
-    pub reconcile_errors: IntCounterVec,
-    pub reconcile_panics: IntCounterVec,
-    pub reconcile_time: HistogramVec,
-    pub active_workers: IntGaugeVec,
-    pub max_workers: IntGaugeVec,
-    pub is_leader: IntGaugeVec,
-    pub aws_requests: IntCounterVec,
-    pub aws_request_time: HistogramVec,
-    pub objects: IntGaugeVec,
-    pub oldest_reconciling: IntGaugeVec,
-    pub time_to_ready: HistogramVec,
-    pub propagation_time: HistogramVec,
-    pub drift_repairs: IntCounterVec,
-    pub undeclared_statements: IntGauge,
-    pub trail_logging: IntGaugeVec,
-    pub trail_logging_desired: IntGaugeVec,
-    pub trail_last_delivery: IntGaugeVec,
+/// Declares each metric once: its help text, its field and type, its name, and its labels.
+macro_rules! metrics {
+    ($(#[doc = $help:literal] $field:ident: $type:ty = $make:ident($name:literal, $labels:expr $(, $first:expr)?);)+) => {
+        pub struct Metrics {
+            $(#[doc = $help] pub $field: $type,)+
+        }
+
+        fn register() -> prometheus::Result<Metrics> {
+            let metrics = Metrics { $($field: $make(Opts::new($name, $help.trim()), &$labels $(, $first)?)?,)+ };
+            $(prometheus::register(Box::new(metrics.$field.clone()))?;)+
+            Ok(metrics)
+        }
+    };
 }
 
-#[expect(clippy::expect_used, reason = "only a malformed or repeated name below can fail")]
+metrics! {
+    /// Reconciles of an object.
+    reconciles: IntCounterVec = counter("controller_runtime_reconcile_total", ["controller", "result"]);
+    /// Reconciles that could not store their result.
+    reconcile_errors: IntCounterVec = counter("controller_runtime_reconcile_errors_total", ["controller"]);
+    /// Reconciles that ran into a defect.
+    reconcile_panics: IntCounterVec = counter("controller_runtime_reconcile_panics_total", ["controller"]);
+    /// Duration of a reconcile.
+    reconcile_time: HistogramVec = histogram("controller_runtime_reconcile_time_seconds", ["controller"], 0.005);
+    /// Reconciles under way.
+    active_workers: IntGaugeVec = gauge("controller_runtime_active_workers", ["controller"]);
+    /// The most reconciles at once.
+    max_workers: IntGaugeVec = gauge("controller_runtime_max_concurrent_reconciles", ["controller"]);
+    /// 1 while this replica holds the lease.
+    is_leader: IntGaugeVec = gauge("leader_election_master_status", ["name"]);
+    /// Calls to AWS.
+    aws_requests: IntCounterVec = counter("settle_aws_requests_total", ["service", "operation", "outcome"]);
+    /// Duration of a call to AWS.
+    aws_request_time: HistogramVec = histogram("settle_aws_request_duration_seconds", ["service"], 0.005);
+    /// Objects, by what their status says.
+    objects: IntGaugeVec = gauge("settle_objects", ["kind", "reason", "state"]);
+    /// The longest that an object has been Reconciling, suspended ones aside.
+    oldest_reconciling: IntGaugeVec = gauge("settle_oldest_reconciling_seconds", ["kind"]);
+    /// Time from not being Ready to being Ready.
+    time_to_ready: HistogramVec = histogram("settle_time_to_ready_seconds", ["kind"], 0.5);
+    /// Time from an accepted write to reading it back.
+    propagation_time: HistogramVec = histogram("settle_propagation_seconds", ["setting"], 0.1);
+    /// Outside changes that Settle set out to undo.
+    drift_repairs: IntCounterVec = counter("settle_drift_repairs_total", ["setting"]);
+    /// Statements in bucket policies that no object declares.
+    undeclared_statements: IntGaugeVec = gauge("settle_undeclared_statements", []);
+    /// 1 if the trail was logging at the last check.
+    trail_logging: IntGaugeVec = gauge("settle_trail_logging", ["namespace", "name"]);
+    /// 0 if the spec says isLogging: false, else 1.
+    trail_logging_desired: IntGaugeVec = gauge("settle_trail_logging_desired", ["namespace", "name"]);
+    /// When the trail last delivered a log file.
+    trail_last_delivery: IntGaugeVec = gauge("settle_trail_last_delivery_timestamp_seconds", ["namespace", "name"]);
+}
+
+#[expect(clippy::expect_used, reason = "only a malformed or repeated name above can fail")]
 pub static METRICS: LazyLock<Metrics> = LazyLock::new(|| register().expect("metric definitions are valid"));
 
-fn register() -> prometheus::Result<Metrics> {
-    let counter = |name: &str, labels: &[&str], help: &str| register_int_counter_vec!(name, help, labels);
-    let gauge = |name: &str, labels: &[&str], help: &str| register_int_gauge_vec!(name, help, labels);
-    // Twelve buckets, each 2.5 times the last.
-    let histogram = |name: &str, labels: &[&str], first: f64, help: &str| {
-        register_histogram_vec!(name, help, labels, exponential_buckets(first, 2.5, 12)?)
-    };
-    let (controller, trail) = (&["controller"], &["namespace", "name"]);
-    Ok(Metrics {
-        reconciles: counter("controller_runtime_reconcile_total", &["controller", "result"], "Passes over an object.")?,
-        reconcile_errors: counter(
-            "controller_runtime_reconcile_errors_total",
-            controller,
-            "Passes that could not store their result.",
-        )?,
-        reconcile_panics: counter(
-            "controller_runtime_reconcile_panics_total",
-            controller,
-            "Passes that ran into a defect.",
-        )?,
-        reconcile_time: histogram(
-            "controller_runtime_reconcile_time_seconds",
-            controller,
-            0.005,
-            "Duration of a pass.",
-        )?,
-        active_workers: gauge("controller_runtime_active_workers", controller, "Passes under way.")?,
-        max_workers: gauge("controller_runtime_max_concurrent_reconciles", controller, "The most passes at once.")?,
-        is_leader: gauge("leader_election_master_status", &["name"], "1 while this replica holds the lease.")?,
-        aws_requests: counter("settle_aws_requests_total", &["service", "operation", "outcome"], "Calls to AWS.")?,
-        aws_request_time: histogram(
-            "settle_aws_request_duration_seconds",
-            &["service"],
-            0.005,
-            "Duration of a call to AWS.",
-        )?,
-        objects: gauge("settle_objects", &["kind", "reason", "state"], "Objects, by what their status says.")?,
-        oldest_reconciling: gauge(
-            "settle_oldest_reconciling_seconds",
-            &["kind"],
-            "The longest that an object has been Reconciling, suspended ones aside.",
-        )?,
-        time_to_ready: histogram(
-            "settle_time_to_ready_seconds",
-            &["kind"],
-            0.5,
-            "Time from not being Ready to being Ready.",
-        )?,
-        propagation_time: histogram(
-            "settle_propagation_seconds",
-            &["setting"],
-            0.1,
-            "Time from an accepted write to reading it back.",
-        )?,
-        drift_repairs: counter(
-            "settle_drift_repairs_total",
-            &["setting"],
-            "Outside changes that Settle set out to undo.",
-        )?,
-        undeclared_statements: register_int_gauge!(
-            "settle_undeclared_statements",
-            "Statements in bucket policies that no object declares."
-        )?,
-        trail_logging: gauge("settle_trail_logging", trail, "1 if the trail was logging at the last check.")?,
-        trail_logging_desired: gauge(
-            "settle_trail_logging_desired",
-            trail,
-            "0 if the spec says isLogging: false, else 1.",
-        )?,
-        trail_last_delivery: gauge(
-            "settle_trail_last_delivery_timestamp_seconds",
-            trail,
-            "When the trail last delivered a log file.",
-        )?,
-    })
+fn counter(opts: Opts, labels: &[&str]) -> prometheus::Result<IntCounterVec> {
+    IntCounterVec::new(opts, labels)
+}
+
+fn gauge(opts: Opts, labels: &[&str]) -> prometheus::Result<IntGaugeVec> {
+    IntGaugeVec::new(opts, labels)
+}
+
+/// Twelve buckets, each 2.5 times the last.
+fn histogram(opts: Opts, labels: &[&str], first: f64) -> prometheus::Result<HistogramVec> {
+    HistogramVec::new(HistogramOpts::from(opts).buckets(prometheus::exponential_buckets(first, 2.5, 12)?), labels)
 }
 
 pub fn render() -> String {

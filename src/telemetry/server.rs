@@ -16,9 +16,7 @@ pub async fn serve(
         async move { answer }
     };
     let scrape = move || {
-        // Two scrapes at once would see each other's half-made gauges.
-        static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
-        let _turn = ONE_AT_A_TIME.lock();
+        // The runtime has one thread, so no other scrape can see half-made gauges.
         before_scrape();
         std::future::ready(([("content-type", prometheus::TEXT_FORMAT)], metrics::render()))
     };

@@ -6,6 +6,7 @@ use std::{
     path::Path,
 };
 
+use settle::api::Kind;
 use syn::{ItemUse, UseTree, Visibility, visit::Visit};
 
 use super::files_under;
@@ -161,4 +162,27 @@ fn the_planner_is_pure() {
             assert!(!source.contains(impure), "{file} has {impure}");
         }
     }
+}
+
+/// The files of the shared layers that have this text outside their tests.
+fn shared_files_with(text: &str) -> Vec<String> {
+    let is_shared = |file: &str| !["cli/", "kinds/", "api/"].iter().any(|layer| file.starts_with(layer));
+    let has_text = |source: &str| source.split("#[cfg(test)]").next().unwrap().contains(text);
+    sources().into_iter().filter(|(file, source)| is_shared(file) && has_text(source)).map(|(file, _)| file).collect()
+}
+
+#[test]
+fn the_shared_layers_name_no_kind() {
+    for kind in Kind::ALL {
+        assert_eq!(shared_files_with(&format!("Kind::{kind}")), [""; 0], "{kind}");
+    }
+    for spec in ["BucketSpec", "BucketPolicySpec", "KmsKeySpec", "OrgTrailSpec"] {
+        assert_eq!(shared_files_with(spec), [""; 0], "{spec}");
+    }
+}
+
+#[test]
+fn one_file_changes_the_claim() {
+    let changing = sources().into_iter().filter(|(_, source)| source.contains(".claim = "));
+    assert_eq!(Vec::from_iter(changing.map(|(file, _)| file)), ["resource/ownership.rs"]);
 }

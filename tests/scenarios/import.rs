@@ -1,4 +1,4 @@
-//! `settle import`, on resources that somebody else made. `settings/rehearsals.rs` covers each setting.
+//! `settle import`, on resources that somebody else made. `settings/commands.rs` covers each setting.
 
 use crate::support::{
     estate::{Estate, merged},

@@ -98,6 +98,17 @@ fn disabling_an_older_key_waits_for_its_rotation_but_not_for_long() {
 }
 
 #[test]
+fn a_key_is_disabled_after_its_other_settings_are_written() {
+    let s = Scenario::started();
+    s.apply(KmsKey, "key", json!({}));
+    s.ready(KmsKey, "key");
+    let mark = s.aws.mark();
+    s.apply(KmsKey, "key", json!({"enabled": false, "description": "retired", "aliases": ["retired"]}));
+    s.ready(KmsKey, "key");
+    assert_eq!(s.aws.writes_after(mark), ["UpdateKeyDescription", "CreateAlias", "DisableKey"]);
+}
+
+#[test]
 fn a_keys_rotation_and_state_go_both_ways() {
     let s = Scenario::started();
     let state = |enabled: bool, rotates: bool| {

@@ -7,12 +7,15 @@ use serde_json::json;
 use settle::{
     api::{Common, Status, Tags},
     aws::{AwsError, ErrorKind, Optional},
-    kinds::kms_key::create::{ALIASES, KeyIdentity, KeyMetadata, KeyState, KmsApi},
+    kinds::kms_key::{
+        api::{KeyMetadata, KeyState, KmsApi},
+        identity::{ALIASES, KeyIdentity},
+    },
     plan::{Change, Halt, Intent, Plannable, Problem, Refusals},
     policy::{Document, compose::Contribution},
     reconcile::{Journal, Outcome, Permissions, Request},
     resource::{Lookup, Resource, TagChange, create, delete},
-    setting::{Bind, ErasedSetting, Registration, Setting, Typed, register},
+    setting::{Build, ErasedSetting, Registration, Setting, Typed, register},
     statements::{Policy, PolicyStore, offers::Contributions},
 };
 
@@ -142,9 +145,9 @@ impl Resource for Simulated {
         panic!("nothing is previewed here")
     }
 
-    async fn commit(at: &Live, journal: &mut Journal) -> Result<(), Halt> {
-        let Some(key) = &at.key else { return Ok(()) };
-        key.commit(journal, &at.id, at.tags.as_ref().unwrap()).await
+    async fn commit(live: &Live, journal: &mut Journal) -> Result<(), Halt> {
+        let Some(key) = &live.key else { return Ok(()) };
+        key.commit(journal, &live.id, live.tags.as_ref().unwrap()).await
     }
 
     async fn read_tags(&self, id: &str) -> Result<Tags, AwsError> {
@@ -166,12 +169,12 @@ impl Resource for Simulated {
         String::new()
     }
 
-    async fn delete(at: &Live, journal: &mut Journal) -> Result<(), Halt> {
-        if let Some(key) = &at.key {
-            return key.delete(journal, &at.id, 7).await;
+    async fn delete(live: &Live, journal: &mut Journal) -> Result<(), Halt> {
+        if let Some(key) = &live.key {
+            return key.delete(journal, &live.id, 7).await;
         }
         delete::announce(journal, "resource").await?;
-        aws::write(&at.world, Write::Delete(at.id.clone())).await.map(drop).map_err(halt)
+        aws::write(&live.world, Write::Delete(live.id.clone())).await.map(drop).map_err(halt)
     }
 }
 
@@ -185,8 +188,8 @@ impl<const IS_KEPT: bool> Setting for Field<IS_KEPT> {
     const READS: &'static [&'static str] = &[];
     const WRITES: &'static [&'static str] = &[];
 
-    fn declared(at: &Live) -> Option<String> {
-        if IS_KEPT { &at.wishes.kept } else { &at.wishes.value }.clone()
+    fn declared(live: &Live) -> Option<String> {
+        if IS_KEPT { &live.wishes.kept } else { &live.wishes.value }.clone()
     }
 
     fn needs(_: &Live) -> &'static [&'static str] {
@@ -197,12 +200,12 @@ impl<const IS_KEPT: bool> Setting for Field<IS_KEPT> {
         (!IS_KEPT).then(|| "default".into())
     }
 
-    async fn read(at: &Live) -> Result<String, AwsError> {
-        Ok(aws::read_items(&at.world, &at.id, Self::NAME)?.into_values().collect())
+    async fn read(live: &Live) -> Result<String, AwsError> {
+        Ok(aws::read_items(&live.world, &live.id, Self::NAME)?.into_values().collect())
     }
 
-    async fn write(at: &Live, goal: String) -> Result<(), AwsError> {
-        at.put(&at.id, Self::NAME, [(Self::NAME.to_owned(), goal)].into()).await
+    async fn write(live: &Live, goal: String) -> Result<(), AwsError> {
+        live.put(&live.id, Self::NAME, [(Self::NAME.to_owned(), goal)].into()).await
     }
 }
 
@@ -214,40 +217,42 @@ impl PolicyStore for Statements {
     const PERMISSIONS: Permissions = Permissions::BUCKET_POLICY;
     const REPORTS_UNDECLARED: bool = true;
 
-    async fn contributions(at: &Live, _: &mut Outcome) -> Contributions {
+    async fn contributions(live: &Live, _: &mut Outcome) -> Contributions {
         let contribution =
             |(source, offer): (String, _)| Contribution { title: source.clone(), source, offer: Some(offer) };
-        Contributions { list: at.offers.iter().cloned().map(contribution).collect(), is_incomplete: false }
+        Contributions { list: live.offers.iter().cloned().map(contribution).collect(), is_incomplete: false }
     }
 
     fn needs(_: &Live, _: bool) -> &'static [&'static str] {
         &[]
     }
 
-    async fn get(at: &Live) -> Result<Option<String>, AwsError> {
-        let statements: Vec<_> = aws::read_items(&at.world, &at.id, "statement:")?
+    async fn get(live: &Live) -> Result<Option<String>, AwsError> {
+        let statements: Vec<_> = aws::read_items(&live.world, &live.id, "statement:")?
             .iter()
             .map(|(sid, content)| users::statement(sid, content))
             .collect();
         Ok((!statements.is_empty()).then(|| json!({"Version": "2012-10-17", "Statement": statements}).to_string()))
     }
 
-    async fn put(at: &Live, policy: Option<String>) -> Result<(), AwsError> {
+    async fn put(live: &Live, policy: Option<String>) -> Result<(), AwsError> {
         let document = policy.map(|text| Document::stored(&text).unwrap()).unwrap_or_default();
-        at.put(&at.id, "statement:", users::items(document.statements.values())).await
+        live.put(&live.id, "statement:", users::items(document.statements.values())).await
     }
 }
 
 /// Only a key has one.
 struct OwnAlias(Arc<Live>);
 
-impl Bind for OwnAlias {
+impl Build for OwnAlias {
     type Live = Live;
 
     const PERMISSIONS: Permissions = Permissions::new(&[], &[]);
 
-    async fn bind(at: Arc<Live>, _: &mut Outcome) -> Self {
-        Self(at)
+    async fn build(live: Arc<Live>, _: &mut Outcome) -> (Self, Intent) {
+        let alias = Self(live);
+        let intent = if alias.0.key.is_some() { Intent::of(alias.items()) } else { Intent::Undeclared };
+        (alias, intent)
     }
 }
 
@@ -260,10 +265,6 @@ impl OwnAlias {
 impl Plannable for OwnAlias {
     fn name(&self) -> &'static str {
         ALIASES
-    }
-
-    fn intent(&self) -> Intent {
-        if self.0.key.is_some() { Intent::of(self.items()) } else { Intent::Undeclared }
     }
 }
 

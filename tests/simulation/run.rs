@@ -17,7 +17,7 @@ use settle::{
     api::{Kind, Status, Tags},
     aws::Sessions,
     cluster::{Event, Object, Raw},
-    kinds::kms_key::create::KeyIdentity,
+    kinds::kms_key::identity::KeyIdentity,
     plan::{Halt, Window},
     reconcile::{self, Intervals, Journal, ObjectWriter, Options, Outcome, Reconciler, Request, RetryState},
     resource::Managed,

@@ -37,7 +37,7 @@ pub(super) const INFO: KindInfo = KindInfo {
     status_fields: &["arn", "accountId", "region", "undeclaredStatements", "requiredStatements", "ledger"],
     exports: &[("BUCKET_NAME", "bucketName"), ("BUCKET_ARN", "arn"), ("BUCKET_REGION", "region")],
     arn_placeholder: Some("bucketArn"),
-    passed_roles: &["/replication/roleArn"],
+    passed_roles: &[("/replication/roleArn", "s3.amazonaws.com")],
     ..KindInfo::new("Bucket", "buckets", schema::<BucketSpec>)
 };
 

@@ -89,7 +89,7 @@ impl Import {
             if !tried.insert((resource, name.clone(), region.clone())) {
                 continue;
             }
-            let title = format!("{} {name:?}", format!("{resource:?}").to_lowercase());
+            let title = format!("{resource} {name:?}");
             preview::progress(&format!("Reading {title}"));
             let draft = match locate(context, resource, &name, &region).await {
                 Ok(Some(located)) if drafts.iter().all(|draft| draft.located.arn != located.arn) => {

@@ -7,8 +7,11 @@ use super::link::Draft;
 use crate::api::{GROUP, Kind, VERSION};
 
 /// Members that come first, in this order. The others follow by name.
-const LEADING: &str = "apiVersion kind metadata name bucketName trailName keyId bucketRef region observeOnly adopt id \
-                       Version Id Sid Effect Principal NotPrincipal Action NotAction Resource NotResource";
+const LEADING: &[&[&str]] = &[
+    &["apiVersion", "kind", "metadata", "name"],
+    &["bucketName", "trailName", "keyId", "bucketRef", "region", "observeOnly", "adopt", "id"],
+    &["Version", "Id", "Sid", "Effect", "Principal", "NotPrincipal", "Action", "NotAction", "Resource", "NotResource"],
+];
 
 /// A valid name that no other object of the kind has.
 pub fn object_name(known_as: &str, is_taken: impl Fn(&str) -> bool) -> String {
@@ -31,11 +34,13 @@ pub fn manifests(
         (kind, json!({"apiVersion": format!("{GROUP}/{VERSION}"), "kind": kind, "metadata": metadata, "spec": spec}))
     };
     spec[if adopts { "adopt" } else { "observeOnly" }] = json!(true);
-    let policy = Kind::ALL.into_iter().find_map(|other| {
-        let field = other.policy_reference().filter(|field| field.purpose.target() == kind)?;
-        Some(manifest(other, json!({&field.name: {"name": name}, "policy": spec.as_object_mut()?.remove("policy")?})))
-    });
-    [manifest(kind, spec)].into_iter().chain(policy).collect()
+    let mut policy_kinds = Kind::ALL.into_iter().filter_map(|other| Some((other, other.policy_reference()?)));
+    if let Some((other, field)) = policy_kinds.find(|(_, field)| field.purpose.target() == kind)
+        && let Some(policy) = spec.as_object_mut().and_then(|fields| fields.remove("policy"))
+    {
+        return vec![manifest(kind, spec), manifest(other, json!({&field.name: {"name": name}, "policy": policy}))];
+    }
+    vec![manifest(kind, spec)]
 }
 
 pub fn yaml(manifest: &Value) -> anyhow::Result<String> {
@@ -49,9 +54,8 @@ impl Serialize for Ordered<'_> {
         match self.0 {
             Value::Object(members) => {
                 let mut members: Vec<_> = members.iter().map(|(name, value)| (name, Ordered(value))).collect();
-                members.sort_by_key(|(name, _)| {
-                    LEADING.split(' ').position(|leading| leading == *name).unwrap_or(usize::MAX)
-                });
+                let rank = |name: &str| LEADING.concat().iter().position(|leading| *leading == name);
+                members.sort_by_key(|(name, _)| rank(name).unwrap_or(usize::MAX));
                 serializer.collect_map(members)
             }
             Value::Array(items) => serializer.collect_seq(items.iter().map(Ordered)),

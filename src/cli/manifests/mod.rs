@@ -4,12 +4,14 @@ mod schema;
 mod text;
 
 use std::{
-    collections::{BTreeMap, btree_map::Entry},
+    collections::{BTreeMap, BTreeSet, btree_map::Entry},
+    ffi::OsStr,
     path::{Path, PathBuf},
 };
 
 use anyhow::{Context, bail};
 use serde_json::{Value, json};
+use walkdir::{DirEntry, WalkDir};
 
 pub use self::schema::Schemas;
 use super::installation::{dns_label, is_name_part};
@@ -56,9 +58,10 @@ pub fn load(paths: &[PathBuf], namespace: &str, schemas: &Schemas) -> anyhow::Re
         gather(path, &mut files).with_context(|| format!("cannot read {}", path.display()))?;
     }
     let (mut manifests, mut problems, mut places) = (Vec::new(), Vec::new(), BTreeMap::new());
-    for path in files {
+    let mut seen = BTreeSet::new();
+    for path in files.iter().filter(|path| seen.insert(*path)) {
         let file = if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() };
-        let documents = text::documents(&path).unwrap_or_else(|error| {
+        let documents = text::documents(path).unwrap_or_else(|error| {
             problems.push(format!("{file}: {error:#}"));
             Vec::new()
         });
@@ -85,21 +88,17 @@ pub fn load(paths: &[PathBuf], namespace: &str, schemas: &Schemas) -> anyhow::Re
 }
 
 /// In a folder, takes the YAML and JSON files at any depth. It follows no link to a folder, which could loop.
-fn gather(path: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
-    if path == Path::new("-") || !path.metadata()?.is_dir() {
-        files.extend((!files.iter().any(|file| file == path)).then(|| path.to_owned()));
+fn gather(root: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    let is_manifest = |end: &OsStr| ["yaml", "yml", "json"].iter().any(|known| end.eq_ignore_ascii_case(known));
+    if root == Path::new("-") || !root.metadata()?.is_dir() {
+        files.push(root.to_owned());
         return Ok(());
     }
-    let mut entries = path.read_dir()?.collect::<Result<Vec<_>, _>>()?;
-    entries.sort_by_key(std::fs::DirEntry::file_name);
-    for entry in entries.into_iter().filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
-        let path = entry.path();
-        let is_manifest = path
-            .extension()
-            .is_some_and(|end| ["yaml", "yml", "json"].iter().any(|known| end.eq_ignore_ascii_case(known)));
-        if entry.file_type()?.is_dir() || is_manifest && path.is_file() {
-            gather(&path, files)?;
-        }
+    for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_shown) {
+        files.extend(
+            Some(entry?.into_path()).filter(|path| path.extension().is_some_and(is_manifest) && path.is_file()),
+        );
     }
     Ok(())
 }
@@ -132,12 +131,8 @@ fn read(mut object: Value, file: &str, namespace: &str, schemas: &Schemas) -> Re
     if api_version != format!("{GROUP}/{VERSION}") {
         return Err(refuse(vec![format!("apiVersion: it is {api_version:?}; write {GROUP}/{VERSION}")]));
     }
-    let kind = kind.ok_or_else(|| {
-        refuse(vec![format!(
-            "kind: there is no such kind{}",
-            schema::suggestion(&kind_name, Kind::ALL.map(Kind::name))
-        )])
-    })?;
+    let suggestion = schema::suggestion(&kind_name, Kind::ALL.map(Kind::name));
+    let kind = kind.ok_or_else(|| refuse(vec![format!("kind: there is no such kind{suggestion}")]))?;
     let problems = metadata_problems(&object["metadata"]);
     if !problems.is_empty() {
         return Err(refuse(problems));
@@ -170,10 +165,7 @@ fn metadata_problems(metadata: &Value) -> Vec<String> {
                 problems.extend(entries.filter_map(|(key, value)| not_text(&format!("{field}.{key}"), value)));
             }
             known if METADATA_FIELDS.contains(&known) => {}
-            _ => problems.push(format!(
-                "metadata.{field}: there is no such field{}",
-                schema::suggestion(field, METADATA_FIELDS)
-            )),
+            _ => problems.push(format!("metadata.{field}: {}", schema::unknown_field(field, METADATA_FIELDS))),
         }
     }
     match &metadata["name"] {

@@ -1,4 +1,5 @@
 //! What the API server does with an object: drop nulls, apply defaults, check the schema, then run its CEL rules.
+//! A JSON Schema library would neither apply defaults nor check keyed lists, nor say what to write instead.
 
 use std::{cell::RefCell, collections::HashMap};
 
@@ -104,19 +105,14 @@ impl Schemas {
                 (_, Some(entry)) => self.check(entry, value, &child(name), problems),
                 (Some(known), None) => match known.get(name) {
                     Some(field) => self.check(field, value, &child(name), problems),
-                    None => problems.push(format!(
-                        "{}: there is no such field{}",
-                        child(name),
-                        suggestion(name, known.keys().map(String::as_str))
-                    )),
+                    None => problems.push(format!("{}: {}", child(name), unknown_field(name, known.keys()))),
                 },
                 (None, None) => {}
             }
         }
         let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
-        problems.extend(
-            required.filter(|name| !members.contains_key(*name)).map(|name| format!("{}: it is required", child(name))),
-        );
+        let missing = required.filter(|name| !members.contains_key(*name));
+        problems.extend(missing.map(|name| format!("{}: it is required", child(name))));
     }
 
     fn unmatched(&self, schema: &Value, text: &str) -> Option<String> {
@@ -130,12 +126,11 @@ impl Schemas {
 /// `measure` is how the schema's `min…` and `max…` end.
 fn outside(size: usize, schema: &Value, measure: &str, unit: &str) -> Option<String> {
     let limit = |bound: &str| schema[format!("{bound}{measure}")].as_u64();
-    let too_small = limit("min")
-        .filter(|min| (size as u64) < *min)
-        .map(|min| format!("it has {size} {unit}, and needs at least {min}"));
-    too_small.or(limit("max")
-        .filter(|max| size as u64 > *max)
-        .map(|max| format!("it has {size} {unit}, and takes at most {max}")))
+    match (limit("min"), limit("max")) {
+        (Some(min), _) if (size as u64) < min => Some(format!("it has {size} {unit}, and needs at least {min}")),
+        (_, Some(max)) if size as u64 > max => Some(format!("it has {size} {unit}, and takes at most {max}")),
+        _ => None,
+    }
 }
 
 fn out_of_range(schema: &Value, number: Option<i64>) -> Option<String> {
@@ -154,12 +149,14 @@ fn repeated(schema: &Value, items: &[Value]) -> Option<String> {
     Some(format!("two entries have the {key} {duplicate}"))
 }
 
-pub fn suggestion<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub fn unknown_field(typed: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    format!("there is no such field{}", suggestion(typed, known))
+}
+
+pub fn suggestion(typed: &str, known: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let plain = |name: &str| name.to_lowercase().replace(['_', '-'], "");
-    let likeness = |name: &&str| (strsim::jaro_winkler(&plain(typed), &plain(name)) * 1000.0) as u32;
-    known
-        .into_iter()
-        .max_by_key(likeness)
-        .filter(|name| likeness(name) >= 800)
-        .map_or_else(String::new, |name| format!("; did you mean {name}?"))
+    let likeness = |name: &str| (strsim::jaro_winkler(&plain(typed), &plain(name)) * 1000.0) as u32;
+    let best =
+        known.into_iter().max_by_key(|name| likeness(name.as_ref())).filter(|name| likeness(name.as_ref()) >= 800);
+    best.map_or_else(String::new, |name| format!("; did you mean {}?", name.as_ref()))
 }

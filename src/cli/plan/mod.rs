@@ -96,10 +96,8 @@ async fn read_cluster(
         manifests.iter().map(|manifest| manifest.key.namespace.clone()).filter(|name| !name.is_empty()).collect();
     crate::setting::as_set(&mut namespaces);
     if !namespaces.is_empty() {
-        Cluster::new(client, namespaces, store.clone())
-            .read_once()
-            .await
-            .map_err(super::connect::explain_list_failure)?;
+        let cluster = Cluster::new(client, namespaces, store.clone());
+        cluster.read_once().await.map_err(super::connect::explain_list_failure)?;
     }
     let refusals = manifests.iter().flat_map(|manifest| {
         let live = store.get(&manifest.key).and_then(|live| live.spec().ok());

@@ -98,11 +98,9 @@ pub async fn all(context: &Arc<Context>, manifests: &[Manifest]) -> anyhow::Resu
                 subjects.entry(key).or_insert(Subject { spec, live: Some(live), result: None });
             }
         }
-        let due: Vec<_> = std::mem::take(&mut woken)
-            .into_iter()
-            .filter(|key| key.kind.is_namespaced())
-            .filter_map(|key| Some((store.get(&key)?, subjects.get(&key)?.stored_status())))
-            .collect();
+        let keys = std::mem::take(&mut woken).into_iter().filter(|key| key.kind.is_namespaced());
+        let due: Vec<_> =
+            keys.filter_map(|key| Some((store.get(&key)?, subjects.get(&key)?.stored_status()))).collect();
         if due.is_empty() {
             break;
         } else if round == MAX_ROUNDS {

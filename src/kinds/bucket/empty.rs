@@ -36,9 +36,9 @@ enum Batch {
 }
 
 /// Returns `Ok` once a reconcile finds nothing left.
-pub async fn empty(at: &Bucket, journal: &mut Journal) -> Result<(), Halt> {
+pub async fn empty(bucket: &Bucket, journal: &mut Journal) -> Result<(), Halt> {
     delete::announce(journal, Bucket::NOUN).await?;
-    match remove_batch(at).await.map_err(Bucket::halt)? {
+    match remove_batch(bucket).await.map_err(Bucket::halt)? {
         Batch::WasEmpty => Ok(()),
         Batch::Removed => {
             let now = journal.now();
@@ -74,17 +74,17 @@ fn undeletable(key: &str, error: AwsError) -> AwsError {
     AwsError { message: format!("{key:?} cannot be deleted: {error}"), ..error }
 }
 
-async fn remove_batch(at: &Bucket) -> Result<Batch, AwsError> {
-    let listed = s3!(at, list_multipart_uploads().encoding_type(EncodingType::Url))?;
+async fn remove_batch(bucket: &Bucket) -> Result<Batch, AwsError> {
+    let listed = s3!(bucket, list_multipart_uploads().encoding_type(EncodingType::Url))?;
     let uploads = listed.uploads();
     for upload in uploads.iter().take(MAX_SINGLE_CALLS) {
         let key = decode(upload.key(), listed.encoding_type());
-        s3!(at, abort_multipart_upload().set_key(key).set_upload_id(upload.upload_id.clone()))
+        s3!(bucket, abort_multipart_upload().set_key(key).set_upload_id(upload.upload_id.clone()))
             .absent_on("NoSuchUpload")?;
     }
 
     // One page, of at most the 1,000 that DeleteObjects takes. What is deleted leaves the list, so no marker is needed.
-    let page = s3!(at, list_object_versions().encoding_type(EncodingType::Url))?;
+    let page = s3!(bucket, list_object_versions().encoding_type(EncodingType::Url))?;
     let versions = page.versions.into_iter().flatten().map(|version| (version.key, version.version_id));
     let markers = page.delete_markers.into_iter().flatten().map(|marker| (marker.key, marker.version_id));
     let decoded = |(key, id): (Option<String>, _)| {
@@ -98,7 +98,7 @@ async fn remove_batch(at: &Bucket) -> Result<Batch, AwsError> {
     let (awkward, plain): (Vec<_>, Vec<_>) = all.iter().partition(|version| needs_a_url(&version.key));
     let (mut removed, mut refusal) = (0, None);
     for version in awkward.into_iter().take(MAX_SINGLE_CALLS) {
-        match s3!(at, delete_object().key(&version.key).set_version_id(version.id.clone())) {
+        match s3!(bucket, delete_object().key(&version.key).set_version_id(version.id.clone())) {
             Ok(_) => removed += 1,
             Err(error) if error.kind == ErrorKind::Denied => refusal = Some(undeletable(&version.key, error)),
             Err(error) => return Err(error),
@@ -109,7 +109,7 @@ async fn remove_batch(at: &Bucket) -> Result<Batch, AwsError> {
             .iter()
             .map(|version| ObjectIdentifier::builder().key(&version.key).set_version_id(version.id.clone()).build());
         let delete = Delete::builder().set_objects(Some(objects.collect::<Result<_, _>>()?)).quiet(true).build()?;
-        let errors = s3!(at, delete_objects().delete(delete))?.errors.unwrap_or_default();
+        let errors = s3!(bucket, delete_objects().delete(delete))?.errors.unwrap_or_default();
         removed += plain.len().saturating_sub(errors.len());
         if let Some(kept) = errors.first() {
             let (code, text) = (kept.code().unwrap_or_default(), kept.message().unwrap_or_default());

@@ -5,6 +5,7 @@ use aws_sdk_s3::types::Tag;
 use crate::{
     api::{Tags, bucket::Filter},
     aws::AwsError,
+    setting::non_empty,
 };
 
 pub fn tag_set(tags: &Tags) -> Result<Vec<Tag>, AwsError> {
@@ -13,11 +14,6 @@ pub fn tag_set(tags: &Tags) -> Result<Vec<Tag>, AwsError> {
 
 pub fn tag_map(tags: impl IntoIterator<Item = Tag>) -> Tags {
     tags.into_iter().map(|tag| (tag.key, tag.value)).collect()
-}
-
-/// An empty string means what a missing one does.
-pub fn given(text: Option<String>) -> Option<String> {
-    text.filter(|text| !text.is_empty())
 }
 
 /// S3 wants two or more predicates inside `And`, and refuses it around one.
@@ -39,5 +35,5 @@ pub fn form(filter: Filter) -> Result<Form, AwsError> {
 }
 
 pub fn read(prefix: Option<String>, tags: impl IntoIterator<Item = Tag>) -> Filter {
-    Filter { prefix: given(prefix), tags: tag_map(tags) }
+    Filter { prefix: non_empty(prefix), tags: tag_map(tags) }
 }

@@ -48,11 +48,11 @@ impl Importer for Buckets {
     }
 }
 
-async fn note_inexpressible(at: &LiveBucket, into: &mut Imported) {
-    let mfa_delete = s3!(at, get_bucket_versioning()).map(|read| read.mfa_delete == Some(MfaDeleteStatus::Enabled));
-    let acls = Ownership::read(at).await.map(|ownership| Some(ownership) != Ownership::reset());
-    let event_hold = object_lock::with_event_hold(at).await.map(|retention| retention.is_some());
-    let log_grants = s3!(at, get_bucket_logging())
+async fn note_inexpressible(live: &LiveBucket, into: &mut Imported) {
+    let mfa_delete = s3!(live, get_bucket_versioning()).map(|read| read.mfa_delete == Some(MfaDeleteStatus::Enabled));
+    let acls = Ownership::read(live).await.map(|ownership| Some(ownership) != Ownership::reset());
+    let event_hold = object_lock::with_event_hold(live).await.map(|retention| retention.is_some());
+    let log_grants = s3!(live, get_bucket_logging())
         .map(|read| read.logging_enabled.is_some_and(|logging| !logging.target_grants().is_empty()));
     // These are parts of settings, whose own reads report a failure.
     for (what, has) in [
@@ -65,14 +65,14 @@ async fn note_inexpressible(at: &LiveBucket, into: &mut Imported) {
             into.cannot_express(what);
         }
     }
-    for what in replication::inexpressible(at).await.unwrap_or_default() {
+    for what in replication::inexpressible(live).await.unwrap_or_default() {
         into.cannot_express(&what);
     }
 
-    let abac = s3!(at, get_bucket_abac())
+    let abac = s3!(live, get_bucket_abac())
         .map(|read| read.abac_status.and_then(|abac| abac.status) == Some(BucketAbacStatus::Enabled));
     note_apart(into, "ABAC", abac);
-    let storage_class = s3!(at, get_bucket_default_storage_class()).map(|read| {
+    let storage_class = s3!(live, get_bucket_default_storage_class()).map(|read| {
         read.default_storage_class_configuration
             .is_some_and(|default| default.default_storage_class.as_str() != "STANDARD")
     });

@@ -1,9 +1,9 @@
 //! Bucket: how an object comes to its bucket, how that is made and deleted, and its settings.
 
-/// `s3!(at, get_bucket_policy())` makes that call on the bucket, with the expected owner that every call must carry.
+/// `s3!(bucket, get_bucket_policy())` makes that call on the bucket, with the expected owner that every call must carry.
 macro_rules! s3 {
-    ($at:expr, $operation:ident() $($members:tt)*) => {
-        $crate::aws::call!($at.session, s3.$operation().bucket(&$at.name).expected_bucket_owner(&$at.session.account) $($members)*)
+    ($bucket:expr, $operation:ident() $($members:tt)*) => {
+        $crate::aws::call!($bucket.session, s3.$operation().bucket(&$bucket.name).expected_bucket_owner(&$bucket.session.account) $($members)*)
     };
 }
 
@@ -43,11 +43,10 @@ impl Bucket {
 
     /// The name of the bucket that a setting gives by reference, by name or by ARN.
     fn bucket_named(&self, to: Option<Reference<impl HasPurpose>>, literal: Option<&str>) -> Result<String, Problem> {
+        let literal = literal.unwrap_or_default();
         match to {
             Some(bucket) => Ok(self.request.resolve(&bucket)?.status.bucket_name.clone().unwrap_or_default()),
-            None => {
-                Ok(literal.map(|text| Arn::parse(text).map_or(text, |arn| arn.resource)).unwrap_or_default().into())
-            }
+            None => Ok(Arn::parse(literal).map_or(literal, |arn| arn.resource).to_owned()),
         }
     }
 }

@@ -102,23 +102,21 @@ impl Resource for Bucket {
     }
 
     /// `put-bucket-tagging` would drop every other tag.
-    fn handover(at: &LiveBucket, owner: &str) -> String {
-        let (session, tags) = (&at.session, json!([{"Key": OWNER_TAG, "Value": owner}]).to_string());
+    fn handover(live: &LiveBucket, owner: &str) -> String {
+        let (session, tags) = (&live.session, json!([{"Key": OWNER_TAG, "Value": owner}]).to_string());
         let place = shell_words::join(["--region", &session.region, "--account-id", &session.account]);
-        format!(
-            "aws s3control tag-resource {place} {}",
-            shell_words::join(["--resource-arn", &at.arn, "--tags", &tags])
-        )
+        let change = shell_words::join(["--resource-arn", &live.arn, "--tags", &tags]);
+        format!("aws s3control tag-resource {place} {change}")
     }
 
     /// Nothing is stripped first: a bucket that cannot be deleted keeps all its protection.
-    async fn delete(at: &LiveBucket, journal: &mut Journal) -> Result<(), Halt> {
-        if at.spec.force_destroy {
-            empty::empty(at, journal).await?;
+    async fn delete(live: &LiveBucket, journal: &mut Journal) -> Result<(), Halt> {
+        if live.spec.force_destroy {
+            empty::empty(live, journal).await?;
         } else {
-            let policy = BucketPolicyStore::get(at).await.map_err(Self::halt)?;
-            let trail = trails::using(&at.session, policy.as_deref(), &journal.status.ledger.ended_grants, |trail| {
-                trail.s3_bucket_name() == Some(&at.name)
+            let policy = BucketPolicyStore::get(live).await.map_err(Self::halt)?;
+            let trail = trails::using(&live.session, policy.as_deref(), &journal.status.ledger.ended_grants, |trail| {
+                trail.s3_bucket_name() == Some(&live.name)
             });
             if let Some(trail) = trail.await.map_err(Self::halt)? {
                 return Err(delete::in_use(journal, Self::NOUN, &format!("the trail {trail} logs to it")));
@@ -126,11 +124,10 @@ impl Resource for Bucket {
         }
         delete::announce(journal, Self::NOUN).await?;
         let advice = "Empty it, or set forceDestroy. A trail leaves empty marker objects even if it never logged.";
-        match s3!(at, delete_bucket()) {
-            Err(error) if error.kind == ErrorKind::NotEmpty && at.spec.force_destroy => Err(empty::unfinished()),
-            result => {
-                result.map(drop).map_err(|error| Self::halt(error.advise_on("BucketNotEmpty", Advice::spec(advice))))
-            }
+        match s3!(live, delete_bucket()) {
+            Err(error) if error.kind == ErrorKind::NotEmpty && live.spec.force_destroy => Err(empty::unfinished()),
+            Err(error) if error.kind == ErrorKind::NotEmpty => Err(Self::halt(error.advise(Advice::spec(advice)))),
+            result => result.map(drop).map_err(Self::halt),
         }
     }
 }

@@ -3,13 +3,64 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use aws_sdk_kms::types::{KeyManagerType, KeySpec, KeyState as SdkState, MultiRegionKeyType, OriginType, Tag};
+use aws_sdk_kms::types::{self as kms, KeyManagerType, MultiRegionKeyType, OriginType, Tag};
 
-use super::create::{KeyMetadata, KeyState, KmsApi};
 use crate::{
-    api::{Tags, from_sdk},
+    api::{
+        Tags, from_sdk,
+        kms_key::{KeySpec, KeyUsage},
+    },
     aws::{AwsError, ErrorKind, Session, all_pages, call},
 };
+
+#[derive(Clone, Debug, Default)]
+pub struct KeyMetadata {
+    pub id: String,
+    pub arn: String,
+    pub description: String,
+    pub state: KeyState,
+    pub is_aws_managed: bool,
+    /// Its material was imported, or is in a custom key store.
+    pub has_outside_material: bool,
+    /// The ARN of the key that this one is a replica of.
+    pub primary: Option<String>,
+    pub has_replicas: bool,
+    pub key_spec: Option<KeySpec>,
+    pub key_usage: Option<KeyUsage>,
+    pub is_multi_region: bool,
+    pub can_rotate: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum KeyState {
+    #[default]
+    Enabled,
+    Disabled,
+    PendingDeletion,
+    PendingImport,
+    /// Its custom key store is disconnected.
+    Unavailable,
+    /// `Creating` or `Updating`, which last seconds, or a state that KMS has added since.
+    Changing(String),
+}
+
+impl KeyMetadata {
+    pub fn is_pending_deletion(&self) -> bool {
+        self.state == KeyState::PendingDeletion
+    }
+}
+
+/// The calls that `identity.rs` makes, but for CreateKey.
+#[async_trait]
+pub trait KmsApi: Send + Sync {
+    /// Takes an id, an ARN or an alias.
+    async fn describe(&self, key: &str) -> Result<KeyMetadata, AwsError>;
+    async fn tags(&self, id: &str) -> Result<Tags, AwsError>;
+    async fn list(&self) -> Result<Vec<String>, AwsError>;
+    async fn create_alias(&self, alias: &str, id: &str) -> Result<(), AwsError>;
+    async fn move_alias(&self, alias: &str, id: &str) -> Result<(), AwsError>;
+    async fn schedule_deletion(&self, id: &str, days: i32) -> Result<(), AwsError>;
+}
 
 pub fn tag_list(tags: &Tags) -> Result<Vec<Tag>, AwsError> {
     tags.iter().map(|(key, value)| Ok(Tag::builder().tag_key(key).tag_value(value).build()?)).collect()
@@ -26,18 +77,18 @@ impl KmsApi for Arc<Session> {
         Ok(KeyMetadata {
             // `Enabled` is false in every state but one, also for a key that works while it is updating.
             state: match key.key_state.ok_or_else(|| AwsError::incomplete("key state"))? {
-                SdkState::Enabled => KeyState::Enabled,
-                SdkState::Disabled => KeyState::Disabled,
-                SdkState::PendingDeletion | SdkState::PendingReplicaDeletion => KeyState::PendingDeletion,
-                SdkState::PendingImport => KeyState::PendingImport,
-                SdkState::Unavailable => KeyState::Unavailable,
+                kms::KeyState::Enabled => KeyState::Enabled,
+                kms::KeyState::Disabled => KeyState::Disabled,
+                kms::KeyState::PendingDeletion | kms::KeyState::PendingReplicaDeletion => KeyState::PendingDeletion,
+                kms::KeyState::PendingImport => KeyState::PendingImport,
+                kms::KeyState::Unavailable => KeyState::Unavailable,
                 other => KeyState::Changing(other.to_string()),
             },
             is_aws_managed: key.key_manager == Some(KeyManagerType::Aws),
             has_outside_material: key.origin != Some(OriginType::AwsKms),
             primary: related.filter(|_| is_replica).and_then(|keys| keys.primary_key()?.arn.clone()),
             has_replicas: !is_replica && related.is_some_and(|keys| !keys.replica_keys().is_empty()),
-            can_rotate: key.key_spec == Some(KeySpec::SymmetricDefault) && key.origin == Some(OriginType::AwsKms),
+            can_rotate: key.key_spec == Some(kms::KeySpec::SymmetricDefault) && key.origin == Some(OriginType::AwsKms),
             is_multi_region: key.multi_region == Some(true),
             key_spec: key.key_spec.map(from_sdk),
             key_usage: key.key_usage.map(from_sdk),

@@ -8,7 +8,8 @@ use serde_json::json;
 
 use super::{
     KmsKey,
-    create::{ALIASES, KeyMetadata, KeyState, KmsApi},
+    api::{KeyMetadata, KeyState, KmsApi},
+    identity::ALIASES,
     settings::state::Enabled,
 };
 use crate::{

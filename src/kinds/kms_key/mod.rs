@@ -1,14 +1,14 @@
 //! KmsKey: how an object comes to its key, how that is made and deleted, and its settings.
 
-mod api;
-pub mod create;
+pub mod api;
+pub mod identity;
 pub mod import;
 mod resource;
 mod settings;
 
 use std::sync::Arc;
 
-use self::create::KeyIdentity;
+use self::identity::KeyIdentity;
 use crate::{api::kms_key::KmsKeySpec, aws::Session, reconcile::Request, resource::Live};
 
 /// A key, as one reconcile sees it.

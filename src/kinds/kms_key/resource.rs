@@ -6,8 +6,9 @@ use async_trait::async_trait;
 use serde_json::{Value, json};
 
 use super::{
-    KmsKey, LiveKey, api,
-    create::{KeyIdentity, KeyMetadata, KeyState, KmsApi, NOUN},
+    KmsKey, LiveKey,
+    api::{self, KeyMetadata, KeyState, KmsApi},
+    identity::{KeyIdentity, NOUN},
     settings::{
         SETTINGS, aliases,
         description::Description,
@@ -23,7 +24,7 @@ use crate::{
     },
     aws::{Advice, Arn, AwsError, ErrorKind, call, trails},
     plan::{Halt, Problem, Refusals},
-    reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, ServiceLinkedRole, When},
+    reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, When},
     resource::{Live, Lookup, Resource, TagChange, delete},
     setting::{Registration, Setting, Typed, register},
     statements::PolicyStore,
@@ -119,16 +120,16 @@ impl Resource for KmsKey {
 
     /// KMS takes neither a tag nor an alias for a key that is pending deletion. Only a key that the spec
     /// names is restored this early: any other that is not committed may be a duplicate that was discarded.
-    fn before_claim(at: &LiveKey) -> Option<Registration<LiveKey>> {
-        (at.spec.key_id.is_some() && at.metadata.is_pending_deletion()).then(register::<Typed<Restored>>)
+    fn before_claim(live: &LiveKey) -> Option<Registration<LiveKey>> {
+        (live.spec.key_id.is_some() && live.metadata.is_pending_deletion()).then(register::<Typed<Restored>>)
     }
 
-    async fn commit(at: &LiveKey, journal: &mut Journal) -> Result<(), Halt> {
-        at.identity.commit(journal, &at.id, at.tags.as_ref().unwrap_or(&Tags::new())).await
+    async fn commit(live: &LiveKey, journal: &mut Journal) -> Result<(), Halt> {
+        live.identity.commit(journal, &live.id, live.tags.as_ref().unwrap_or(&Tags::new())).await
     }
 
-    fn mismatches(at: &LiveKey) -> Vec<Problem> {
-        let (spec, actual) = (&at.spec, &at.metadata);
+    fn mismatches(live: &LiveKey) -> Vec<Problem> {
+        let (spec, actual) = (&live.spec, &live.metadata);
         let reason = if spec.common.observe_only { Reason::Drifted } else { Reason::InvalidSpec };
         let fields = [
             ("keySpec", json!(spec.key_spec), json!(actual.key_spec)),
@@ -141,11 +142,8 @@ impl Resource for KmsKey {
             Problem::new(field, reason, format!("the key has {actual}, not {declared}, and that cannot change."))
                 .advise(Advice::spec("Create the object again with the key's value, or under another name."))
         };
-        fields
-            .into_iter()
-            .filter(|(_, declared, actual)| !declared.is_null() && declared != actual)
-            .map(describe)
-            .collect()
+        let differing = fields.into_iter().filter(|(_, declared, actual)| !declared.is_null() && declared != actual);
+        differing.map(describe).collect()
     }
 
     async fn read_tags(&self, id: &str) -> Result<Tags, AwsError> {
@@ -162,42 +160,38 @@ impl Resource for KmsKey {
         Ok(change.apply(remove, set).await)
     }
 
-    fn handover(at: &LiveKey, owner: &str) -> String {
+    fn handover(live: &LiveKey, owner: &str) -> String {
         let tags = json!([{"TagKey": OWNER_TAG, "TagValue": owner}]).to_string();
-        let arguments = shell_words::join(["--region", &at.session.region, "--key-id", &at.id, "--tags", &tags]);
+        let arguments = shell_words::join(["--region", &live.session.region, "--key-id", &live.id, "--tags", &tags]);
         format!("aws kms tag-resource {arguments}")
     }
 
-    async fn delete(at: &LiveKey, journal: &mut Journal) -> Result<(), Halt> {
-        if !at.spec.force_destroy
-            && let Some(usage) = usage(at, &journal.status).await.map_err(Self::halt)?
+    async fn delete(live: &LiveKey, journal: &mut Journal) -> Result<(), Halt> {
+        if !live.spec.force_destroy
+            && let Some(usage) = usage(live, &journal.status).await.map_err(Self::halt)?
         {
             return Err(delete::in_use(journal, NOUN, &usage));
         }
-        at.identity.delete(journal, &at.id, at.spec.pending_window_in_days.unwrap_or(DEFAULT_PENDING_DAYS)).await?;
-        aliases::free(at, journal).await.map_err(Self::halt)
-    }
-
-    /// An account's first multi-region key makes the role.
-    fn service_linked_role(spec: Option<&Value>) -> Option<ServiceLinkedRole> {
-        let creates_one = spec.is_none_or(|spec| spec["multiRegion"] == true && spec["adopt"] != true);
-        creates_one.then_some(ServiceLinkedRole { sid: "MultiRegionKeyRole", service: "mrk.kms.amazonaws.com" })
+        live.identity
+            .delete(journal, &live.id, live.spec.pending_window_in_days.unwrap_or(DEFAULT_PENDING_DAYS))
+            .await?;
+        aliases::free(live, journal).await.map_err(Self::halt)
     }
 }
 
 /// What in AWS may still need the key.
-async fn usage(at: &LiveKey, status: &Status) -> Result<Option<String>, AwsError> {
+async fn usage(live: &LiveKey, status: &Status) -> Result<Option<String>, AwsError> {
     for bucket in &status.ledger.encrypted_buckets {
         // No expected owner: the bucket may be in another account, and even a refusal shows that it exists.
-        match call!(at.session, s3.head_bucket().bucket(bucket)) {
+        match call!(live.session, s3.head_bucket().bucket(bucket)) {
             Err(error) if error.kind == ErrorKind::NotFound => {}
             Err(error) if matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Throttled) => return Err(error),
             _ => return Ok(Some(format!("the bucket {bucket} still exists, and may hold data under this key"))),
         }
     }
-    let policy = KeyPolicyStore::get(at).await?;
-    let trail = trails::using(&at.session, policy.as_deref(), &status.ledger.ended_grants, |trail| {
-        trail.kms_key_id() == Some(&at.arn)
+    let policy = KeyPolicyStore::get(live).await?;
+    let trail = trails::using(&live.session, policy.as_deref(), &status.ledger.ended_grants, |trail| {
+        trail.kms_key_id() == Some(&live.arn)
     });
     Ok(trail.await?.map(|trail| format!("the trail {trail} encrypts its logs with it")))
 }

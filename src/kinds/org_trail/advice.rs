@@ -8,9 +8,9 @@ use crate::{
 
 const CREATE_ROLE: &str = "aws iam create-service-linked-role --aws-service-name cloudtrail.amazonaws.com";
 
-pub fn explain(at: &Trail, error: AwsError) -> AwsError {
+pub fn explain(trail: &Trail, error: AwsError) -> AwsError {
     let advice = match error.code.trim_end_matches("Exception") {
-        "InsufficientS3BucketPolicy" | "InsufficientEncryptionPolicy" => about_policies(at.lacks_grants),
+        "InsufficientS3BucketPolicy" | "InsufficientEncryptionPolicy" => about_policies(trail.lacks_grants),
         "OrganizationNotInAllFeaturesMode" => {
             missing_step("The organization has only billing features.", "aws organizations enable-all-features")
         }
@@ -18,7 +18,7 @@ pub fn explain(at: &Trail, error: AwsError) -> AwsError {
             "CloudTrail has no trusted access to the organization.",
             "aws organizations enable-aws-service-access --service-principal cloudtrail.amazonaws.com",
         ),
-        "NotOrganizationMasterAccount" => register_delegate(at),
+        "NotOrganizationMasterAccount" => register_delegate(trail),
         "NoManagementAccountSLRExists" => missing_step("CloudTrail's service-linked role is missing.", CREATE_ROLE),
         "InsufficientDependencyServiceAccessPermission" => missing_step(
             "Unless the caller lacks an organizations: or iam: action that `settle iam-policy` prints, \
@@ -26,7 +26,7 @@ pub fn explain(at: &Trail, error: AwsError) -> AwsError {
             CREATE_ROLE,
         ),
         // Lag no longer explains these, so the object must not wait for ever without stalling.
-        "InvalidTrailName" | "CloudTrailARNInvalid" if at.is_established => {
+        "InvalidTrailName" | "CloudTrailARNInvalid" if trail.is_established => {
             return AwsError { kind: ErrorKind::Rejected, ..error };
         }
         _ => return error,
@@ -45,8 +45,8 @@ fn about_policies(lacks_grants: bool) -> Advice {
     })
 }
 
-pub fn register_delegate(at: &Trail) -> Advice {
-    let account = &at.session.account;
+pub fn register_delegate(trail: &Trail) -> Advice {
+    let account = &trail.session.account;
     missing_step(
         &format!("Only the management account and a delegated administrator may do that, and {account} is neither."),
         &format!("aws cloudtrail register-organization-delegated-admin --member-account-id {account}"),

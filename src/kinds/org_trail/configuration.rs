@@ -25,13 +25,13 @@ pub struct Configuration {
 }
 
 impl Configuration {
-    pub fn declared(at: &Trail) -> Self {
-        let (spec, common) = (&at.spec, &at.spec.common);
+    pub fn declared(trail: &Trail) -> Self {
+        let (spec, common) = (&trail.spec, &trail.spec.common);
         Self {
             s3_bucket_name: spec.s3_bucket_name.clone(),
             s3_key_prefix: spec.s3_key_prefix.clone(),
             kms_key_id: spec.kms_key_id.clone(),
-            sns_topic_name: spec.sns_topic_name.as_deref().map(|topic| topic_arn(at, topic)),
+            sns_topic_name: spec.sns_topic_name.as_deref().map(|topic| topic_arn(trail, topic)),
             cloud_watch_logs_log_group_arn: spec.cloud_watch_logs_log_group_arn.as_deref().map(log_group_arn),
             cloud_watch_logs_role_arn: spec.cloud_watch_logs_role_arn.clone(),
             is_multi_region_trail: common.or_default(spec.is_multi_region_trail, true),
@@ -40,25 +40,25 @@ impl Configuration {
         }
     }
 
-    pub fn read(at: &Trail, trail: &aws_sdk_cloudtrail::types::Trail) -> Self {
+    pub fn read(trail: &Trail, read: &aws_sdk_cloudtrail::types::Trail) -> Self {
         let text = |text: Option<&str>| Some(text.unwrap_or_default().to_owned());
         Self {
-            s3_bucket_name: text(trail.s3_bucket_name()),
-            s3_key_prefix: text(trail.s3_key_prefix()),
-            kms_key_id: text(trail.kms_key_id()),
-            sns_topic_name: Some(topic_arn(at, trail.sns_topic_arn().unwrap_or_default())),
-            cloud_watch_logs_log_group_arn: text(trail.cloud_watch_logs_log_group_arn().map(log_group_arn).as_deref()),
-            cloud_watch_logs_role_arn: text(trail.cloud_watch_logs_role_arn()),
-            is_multi_region_trail: Some(trail.is_multi_region_trail == Some(true)),
-            include_global_service_events: Some(trail.include_global_service_events == Some(true)),
-            enable_log_file_validation: Some(trail.log_file_validation_enabled == Some(true)),
+            s3_bucket_name: text(read.s3_bucket_name()),
+            s3_key_prefix: text(read.s3_key_prefix()),
+            kms_key_id: text(read.kms_key_id()),
+            sns_topic_name: Some(topic_arn(trail, read.sns_topic_arn().unwrap_or_default())),
+            cloud_watch_logs_log_group_arn: text(read.cloud_watch_logs_log_group_arn().map(log_group_arn).as_deref()),
+            cloud_watch_logs_role_arn: text(read.cloud_watch_logs_role_arn()),
+            is_multi_region_trail: Some(read.is_multi_region_trail == Some(true)),
+            include_global_service_events: Some(read.include_global_service_events == Some(true)),
+            enable_log_file_validation: Some(read.log_file_validation_enabled == Some(true)),
         }
     }
 }
 
 /// AWS does not say in which account it looks up a delegated administrator's bare topic name.
-fn topic_arn(at: &Trail, topic: &str) -> String {
-    let session = &at.session;
+fn topic_arn(trail: &Trail, topic: &str) -> String {
+    let session = &trail.session;
     if topic.is_empty() || topic.starts_with("arn:") {
         topic.to_owned()
     } else {

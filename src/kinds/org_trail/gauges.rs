@@ -11,10 +11,10 @@ use crate::{
     telemetry::metrics::METRICS,
 };
 
-pub(super) fn set(at: &Trail, is_logging: bool, last_delivery: Option<i64>) {
-    let labels = [&at.request.object.key.namespace, &at.request.object.key.name];
+pub(super) fn set(trail: &Trail, is_logging: bool, last_delivery: Option<i64>) {
+    let labels = [&trail.request.object.key.namespace, &trail.request.object.key.name];
     METRICS.trail_logging.with_label_values(&labels).set(is_logging.into());
-    METRICS.trail_logging_desired.with_label_values(&labels).set((at.spec.is_logging != Some(false)).into());
+    METRICS.trail_logging_desired.with_label_values(&labels).set((trail.spec.is_logging != Some(false)).into());
     if let Some(second) = last_delivery {
         METRICS.trail_last_delivery.with_label_values(&labels).set(second);
     }

@@ -7,7 +7,7 @@ use super::{
     configuration::{self, Configuration},
 };
 use crate::{
-    api::{bucket::BucketSpec, ledger::Statements, org_trail::OrgTrailSpec},
+    api::{bucket::BucketSpec, org_trail::OrgTrailSpec},
     aws::{Arn, AwsError, ErrorKind, call},
     plan::Problem,
     policy::grants,
@@ -32,15 +32,15 @@ fn grants_access(spec: &OrgTrailSpec) -> bool {
 
 /// Puts the bucket's name and the key's ARN in the configuration, and returns `Ok` once their policies let the trail in.
 pub async fn arrange(
-    at: &Trail,
+    trail: &Trail,
     declared: &mut Configuration,
     actual: &Configuration,
     outcome: &mut Outcome,
 ) -> Result<(), Problem> {
-    let spec = &at.spec;
-    let bucket = spec.s3_bucket_ref.as_ref().map(|bucket| at.request.resolve(bucket)).transpose();
+    let spec = &trail.spec;
+    let bucket = spec.s3_bucket_ref.as_ref().map(|bucket| trail.request.resolve(bucket)).transpose();
     let bucket = bucket.map_err(|problem| problem.about("s3BucketRef"))?;
-    let key = spec.kms_key_ref.as_ref().map(|key| at.request.resolve(key)).transpose();
+    let key = spec.kms_key_ref.as_ref().map(|key| trail.request.resolve(key)).transpose();
     let key = key.map_err(|problem| problem.about("kmsKeyRef"))?;
     if let Some(bucket) = &bucket {
         declared.s3_bucket_name = bucket.status.bucket_name.clone();
@@ -49,7 +49,7 @@ pub async fn arrange(
         declared.kms_key_id = Some(key.arn.clone());
     } else if let Some(id) = &mut declared.kms_key_id {
         let unread = |error| Problem::from_error("kmsKeyId", &error).on_recheck(outcome.was_ready());
-        *id = key_arn(at, id).await.map_err(unread)?;
+        *id = key_arn(trail, id).await.map_err(unread)?;
     }
 
     // Where the trail will log once the configuration is written.
@@ -60,51 +60,49 @@ pub async fn arrange(
     let key_arn = declared.kms_key_id.as_deref().or(actual.kms_key_id.as_deref()).unwrap_or_default();
 
     let on_bucket = |name: &str, prefix: &str| {
-        let arn = at.session.bucket_arn(name);
-        (grants::trail_on_bucket(&at.arn, &arn, prefix, at.organization.as_deref()), arn)
+        let arn = trail.session.bucket_arn(name);
+        (arn.clone(), grants::trail_on_bucket(&trail.arn, &arn, prefix, trail.organization.as_deref()))
     };
-    let on_key = grants::trail_on_key(&at.arn, may_use_bucket_key(at, bucket.as_ref(), outcome));
-    let (statements, arn) = on_bucket(bucket_name, prefix);
+    let on_key = grants::trail_on_key(&trail.arn, may_use_bucket_key(trail, bucket.as_ref(), outcome));
+    let (arn, statements) = on_bucket(bucket_name, prefix);
     let mut needs = vec![Need { arn, statements, target: bucket }];
     needs.extend((!key_arn.is_empty()).then(|| Need { arn: key_arn.to_owned(), statements: on_key, target: key }));
 
     // Where it logs until then.
-    let (statements, arn) = on_bucket(
-        actual.s3_bucket_name.as_deref().unwrap_or_default(),
-        actual.s3_key_prefix.as_deref().unwrap_or_default(),
-    );
-    let mut in_use: Vec<(String, Statements)> = vec![(arn, statements)];
+    let old_bucket = actual.s3_bucket_name.as_deref().unwrap_or_default();
+    let mut in_use = vec![on_bucket(old_bucket, actual.s3_key_prefix.as_deref().unwrap_or_default())];
     // The old bucket may need more of the same key than the new one does.
-    let is_moving = |key: &String| key != key_arn || actual.s3_bucket_name.as_deref() != Some(bucket_name);
-    in_use.extend(actual.kms_key_id.clone().filter(is_moving).map(|arn| (arn, grants::trail_on_key(&at.arn, true))));
+    let is_moving = |key: &String| key != key_arn || old_bucket != bucket_name;
+    in_use.extend(actual.kms_key_id.clone().filter(is_moving).map(|arn| (arn, grants::trail_on_key(&trail.arn, true))));
 
-    let noted = spec.kms_key_ref.as_ref().map(|key| at.request.key_for_bucket(key, bucket_name, outcome)).transpose();
-    let granted = keep_grants(outcome, &at.request, needs, &in_use, grants_access(spec));
+    let noted =
+        spec.kms_key_ref.as_ref().map(|key| trail.request.key_for_bucket(key, bucket_name, outcome)).transpose();
+    let granted = keep_grants(outcome, &trail.request, needs, &in_use, grants_access(spec));
     granted.map_err(|problem| problem.about(Trail::GRANTS))?;
     noted.map(drop).map_err(|problem| problem.about("kmsKeyRef"))
 }
 
 /// Whether CloudTrail may need to decrypt. Where the bucket's encryption is not declared, it may,
 /// unless Settle made the bucket and has never had reason to think so.
-fn may_use_bucket_key(at: &Trail, bucket: Option<&Referent>, outcome: &Outcome) -> bool {
+fn may_use_bucket_key(trail: &Trail, bucket: Option<&Referent>, outcome: &Outcome) -> bool {
     let Some(bucket) = bucket else { return true };
     let spec: BucketSpec = bucket.object.readable_spec();
     spec.encryption.map(|encryption| encryption.bucket_key_enabled).unwrap_or_else(|| {
-        let all = grants::trail_on_key(&at.arn, true);
+        let all = grants::trail_on_key(&trail.arn, true);
         !spec.common.creates() || outcome.status.ledger.offers.iter().any(|offer| offer.statements == all)
     })
 }
 
 /// A key reads back as its ARN, in whatever form it was given.
-async fn key_arn(at: &Trail, id: &str) -> Result<String, AwsError> {
+async fn key_arn(trail: &Trail, id: &str) -> Result<String, AwsError> {
     if id.is_empty() || Arn::parse(id).is_some_and(|arn| arn.resource.starts_with("key/")) {
         return Ok(id.to_owned());
     }
     // The key is in the bucket's region, which need not be the trail's, and KMS answers only for its own.
     let is_region = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
-    let region = Arn::parse(id).map(|arn| arn.region).filter(is_region).unwrap_or(&at.session.region);
+    let region = Arn::parse(id).map(|arn| arn.region).filter(is_region).unwrap_or(&trail.session.region);
     let there = Config::builder().region(Region::new(region.to_owned()));
-    let described = call!(at.session, kms.describe_key().key_id(id).customize().config_override(there));
+    let described = call!(trail.session, kms.describe_key().key_id(id).customize().config_override(there));
     let described = described.map_err(|error| match error.kind {
         ErrorKind::NotFound => AwsError { kind: ErrorKind::Rejected, ..error },
         _ => error,

@@ -1,10 +1,10 @@
 //! OrgTrail: how an object comes to its trail, how that is made and deleted, and its settings.
 
-/// `cloudtrail!(at, get_trail().name(arn))` makes that call, and gives a refusal the advice that fits it.
+/// `cloudtrail!(trail, get_trail().name(arn))` makes that call, and gives a refusal the advice that fits it.
 macro_rules! cloudtrail {
-    ($at:expr, $operation:ident() $($members:tt)*) => {
-        $crate::aws::call!($at.session, cloudtrail.$operation() $($members)*)
-            .map_err(|error| $crate::kinds::org_trail::advice::explain($at, error))
+    ($trail:expr, $operation:ident() $($members:tt)*) => {
+        $crate::aws::call!($trail.session, cloudtrail.$operation() $($members)*)
+            .map_err(|error| $crate::kinds::org_trail::advice::explain($trail, error))
     };
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use aws_sdk_cloudtrail::types::Tag;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     LiveTrail, Trail, advice,
@@ -16,9 +16,9 @@ use crate::{
     api::{Reason, Status, Tags, ledger::Claim, org_trail::OrgTrailSpec},
     aws::{Advice, AwsError, ErrorKind, Optional},
     plan::{Halt, Problem, Refusals},
-    reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, ServiceLinkedRole, When},
+    reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, When},
     resource::{Live, Lookup, Resource, TagChange, create, delete},
-    setting::{Registration, Setting},
+    setting::{Registration, Setting, non_empty},
 };
 
 const NAME_INVALID: &str = "InvalidTrailNameException";
@@ -26,12 +26,9 @@ const ARN_INVALID: &str = "CloudTrailARNInvalidException";
 
 /// CloudTrail refuses an empty value, and takes a missing one to mean that.
 fn tag_list(tags: &Tags) -> Result<Vec<Tag>, AwsError> {
-    let tag = |(key, value): (&String, &String)| Tag::builder().key(key).set_value(given(Some(value.clone()))).build();
+    let tag =
+        |(key, value): (&String, &String)| Tag::builder().key(key).set_value(non_empty(Some(value.clone()))).build();
     Ok(tags.iter().map(tag).collect::<Result<_, _>>()?)
-}
-
-fn given(text: Option<String>) -> Option<String> {
-    text.filter(|text| !text.is_empty())
 }
 
 #[async_trait]
@@ -123,10 +120,10 @@ impl Resource for Trail {
         Ok(Live::new(self, &self.arn, &self.arn, None))
     }
 
-    fn mismatches(at: &LiveTrail) -> Vec<Problem> {
-        let actual = at.metadata.as_ref().map(|trail| trail.is_organization_trail == Some(true));
-        let Some(actual) = actual.filter(|actual| *actual != at.organization.is_some()) else { return Vec::new() };
-        let reason = if at.spec.common.observe_only { Reason::Drifted } else { Reason::InvalidSpec };
+    fn mismatches(live: &LiveTrail) -> Vec<Problem> {
+        let actual = live.metadata.as_ref().map(|trail| trail.is_organization_trail == Some(true));
+        let Some(actual) = actual.filter(|actual| *actual != live.organization.is_some()) else { return Vec::new() };
+        let reason = if live.spec.common.observe_only { Reason::Drifted } else { Reason::InvalidSpec };
         let message = format!("it is {actual} in AWS, and Settle does not convert trails.");
         let advice = Advice::spec("Create the object again with that value.");
         vec![Problem::new("isOrganizationTrail", reason, message).advise(advice)]
@@ -146,19 +143,15 @@ impl Resource for Trail {
         Ok(change.apply(remove, set).await)
     }
 
-    fn handover(at: &LiveTrail, owner: &str) -> String {
-        let (region, tags) = (&at.session.region, json!([{"Key": OWNER_TAG, "Value": owner}]).to_string());
-        let arguments = shell_words::join(["--region", region, "--resource-id", &at.arn, "--tags-list", &tags]);
+    fn handover(live: &LiveTrail, owner: &str) -> String {
+        let (region, tags) = (&live.session.region, json!([{"Key": OWNER_TAG, "Value": owner}]).to_string());
+        let arguments = shell_words::join(["--region", region, "--resource-id", &live.arn, "--tags-list", &tags]);
         format!("aws cloudtrail add-tags {arguments}")
     }
 
-    async fn delete(at: &LiveTrail, journal: &mut Journal) -> Result<(), Halt> {
+    async fn delete(live: &LiveTrail, journal: &mut Journal) -> Result<(), Halt> {
         delete::announce(journal, Self::NOUN).await?;
-        cloudtrail!(at, delete_trail().name(&at.arn)).map(drop).map_err(Self::halt)
-    }
-
-    fn service_linked_role(_: Option<&Value>) -> Option<ServiceLinkedRole> {
-        Some(ServiceLinkedRole { sid: "CloudTrailRole", service: "cloudtrail.amazonaws.com" })
+        cloudtrail!(live, delete_trail().name(&live.arn)).map(drop).map_err(Self::halt)
     }
 }
 
@@ -185,12 +178,12 @@ impl Trail {
             create_trail()
                 .name(&self.name)
                 .is_organization_trail(self.organization.is_some())
-                .set_s3_bucket_name(given(configuration.s3_bucket_name))
-                .set_s3_key_prefix(given(configuration.s3_key_prefix))
-                .set_kms_key_id(given(configuration.kms_key_id))
-                .set_sns_topic_name(given(configuration.sns_topic_name))
-                .set_cloud_watch_logs_log_group_arn(given(configuration.cloud_watch_logs_log_group_arn))
-                .set_cloud_watch_logs_role_arn(given(configuration.cloud_watch_logs_role_arn))
+                .set_s3_bucket_name(non_empty(configuration.s3_bucket_name))
+                .set_s3_key_prefix(non_empty(configuration.s3_key_prefix))
+                .set_kms_key_id(non_empty(configuration.kms_key_id))
+                .set_sns_topic_name(non_empty(configuration.sns_topic_name))
+                .set_cloud_watch_logs_log_group_arn(non_empty(configuration.cloud_watch_logs_log_group_arn))
+                .set_cloud_watch_logs_role_arn(non_empty(configuration.cloud_watch_logs_role_arn))
                 .set_is_multi_region_trail(configuration.is_multi_region_trail)
                 .set_include_global_service_events(configuration.include_global_service_events)
                 .set_enable_log_file_validation(configuration.enable_log_file_validation)

@@ -1,6 +1,6 @@
 //! Every setting goes through the same life. `rows/` has a table for each kind.
 
-mod rehearsals;
+mod commands;
 mod row;
 mod rows;
 pub mod stage;

@@ -1,11 +1,6 @@
 use aws_sdk_s3::types::AccelerateConfiguration;
 
-use crate::{
-    api::{bucket::Switch, to_sdk},
-    aws::AwsError,
-    kinds::bucket::LiveBucket,
-    setting::Setting,
-};
+use crate::{api::bucket::Switch, kinds::bucket::LiveBucket, setting::prelude::*};
 
 pub struct Acceleration;
 
@@ -17,8 +12,8 @@ impl Setting for Acceleration {
     const READS: &[&str] = &["s3:GetAccelerateConfiguration"];
     const WRITES: &[&str] = &["s3:PutAccelerateConfiguration"];
 
-    fn declared(at: &LiveBucket) -> Option<Switch> {
-        at.spec.accelerate.clone()
+    fn declared(live: &LiveBucket) -> Option<Switch> {
+        live.spec.accelerate.clone()
     }
 
     fn reset() -> Option<Switch> {
@@ -26,15 +21,15 @@ impl Setting for Acceleration {
     }
 
     /// In a region without the feature, it is off.
-    async fn read(at: &LiveBucket) -> Result<Switch, AwsError> {
-        match s3!(at, get_bucket_accelerate_configuration()) {
+    async fn read(live: &LiveBucket) -> Result<Switch, AwsError> {
+        match s3!(live, get_bucket_accelerate_configuration()) {
             Err(error) if error.unsupported => Ok(Switch::SUSPENDED),
             output => Ok(Switch::read(output?.status)),
         }
     }
 
-    async fn write(at: &LiveBucket, goal: Switch) -> Result<(), AwsError> {
+    async fn write(live: &LiveBucket, goal: Switch) -> Result<(), AwsError> {
         let configuration = AccelerateConfiguration::builder().status(to_sdk(goal.status)).build();
-        s3!(at, put_bucket_accelerate_configuration().accelerate_configuration(configuration)).map(drop)
+        s3!(live, put_bucket_accelerate_configuration().accelerate_configuration(configuration)).map(drop)
     }
 }

@@ -1,21 +1,14 @@
 use aws_sdk_s3::types as s3;
 
 use crate::{
-    api::{
-        bucket::{
-            Analytics, AnalyticsBucket, DataExport, Destination, ExportFormat, Filter, SchemaVersion,
-            StorageClassAnalysis,
-        },
-        from_sdk, to_sdk,
+    api::bucket::{
+        Analytics, AnalyticsBucket, DataExport, Destination, ExportFormat, Filter, SchemaVersion, StorageClassAnalysis,
     },
-    aws::{AwsError, Page},
     kinds::bucket::{
         LiveBucket,
-        filter::{self, Form, given},
+        filter::{self, Form},
     },
-    plan::Problem,
-    reconcile::Outcome,
-    setting::{Defaults, KeyedSetting},
+    setting::prelude::*,
 };
 
 pub struct Analyses;
@@ -32,30 +25,30 @@ impl KeyedSetting for Analyses {
         ("storageClassAnalysis.dataExport.destination.s3BucketDestination.format", r#""CSV""#),
     ];
 
-    fn declared(at: &LiveBucket) -> Vec<Analytics> {
-        at.spec.analytics.clone()
+    fn declared(live: &LiveBucket) -> Vec<Analytics> {
+        live.spec.analytics.clone()
     }
 
-    fn resolve(at: &LiveBucket, entry: &mut Analytics, _: &mut Outcome) -> Result<(), Problem> {
+    fn resolve(live: &LiveBucket, entry: &mut Analytics, _: &mut Outcome) -> Result<(), Problem> {
         if let Some(export) = &mut entry.storage_class_analysis.data_export {
             let to = &mut export.destination.s3_bucket_destination;
-            to.bucket = Some(at.session.bucket_arn(&at.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?));
+            to.bucket = Some(live.session.bucket_arn(&live.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?));
         }
         Ok(())
     }
 
     fn canonical(entry: &mut Analytics) {
-        entry.filter.prefix = given(entry.filter.prefix.take());
+        entry.filter.prefix = non_empty(entry.filter.prefix.take());
         if let Some(export) = &mut entry.storage_class_analysis.data_export {
             export.output_schema_version.get_or_insert(SchemaVersion::V1);
             let to = &mut export.destination.s3_bucket_destination;
             to.format.get_or_insert(ExportFormat::Csv);
-            to.prefix = given(to.prefix.take());
+            to.prefix = non_empty(to.prefix.take());
         }
     }
 
-    async fn page(at: &LiveBucket, token: Option<String>) -> Result<Page<Analytics>, AwsError> {
-        let page = s3!(at, list_bucket_analytics_configurations().set_continuation_token(token))?;
+    async fn page(live: &LiveBucket, token: Option<String>) -> Result<Page<Analytics>, AwsError> {
+        let page = s3!(live, list_bucket_analytics_configurations().set_continuation_token(token))?;
         let entry = |read: s3::AnalyticsConfiguration| Analytics {
             id: read.id,
             filter: match read.filter {
@@ -72,7 +65,7 @@ impl KeyedSetting for Analyses {
         Ok((Some(entries.collect()), page.next_continuation_token))
     }
 
-    async fn put(at: &LiveBucket, entry: Analytics) -> Result<(), AwsError> {
+    async fn put(live: &LiveBucket, entry: Analytics) -> Result<(), AwsError> {
         let filter = match filter::form(entry.filter)? {
             Form::All => None,
             Form::Prefix(prefix) => Some(s3::AnalyticsFilter::Prefix(prefix)),
@@ -87,12 +80,12 @@ impl KeyedSetting for Analyses {
             .id(&entry.id)
             .set_filter(filter)
             .storage_class_analysis(analysis.build());
-        s3!(at, put_bucket_analytics_configuration().id(&entry.id).analytics_configuration(configuration.build()?))
+        s3!(live, put_bucket_analytics_configuration().id(&entry.id).analytics_configuration(configuration.build()?))
             .map(drop)
     }
 
-    async fn delete(at: &LiveBucket, id: &str) -> Result<(), AwsError> {
-        s3!(at, delete_bucket_analytics_configuration().id(id)).map(drop)
+    async fn delete(live: &LiveBucket, id: &str) -> Result<(), AwsError> {
+        s3!(live, delete_bucket_analytics_configuration().id(id)).map(drop)
     }
 }
 

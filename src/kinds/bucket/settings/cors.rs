@@ -2,9 +2,8 @@ use aws_sdk_s3::types as s3;
 
 use crate::{
     api::bucket::{Cors, CorsRule},
-    aws::{AwsError, Optional},
-    kinds::bucket::{LiveBucket, filter::given},
-    setting::{Setting, as_set},
+    kinds::bucket::LiveBucket,
+    setting::prelude::*,
 };
 
 pub struct CrossOrigin;
@@ -17,18 +16,18 @@ impl Setting for CrossOrigin {
     const READS: &[&str] = &["s3:GetBucketCORS"];
     const WRITES: &[&str] = &["s3:PutBucketCORS"];
 
-    fn declared(at: &LiveBucket) -> Option<Cors> {
-        at.spec.cors.clone()
+    fn declared(live: &LiveBucket) -> Option<Cors> {
+        live.spec.cors.clone()
     }
 
     /// The order of the rules matters, and that within a rule does not.
     fn canonical(cors: &mut Cors) {
         for rule in &mut cors.rules {
-            rule.id = given(rule.id.take());
+            rule.id = non_empty(rule.id.take());
             as_set(&mut rule.allowed_methods);
-            [&mut rule.allowed_origins, &mut rule.allowed_headers, &mut rule.expose_headers]
-                .into_iter()
-                .for_each(as_set);
+            as_set(&mut rule.allowed_origins);
+            as_set(&mut rule.allowed_headers);
+            as_set(&mut rule.expose_headers);
         }
     }
 
@@ -40,9 +39,9 @@ impl Setting for CrossOrigin {
         (!after.rules.is_empty()).then_some("opens access to scripts of other sites")
     }
 
-    async fn read(at: &LiveBucket) -> Result<Cors, AwsError> {
+    async fn read(live: &LiveBucket) -> Result<Cors, AwsError> {
         let rules =
-            s3!(at, get_bucket_cors()).absent_on("NoSuchCORSConfiguration")?.and_then(|output| output.cors_rules);
+            s3!(live, get_bucket_cors()).absent_on("NoSuchCORSConfiguration")?.and_then(|output| output.cors_rules);
         let rule = |read: s3::CorsRule| CorsRule {
             id: read.id,
             allowed_methods: read.allowed_methods.into_iter().map(Into::into).collect(),
@@ -54,9 +53,9 @@ impl Setting for CrossOrigin {
         Ok(Cors { rules: rules.into_iter().flatten().map(rule).collect() })
     }
 
-    async fn write(at: &LiveBucket, goal: Cors) -> Result<(), AwsError> {
+    async fn write(live: &LiveBucket, goal: Cors) -> Result<(), AwsError> {
         if goal.rules.is_empty() {
-            return s3!(at, delete_bucket_cors()).map(drop);
+            return s3!(live, delete_bucket_cors()).map(drop);
         }
         let rule = |rule: CorsRule| {
             s3::CorsRule::builder()
@@ -70,6 +69,6 @@ impl Setting for CrossOrigin {
         };
         let rules = goal.rules.into_iter().map(rule).collect::<Result<_, _>>()?;
         let configuration = s3::CorsConfiguration::builder().set_cors_rules(Some(rules)).build()?;
-        s3!(at, put_bucket_cors().cors_configuration(configuration)).map(drop)
+        s3!(live, put_bucket_cors().cors_configuration(configuration)).map(drop)
     }
 }

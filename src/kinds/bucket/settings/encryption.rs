@@ -4,15 +4,10 @@ use aws_sdk_s3::types::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    api::{
-        bucket::{EncryptionType, SseAlgorithm},
-        from_sdk, to_sdk,
-    },
-    aws::{Arn, AwsError, Optional},
+    api::bucket::{EncryptionType, SseAlgorithm},
+    aws::Arn,
     kinds::bucket::LiveBucket,
-    plan::Problem,
-    reconcile::Outcome,
-    setting::{ALWAYS_WRITTEN, Defaults, Setting, Shape},
+    setting::prelude::*,
 };
 
 pub struct DefaultEncryption;
@@ -39,8 +34,8 @@ impl Setting for DefaultEncryption {
     const DEFAULTS: Defaults = &[("kmsKeyId", r#""""#), ("blockedEncryptionTypes", ALWAYS_WRITTEN)];
     const SHAPE: Shape = Shape::Members;
 
-    fn declared(at: &LiveBucket) -> Option<Rule> {
-        let encryption = at.spec.encryption.clone()?;
+    fn declared(live: &LiveBucket) -> Option<Rule> {
+        let encryption = live.spec.encryption.clone()?;
         let kms_key_id = encryption.kms_key_id.unwrap_or_default();
         let has_key = encryption.kms_key_ref.is_some() || !kms_key_id.is_empty();
         let algorithm = if has_key { SseAlgorithm::Kms } else { SseAlgorithm::Aes256 };
@@ -52,13 +47,13 @@ impl Setting for DefaultEncryption {
         })
     }
 
-    async fn resolve(at: &LiveBucket, declared: &mut Option<Rule>, outcome: &mut Outcome) -> Result<(), Problem> {
-        let Some((rule, encryption)) = declared.as_mut().zip(at.spec.encryption.as_ref()) else { return Ok(()) };
+    async fn resolve(live: &LiveBucket, declared: &mut Option<Rule>, outcome: &mut Outcome) -> Result<(), Problem> {
+        let Some((rule, encryption)) = declared.as_mut().zip(live.spec.encryption.as_ref()) else { return Ok(()) };
         if let Some(key) = &encryption.kms_key_ref {
-            rule.kms_key_id = at.request.key_for_bucket(key, &at.name, outcome)?;
+            rule.kms_key_id = live.request.key_for_bucket(key, &live.name, outcome)?;
         }
         // S3 accepts a key of another region, and then fails every upload.
-        let region = &at.session.region;
+        let region = &live.session.region;
         if let Some(key) = Arn::parse(&rule.kms_key_id).filter(|key| key.region != region) {
             let cause = format!("the key is in {}, and the bucket in {region}; they must share a region", key.region);
             return Err(Problem::invalid(Self::NAME, cause));
@@ -76,8 +71,8 @@ impl Setting for DefaultEncryption {
         None
     }
 
-    async fn read(at: &LiveBucket) -> Result<Rule, AwsError> {
-        let output = s3!(at, get_bucket_encryption()).absent_on("ServerSideEncryptionConfigurationNotFoundError")?;
+    async fn read(live: &LiveBucket) -> Result<Rule, AwsError> {
+        let output = s3!(live, get_bucket_encryption()).absent_on("ServerSideEncryptionConfigurationNotFoundError")?;
         let rule = output.and_then(|output| output.server_side_encryption_configuration?.rules.into_iter().next());
         let rule = rule.unwrap_or_else(|| ServerSideEncryptionRule::builder().build());
         let default = rule.apply_server_side_encryption_by_default;
@@ -90,7 +85,7 @@ impl Setting for DefaultEncryption {
         })
     }
 
-    async fn write(at: &LiveBucket, goal: Rule) -> Result<(), AwsError> {
+    async fn write(live: &LiveBucket, goal: Rule) -> Result<(), AwsError> {
         let default = ServerSideEncryptionByDefault::builder()
             .sse_algorithm(to_sdk(goal.sse_algorithm))
             .set_kms_master_key_id(Some(goal.kms_key_id).filter(|id| !id.is_empty()));
@@ -102,6 +97,6 @@ impl Setting for DefaultEncryption {
             .bucket_key_enabled(goal.bucket_key_enabled)
             .blocked_encryption_types(blocked.build());
         let configuration = ServerSideEncryptionConfiguration::builder().rules(rule.build()).build()?;
-        s3!(at, put_bucket_encryption().server_side_encryption_configuration(configuration)).map(drop)
+        s3!(live, put_bucket_encryption().server_side_encryption_configuration(configuration)).map(drop)
     }
 }

@@ -1,16 +1,12 @@
 use aws_sdk_s3::types as s3;
 
 use crate::{
-    api::{
-        bucket::{IntelligentTiering, RuleStatus, Tiering},
-        from_sdk, to_sdk,
-    },
-    aws::{AwsError, Page},
+    api::bucket::{IntelligentTiering, RuleStatus, Tiering},
     kinds::bucket::{
         LiveBucket,
-        filter::{self, Form, given},
+        filter::{self, Form},
     },
-    setting::{Defaults, KeyedSetting},
+    setting::prelude::*,
 };
 
 pub struct Tierings;
@@ -24,18 +20,18 @@ impl KeyedSetting for Tierings {
     const WRITES: &[&str] = &["s3:PutIntelligentTieringConfiguration"];
     const DEFAULTS: Defaults = &[("status", r#""Enabled""#)];
 
-    fn declared(at: &LiveBucket) -> Vec<IntelligentTiering> {
-        at.spec.intelligent_tiering.clone()
+    fn declared(live: &LiveBucket) -> Vec<IntelligentTiering> {
+        live.spec.intelligent_tiering.clone()
     }
 
     fn canonical(entry: &mut IntelligentTiering) {
         entry.status.get_or_insert(RuleStatus::Enabled);
-        entry.filter.prefix = given(entry.filter.prefix.take());
+        entry.filter.prefix = non_empty(entry.filter.prefix.take());
         entry.tierings.sort();
     }
 
-    async fn page(at: &LiveBucket, token: Option<String>) -> Result<Page<IntelligentTiering>, AwsError> {
-        let page = s3!(at, list_bucket_intelligent_tiering_configurations().set_continuation_token(token))?;
+    async fn page(live: &LiveBucket, token: Option<String>) -> Result<Page<IntelligentTiering>, AwsError> {
+        let page = s3!(live, list_bucket_intelligent_tiering_configurations().set_continuation_token(token))?;
         let filter = |read: s3::IntelligentTieringFilter| match read.and {
             Some(and) => filter::read(and.prefix, and.tags.into_iter().flatten()),
             None => filter::read(read.prefix, read.tag),
@@ -51,7 +47,7 @@ impl KeyedSetting for Tierings {
         Ok((Some(entries.collect()), page.next_continuation_token))
     }
 
-    async fn put(at: &LiveBucket, entry: IntelligentTiering) -> Result<(), AwsError> {
+    async fn put(live: &LiveBucket, entry: IntelligentTiering) -> Result<(), AwsError> {
         let filter = s3::IntelligentTieringFilter::builder();
         let filter = match filter::form(entry.filter)? {
             Form::All => None,
@@ -72,7 +68,7 @@ impl KeyedSetting for Tierings {
             .set_tierings(Some(tierings.collect::<Result<_, _>>()?))
             .build()?;
         s3!(
-            at,
+            live,
             put_bucket_intelligent_tiering_configuration()
                 .id(&entry.id)
                 .intelligent_tiering_configuration(configuration)
@@ -80,7 +76,7 @@ impl KeyedSetting for Tierings {
         .map(drop)
     }
 
-    async fn delete(at: &LiveBucket, id: &str) -> Result<(), AwsError> {
-        s3!(at, delete_bucket_intelligent_tiering_configuration().id(id)).map(drop)
+    async fn delete(live: &LiveBucket, id: &str) -> Result<(), AwsError> {
+        s3!(live, delete_bucket_intelligent_tiering_configuration().id(id)).map(drop)
     }
 }

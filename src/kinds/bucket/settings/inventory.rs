@@ -1,17 +1,11 @@
 use aws_sdk_s3::types as s3;
 
 use crate::{
-    api::{
-        bucket::{
-            Destination, Flag, Inventory, InventoryBucket, InventoryEncryption, InventoryKey, PrefixFilter, Schedule,
-        },
-        from_sdk, to_sdk,
+    api::bucket::{
+        Destination, Flag, Inventory, InventoryBucket, InventoryEncryption, InventoryKey, PrefixFilter, Schedule,
     },
-    aws::{AwsError, Page},
-    kinds::bucket::{LiveBucket, filter::given},
-    plan::Problem,
-    reconcile::Outcome,
-    setting::{ALWAYS_WRITTEN, Defaults, KeyedSetting, as_set},
+    kinds::bucket::LiveBucket,
+    setting::prelude::*,
 };
 
 pub struct Inventories;
@@ -26,18 +20,18 @@ impl KeyedSetting for Inventories {
     const DEFAULTS: Defaults =
         &[("isEnabled", "true"), ("destination.s3BucketDestination.encryption.sses3", ALWAYS_WRITTEN)];
 
-    fn declared(at: &LiveBucket) -> Vec<Inventory> {
-        at.spec.inventory.clone()
+    fn declared(live: &LiveBucket) -> Vec<Inventory> {
+        live.spec.inventory.clone()
     }
 
-    fn resolve(at: &LiveBucket, entry: &mut Inventory, outcome: &mut Outcome) -> Result<(), Problem> {
+    fn resolve(live: &LiveBucket, entry: &mut Inventory, outcome: &mut Outcome) -> Result<(), Problem> {
         let to = &mut entry.destination.s3_bucket_destination;
-        let name = at.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?;
-        to.bucket = Some(at.session.bucket_arn(&name));
+        let name = live.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?;
+        to.bucket = Some(live.session.bucket_arn(&name));
         if let Some(key) = to.encryption.as_mut().and_then(|encryption| encryption.ssekms.as_mut())
             && let Some(reference) = key.kms_key_ref.take()
         {
-            key.key_id = Some(at.request.key_for_bucket(&reference, &name, outcome)?);
+            key.key_id = Some(live.request.key_for_bucket(&reference, &name, outcome)?);
         }
         Ok(())
     }
@@ -45,18 +39,18 @@ impl KeyedSetting for Inventories {
     fn canonical(entry: &mut Inventory) {
         entry.is_enabled.get_or_insert(true);
         for prefix in [&mut entry.filter.prefix, &mut entry.destination.s3_bucket_destination.prefix] {
-            *prefix = given(prefix.take());
+            *prefix = non_empty(prefix.take());
         }
         as_set(&mut entry.optional_fields);
     }
 
-    async fn page(at: &LiveBucket, token: Option<String>) -> Result<Page<Inventory>, AwsError> {
-        let page = s3!(at, list_bucket_inventory_configurations().set_continuation_token(token))?;
+    async fn page(live: &LiveBucket, token: Option<String>) -> Result<Page<Inventory>, AwsError> {
+        let page = s3!(live, list_bucket_inventory_configurations().set_continuation_token(token))?;
         let entries = page.inventory_configuration_list.into_iter().flatten().filter_map(read_entry);
         Ok((Some(entries.collect()), page.next_continuation_token))
     }
 
-    async fn put(at: &LiveBucket, entry: Inventory) -> Result<(), AwsError> {
+    async fn put(live: &LiveBucket, entry: Inventory) -> Result<(), AwsError> {
         let filter = entry.filter.prefix.map(|prefix| s3::InventoryFilter::builder().prefix(prefix).build());
         let configuration = s3::InventoryConfiguration::builder()
             .id(&entry.id)
@@ -67,12 +61,12 @@ impl KeyedSetting for Inventories {
             .destination(write_destination(entry.destination.s3_bucket_destination)?);
         let configuration =
             entry.optional_fields.iter().map(to_sdk).fold(configuration, |all, field| all.optional_fields(field));
-        s3!(at, put_bucket_inventory_configuration().id(&entry.id).inventory_configuration(configuration.build()?))
+        s3!(live, put_bucket_inventory_configuration().id(&entry.id).inventory_configuration(configuration.build()?))
             .map(drop)
     }
 
-    async fn delete(at: &LiveBucket, id: &str) -> Result<(), AwsError> {
-        s3!(at, delete_bucket_inventory_configuration().id(id)).map(drop)
+    async fn delete(live: &LiveBucket, id: &str) -> Result<(), AwsError> {
+        s3!(live, delete_bucket_inventory_configuration().id(id)).map(drop)
     }
 }
 

@@ -6,19 +6,15 @@ use serde_json::json;
 
 use super::versioning::{self, Versioning};
 use crate::{
-    api::{
-        bucket::{
-            AbortUpload, Expiration, Lifecycle, LifecycleFilter, LifecycleRule, MinimumObjectSize,
-            NoncurrentExpiration, NoncurrentTransition, RuleStatus, Transition,
-        },
-        from_sdk, to_sdk,
+    api::bucket::{
+        AbortUpload, Expiration, Lifecycle, LifecycleFilter, LifecycleRule, MinimumObjectSize, NoncurrentExpiration,
+        NoncurrentTransition, RuleStatus, Transition,
     },
-    aws::{AwsError, ErrorKind, Optional},
     kinds::bucket::{
         LiveBucket,
         filter::{tag_map, tag_set},
     },
-    setting::{ALWAYS_WRITTEN, Defaults, Setting},
+    setting::prelude::*,
 };
 
 pub struct Rules;
@@ -36,8 +32,8 @@ impl Setting for Rules {
         ("rules.expiration", ALWAYS_WRITTEN),
     ];
 
-    fn declared(at: &LiveBucket) -> Option<Lifecycle> {
-        at.spec.lifecycle.clone()
+    fn declared(live: &LiveBucket) -> Option<Lifecycle> {
+        live.spec.lifecycle.clone()
     }
 
     fn canonical(lifecycle: &mut Lifecycle) {
@@ -63,9 +59,9 @@ impl Setting for Rules {
     }
 
     /// Without versioning, an expiration deletes for good.
-    fn needs(at: &LiveBucket) -> &'static [&'static str] {
-        let has_rules = at.spec.lifecycle.as_ref().is_some_and(|lifecycle| !lifecycle.rules.is_empty());
-        if has_rules && !versioning::is_to_be_suspended(at) { &[Versioning::NAME] } else { &[] }
+    fn needs(live: &LiveBucket) -> &'static [&'static str] {
+        let has_rules = live.spec.lifecycle.as_ref().is_some_and(|lifecycle| !lifecycle.rules.is_empty());
+        if has_rules && !versioning::is_to_be_suspended(live) { &[Versioning::NAME] } else { &[] }
     }
 
     fn warning(before: Option<Lifecycle>, after: Lifecycle) -> Option<&'static str> {
@@ -77,8 +73,8 @@ impl Setting for Rules {
         after.rules.iter().filter(expires).any(|rule| !earlier.contains(&json!(rule))).then_some("expires data")
     }
 
-    async fn read(at: &LiveBucket) -> Result<Lifecycle, AwsError> {
-        let output = s3!(at, get_bucket_lifecycle_configuration()).absent_on("NoSuchLifecycleConfiguration")?;
+    async fn read(live: &LiveBucket) -> Result<Lifecycle, AwsError> {
+        let output = s3!(live, get_bucket_lifecycle_configuration()).absent_on("NoSuchLifecycleConfiguration")?;
         let Some(output) = output else { return Ok(Lifecycle::default()) };
         Ok(Lifecycle {
             rules: output.rules.into_iter().flatten().map(read_rule).collect(),
@@ -86,15 +82,15 @@ impl Setting for Rules {
         })
     }
 
-    async fn write(at: &LiveBucket, goal: Lifecycle) -> Result<(), AwsError> {
+    async fn write(live: &LiveBucket, goal: Lifecycle) -> Result<(), AwsError> {
         if goal.rules.is_empty() {
-            return s3!(at, delete_bucket_lifecycle()).map(drop);
+            return s3!(live, delete_bucket_lifecycle()).map(drop);
         }
         let rules = goal.rules.into_iter().map(write_rule).collect::<Result<_, _>>()?;
         let configuration = s3::BucketLifecycleConfiguration::builder().set_rules(Some(rules)).build()?;
         let size = goal.transition_default_minimum_object_size.map(to_sdk);
         s3!(
-            at,
+            live,
             put_bucket_lifecycle_configuration()
                 .lifecycle_configuration(configuration)
                 .set_transition_default_minimum_object_size(size)
@@ -152,15 +148,13 @@ fn read_rule(rule: s3::LifecycleRule) -> LifecycleRule {
 }
 
 fn read_filter(filter: s3::LifecycleRuleFilter) -> LifecycleFilter {
-    let (prefix, tags, above, below) = match filter.and {
-        Some(and) => {
-            (and.prefix, and.tags.unwrap_or_default(), and.object_size_greater_than, and.object_size_less_than)
-        }
-        None => {
-            (filter.prefix, Vec::from_iter(filter.tag), filter.object_size_greater_than, filter.object_size_less_than)
-        }
-    };
-    LifecycleFilter { prefix, tags: tag_map(tags), object_size_greater_than: above, object_size_less_than: below }
+    let and = filter.and.unwrap_or_else(|| s3::LifecycleRuleAndOperator::builder().build());
+    LifecycleFilter {
+        prefix: and.prefix.or(filter.prefix),
+        tags: tag_map(and.tags.into_iter().flatten().chain(filter.tag)),
+        object_size_greater_than: and.object_size_greater_than.or(filter.object_size_greater_than),
+        object_size_less_than: and.object_size_less_than.or(filter.object_size_less_than),
+    }
 }
 
 fn write_rule(rule: LifecycleRule) -> Result<s3::LifecycleRule, AwsError> {
@@ -179,9 +173,8 @@ fn write_rule(rule: LifecycleRule) -> Result<s3::LifecycleRule, AwsError> {
     }
     if let Some(expiration) = rule.noncurrent_version_expiration {
         let when = s3::NoncurrentVersionExpiration::builder().set_noncurrent_days(expiration.noncurrent_days);
-        written = written.noncurrent_version_expiration(
-            when.set_newer_noncurrent_versions(expiration.newer_noncurrent_versions).build(),
-        );
+        let when = when.set_newer_noncurrent_versions(expiration.newer_noncurrent_versions);
+        written = written.noncurrent_version_expiration(when.build());
     }
     for transition in rule.noncurrent_version_transitions {
         let when = s3::NoncurrentVersionTransition::builder()

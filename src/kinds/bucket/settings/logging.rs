@@ -3,26 +3,21 @@ use aws_sdk_s3::types as s3;
 use crate::{
     api::{
         bucket::{DateSource, KeyFormat, Logging, PartitionedPrefix},
-        from_sdk,
         ledger::{Offer, Statements},
-        to_sdk,
     },
-    aws::AwsError,
-    kinds::bucket::{LiveBucket, filter::given},
-    plan::Problem,
+    kinds::bucket::LiveBucket,
     policy::grants,
-    reconcile::Outcome,
-    setting::Setting,
+    setting::prelude::*,
     statements::grants::{Need, keep_grants},
 };
 
 pub struct AccessLogging;
 
 /// The statement that lets S3 deliver these logs, and the ARN of the bucket that needs it.
-fn grant(at: &LiveBucket, logging: &Logging) -> Option<(String, Statements)> {
-    let target = at.session.bucket_arn(logging.target_bucket.as_ref()?);
+fn grant(live: &LiveBucket, logging: &Logging) -> Option<(String, Statements)> {
+    let target = live.session.bucket_arn(logging.target_bucket.as_ref()?);
     let prefix = logging.target_prefix.as_deref().unwrap_or_default();
-    let statements = grants::logging_on_bucket(&at.arn, &at.session.account, &target, prefix);
+    let statements = grants::logging_on_bucket(&live.arn, &live.session.account, &target, prefix);
     Some((target, statements))
 }
 
@@ -39,19 +34,19 @@ impl Setting for AccessLogging {
     const READS: &[&str] = &["s3:GetBucketLogging"];
     const WRITES: &[&str] = &["s3:PutBucketLogging"];
 
-    fn declared(at: &LiveBucket) -> Option<Logging> {
-        at.spec.logging.clone()
+    fn declared(live: &LiveBucket) -> Option<Logging> {
+        live.spec.logging.clone()
     }
 
     /// The setting is held until its grant is in force. Old grants are withdrawn here too, even if it is undeclared.
-    async fn resolve(at: &LiveBucket, declared: &mut Option<Logging>, outcome: &mut Outcome) -> Result<(), Problem> {
-        let (mut need, mut grants_access) = (None, !at.spec.common.observe_only);
+    async fn resolve(live: &LiveBucket, declared: &mut Option<Logging>, outcome: &mut Outcome) -> Result<(), Problem> {
+        let (mut need, mut grants_access) = (None, !live.spec.common.observe_only);
         if let Some(logging) = declared {
             grants_access &= logging.grant_access.take() != Some(false);
             let reference = logging.target_bucket_ref.take();
-            let target = reference.as_ref().map(|target| at.request.resolve(target)).transpose()?;
-            logging.target_bucket = given(Some(at.bucket_named(reference, logging.target_bucket.as_deref())?));
-            need = grant(at, logging).map(|(arn, statements)| Need { arn, statements, target });
+            let target = reference.as_ref().map(|target| live.request.resolve(target)).transpose()?;
+            logging.target_bucket = non_empty(Some(live.bucket_named(reference, logging.target_bucket.as_deref())?));
+            need = grant(live, logging).map(|(arn, statements)| Need { arn, statements, target });
         }
 
         // Only while the logs move is it worth a read to know where they go until then.
@@ -59,14 +54,14 @@ impl Setting for AccessLogging {
         let mut in_use = None;
         if outcome.status.ledger.offers.iter().any(is_outdated) {
             let unread = |error| Problem::from_error(Self::NAME, &error).on_recheck(outcome.was_ready());
-            in_use = grant(at, &Self::read(at).await.map_err(unread)?);
+            in_use = grant(live, &Self::read(live).await.map_err(unread)?);
         }
-        keep_grants(outcome, &at.request, Vec::from_iter(need), in_use.as_slice(), grants_access)
+        keep_grants(outcome, &live.request, Vec::from_iter(need), in_use.as_slice(), grants_access)
     }
 
     /// The simple key format is the same as none.
     fn canonical(logging: &mut Logging) {
-        logging.target_prefix = given(logging.target_prefix.take());
+        logging.target_prefix = non_empty(logging.target_prefix.take());
         let partitioned = logging.target_object_key_format.take().and_then(|format| format.partitioned_prefix);
         logging.target_object_key_format = partitioned.map(|prefix| partitioned_by(prefix.partition_date_source));
     }
@@ -79,8 +74,8 @@ impl Setting for AccessLogging {
         (before?.target_bucket.is_some() && after.target_bucket.is_none()).then_some("stops logging")
     }
 
-    async fn read(at: &LiveBucket) -> Result<Logging, AwsError> {
-        let Some(logging) = s3!(at, get_bucket_logging())?.logging_enabled else { return Ok(Logging::default()) };
+    async fn read(live: &LiveBucket) -> Result<Logging, AwsError> {
+        let Some(logging) = s3!(live, get_bucket_logging())?.logging_enabled else { return Ok(Logging::default()) };
         let partitioned = logging.target_object_key_format.and_then(|format| format.partitioned_prefix);
         Ok(Logging {
             target_bucket: Some(logging.target_bucket),
@@ -91,14 +86,14 @@ impl Setting for AccessLogging {
         })
     }
 
-    async fn write(at: &LiveBucket, goal: Logging) -> Result<(), AwsError> {
+    async fn write(live: &LiveBucket, goal: Logging) -> Result<(), AwsError> {
         let format = goal.target_object_key_format.and_then(|format| format.partitioned_prefix).map(|partitioned| {
             let partitioned = s3::PartitionedPrefix::builder()
                 .set_partition_date_source(partitioned.partition_date_source.map(to_sdk));
             s3::TargetObjectKeyFormat::builder().partitioned_prefix(partitioned.build()).build()
         });
         // ACL grants on the log files have no field, and a write replaces them.
-        let current = s3!(at, get_bucket_logging())?.logging_enabled;
+        let current = s3!(live, get_bucket_logging())?.logging_enabled;
         let acl_grants = current
             .filter(|current| Some(&current.target_bucket) == goal.target_bucket.as_ref())
             .and_then(|current| current.target_grants);
@@ -111,6 +106,6 @@ impl Setting for AccessLogging {
                 .build()
         });
         let status = s3::BucketLoggingStatus::builder().set_logging_enabled(enabled.transpose()?).build();
-        s3!(at, put_bucket_logging().bucket_logging_status(status)).map(drop)
+        s3!(live, put_bucket_logging().bucket_logging_status(status)).map(drop)
     }
 }

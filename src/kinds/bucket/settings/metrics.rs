@@ -2,12 +2,11 @@ use aws_sdk_s3::types as s3;
 
 use crate::{
     api::bucket::{Filter, Metrics, MetricsFilter},
-    aws::{AwsError, Page},
     kinds::bucket::{
         LiveBucket,
-        filter::{self, Form, given, tag_map, tag_set},
+        filter::{self, Form, tag_map, tag_set},
     },
-    setting::KeyedSetting,
+    setting::prelude::*,
 };
 
 pub struct RequestMetrics;
@@ -20,16 +19,16 @@ impl KeyedSetting for RequestMetrics {
     const READS: &[&str] = &["s3:GetMetricsConfiguration"];
     const WRITES: &[&str] = &["s3:PutMetricsConfiguration"];
 
-    fn declared(at: &LiveBucket) -> Vec<Metrics> {
-        at.spec.metrics.clone()
+    fn declared(live: &LiveBucket) -> Vec<Metrics> {
+        live.spec.metrics.clone()
     }
 
     fn canonical(entry: &mut Metrics) {
-        entry.filter.prefix = given(entry.filter.prefix.take());
+        entry.filter.prefix = non_empty(entry.filter.prefix.take());
     }
 
-    async fn page(at: &LiveBucket, token: Option<String>) -> Result<Page<Metrics>, AwsError> {
-        let page = s3!(at, list_bucket_metrics_configurations().set_continuation_token(token))?;
+    async fn page(live: &LiveBucket, token: Option<String>) -> Result<Page<Metrics>, AwsError> {
+        let page = s3!(live, list_bucket_metrics_configurations().set_continuation_token(token))?;
         let entry = |read: s3::MetricsConfiguration| {
             let (prefix, tags, access_point_arn) = match read.filter {
                 Some(s3::MetricsFilter::Prefix(prefix)) => (Some(prefix), None, None),
@@ -47,7 +46,7 @@ impl KeyedSetting for RequestMetrics {
         Ok((Some(entries.collect()), page.next_continuation_token))
     }
 
-    async fn put(at: &LiveBucket, entry: Metrics) -> Result<(), AwsError> {
+    async fn put(live: &LiveBucket, entry: Metrics) -> Result<(), AwsError> {
         let MetricsFilter { prefix, tags, access_point_arn } = entry.filter;
         let and = s3::MetricsAndOperator::builder().set_prefix(prefix.clone()).set_tags(Some(tag_set(&tags)?));
         let filter = match (filter::form(Filter { prefix, tags })?, access_point_arn) {
@@ -57,10 +56,10 @@ impl KeyedSetting for RequestMetrics {
             (_, arn) => Some(s3::MetricsFilter::And(and.set_access_point_arn(arn).build())),
         };
         let configuration = s3::MetricsConfiguration::builder().id(&entry.id).set_filter(filter).build()?;
-        s3!(at, put_bucket_metrics_configuration().id(&entry.id).metrics_configuration(configuration)).map(drop)
+        s3!(live, put_bucket_metrics_configuration().id(&entry.id).metrics_configuration(configuration)).map(drop)
     }
 
-    async fn delete(at: &LiveBucket, id: &str) -> Result<(), AwsError> {
-        s3!(at, delete_bucket_metrics_configuration().id(id)).map(drop)
+    async fn delete(live: &LiveBucket, id: &str) -> Result<(), AwsError> {
+        s3!(live, delete_bucket_metrics_configuration().id(id)).map(drop)
     }
 }

@@ -2,13 +2,9 @@ use aws_sdk_s3::types::{DefaultRetention, ObjectLockConfiguration, ObjectLockEna
 
 use super::versioning::Versioning;
 use crate::{
-    api::{
-        bucket::{ObjectLock, Retention},
-        from_sdk, to_sdk,
-    },
-    aws::{Advice, AwsError, Optional},
+    api::bucket::{ObjectLock, Retention},
     kinds::bucket::LiveBucket,
-    setting::Setting,
+    setting::prelude::*,
 };
 
 pub struct Lock;
@@ -22,8 +18,8 @@ impl Setting for Lock {
     const READS: &[&str] = &["s3:GetBucketObjectLockConfiguration"];
     const WRITES: &[&str] = &["s3:PutBucketObjectLockConfiguration"];
 
-    fn declared(at: &LiveBucket) -> Option<Self::Value> {
-        at.spec.object_lock.clone().map(Some)
+    fn declared(live: &LiveBucket) -> Option<Self::Value> {
+        live.spec.object_lock.clone().map(Some)
     }
 
     fn reset() -> Option<Self::Value> {
@@ -41,17 +37,17 @@ impl Setting for Lock {
         }
     }
 
-    async fn read(at: &LiveBucket) -> Result<Self::Value, AwsError> {
+    async fn read(live: &LiveBucket) -> Result<Self::Value, AwsError> {
         let retention = |read: DefaultRetention| {
             let (mode, days, years) = (from_sdk(read.mode.as_ref().map_or("", AsRef::as_ref)), read.days, read.years);
             (days.is_some() || years.is_some()).then_some(Retention { mode, days, years })
         };
-        Ok(get(at).await?.map(|lock| ObjectLock { default_retention: default_retention(lock).and_then(retention) }))
+        Ok(get(live).await?.map(|lock| ObjectLock { default_retention: default_retention(lock).and_then(retention) }))
     }
 
-    async fn write(at: &LiveBucket, goal: Self::Value) -> Result<(), AwsError> {
+    async fn write(live: &LiveBucket, goal: Self::Value) -> Result<(), AwsError> {
         // A default event hold has no field, and a write replaces it.
-        let mut written = with_event_hold(at).await?;
+        let mut written = with_event_hold(live).await?;
         let retention = goal.and_then(|lock| lock.default_retention);
         if let Some(retention) = &retention {
             written.get_or_insert_with(|| DefaultRetention::builder().build()).mode = Some(to_sdk(&retention.mode));
@@ -63,14 +59,14 @@ impl Setting for Lock {
         let rule = written.map(|retention| ObjectLockRule::builder().default_retention(retention).build());
         let configuration =
             ObjectLockConfiguration::builder().object_lock_enabled(ObjectLockEnabled::Enabled).set_rule(rule).build();
-        s3!(at, put_object_lock_configuration().object_lock_configuration(configuration)).map(drop).map_err(|error| {
+        s3!(live, put_object_lock_configuration().object_lock_configuration(configuration)).map(drop).map_err(|error| {
             error.advise_on("InvalidBucketState", Advice::spec("Object lock needs versioning to be on."))
         })
     }
 }
 
-async fn get(at: &LiveBucket) -> Result<Option<ObjectLockConfiguration>, AwsError> {
-    let output = s3!(at, get_object_lock_configuration()).absent_on("ObjectLockConfigurationNotFoundError")?;
+async fn get(live: &LiveBucket) -> Result<Option<ObjectLockConfiguration>, AwsError> {
+    let output = s3!(live, get_object_lock_configuration()).absent_on("ObjectLockConfigurationNotFoundError")?;
     Ok(output.and_then(|output| output.object_lock_configuration).filter(|lock| lock.object_lock_enabled.is_some()))
 }
 
@@ -79,6 +75,6 @@ fn default_retention(lock: ObjectLockConfiguration) -> Option<DefaultRetention> 
 }
 
 /// The default retention in AWS, if it has an event hold.
-pub async fn with_event_hold(at: &LiveBucket) -> Result<Option<DefaultRetention>, AwsError> {
-    Ok(get(at).await?.and_then(default_retention).filter(|retention| retention.default_event_hold.is_some()))
+pub async fn with_event_hold(live: &LiveBucket) -> Result<Option<DefaultRetention>, AwsError> {
+    Ok(get(live).await?.and_then(default_retention).filter(|retention| retention.default_event_hold.is_some()))
 }

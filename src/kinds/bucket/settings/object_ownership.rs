@@ -1,12 +1,6 @@
 use aws_sdk_s3::types::{OwnershipControls, OwnershipControlsRule};
 
-use crate::{
-    api::{bucket::ObjectOwnership, from_sdk, to_sdk},
-    aws::{Advice, AwsError, Optional},
-    kinds::bucket::LiveBucket,
-    reconcile::Imported,
-    setting::Setting,
-};
+use crate::{api::bucket::ObjectOwnership, kinds::bucket::LiveBucket, setting::prelude::*};
 
 pub struct Ownership;
 
@@ -18,8 +12,8 @@ impl Setting for Ownership {
     const READS: &[&str] = &["s3:GetBucketOwnershipControls"];
     const WRITES: &[&str] = &["s3:PutBucketOwnershipControls"];
 
-    fn declared(at: &LiveBucket) -> Option<ObjectOwnership> {
-        at.spec.object_ownership.clone()
+    fn declared(live: &LiveBucket) -> Option<ObjectOwnership> {
+        live.spec.object_ownership.clone()
     }
 
     fn reset() -> Option<ObjectOwnership> {
@@ -36,20 +30,20 @@ impl Setting for Ownership {
     }
 
     /// An old bucket has no such setting, and behaves as ObjectWriter.
-    async fn read(at: &LiveBucket) -> Result<ObjectOwnership, AwsError> {
-        let output = s3!(at, get_bucket_ownership_controls()).absent_on("OwnershipControlsNotFoundError")?;
+    async fn read(live: &LiveBucket) -> Result<ObjectOwnership, AwsError> {
+        let output = s3!(live, get_bucket_ownership_controls()).absent_on("OwnershipControlsNotFoundError")?;
         let rule = output.and_then(|output| output.ownership_controls?.rules.into_iter().next());
         Ok(rule.map_or(ObjectOwnership::ObjectWriter, |rule| from_sdk(rule.object_ownership)))
     }
 
-    async fn write(at: &LiveBucket, goal: ObjectOwnership) -> Result<(), AwsError> {
+    async fn write(live: &LiveBucket, goal: ObjectOwnership) -> Result<(), AwsError> {
         let rule = OwnershipControlsRule::builder().object_ownership(to_sdk(goal)).build()?;
         let controls = OwnershipControls::builder().rules(rule).build()?;
-        let command = format!("aws s3api put-bucket-acl --bucket {} --acl private", shell_words::quote(&at.name));
+        let command = format!("aws s3api put-bucket-acl --bucket {} --acl private", shell_words::quote(&live.name));
         let advice = Advice::outside(format!(
             "The bucket's ACL grants access to others. Move those grants into a BucketPolicy, then run `{command}`."
         ));
-        let result = s3!(at, put_bucket_ownership_controls().ownership_controls(controls));
+        let result = s3!(live, put_bucket_ownership_controls().ownership_controls(controls));
         result.map(drop).map_err(|error| error.advise_on("InvalidBucketAclWithObjectOwnership", advice))
     }
 }

@@ -19,23 +19,23 @@ impl PolicyStore for BucketPolicyStore {
     const PERMISSIONS: Permissions = Permissions::BUCKET_POLICY.when(When::Declared(&["logging"]));
     const REPORTS_UNDECLARED: bool = true;
 
-    async fn contributions(at: &LiveBucket, _: &mut Outcome) -> Contributions {
-        offers::gather(&at.request, &at.arn)
+    async fn contributions(live: &LiveBucket, _: &mut Outcome) -> Contributions {
+        offers::gather(&live.request, &live.arn)
     }
 
     /// A public policy must wait until the block is relaxed. No other policy has a reason to.
-    fn needs(at: &LiveBucket, may_go_public: bool) -> &'static [&'static str] {
-        let is_relaxed = at.spec.public_access_block.as_ref().is_some_and(|block| !block.block_public_policy);
+    fn needs(live: &LiveBucket, may_go_public: bool) -> &'static [&'static str] {
+        let is_relaxed = live.spec.public_access_block.as_ref().is_some_and(|block| !block.block_public_policy);
         if may_go_public && is_relaxed { &[Block::NAME] } else { &[] }
     }
 
-    async fn get(at: &LiveBucket) -> Result<Option<String>, AwsError> {
-        Ok(s3!(at, get_bucket_policy()).absent_on("NoSuchBucketPolicy")?.and_then(|output| output.policy))
+    async fn get(live: &LiveBucket) -> Result<Option<String>, AwsError> {
+        Ok(s3!(live, get_bucket_policy()).absent_on("NoSuchBucketPolicy")?.and_then(|output| output.policy))
     }
 
-    async fn put(at: &LiveBucket, policy: Option<String>) -> Result<(), AwsError> {
-        let Some(policy) = policy else { return s3!(at, delete_bucket_policy()).map(drop) };
-        s3!(at, put_bucket_policy().policy(policy)).map(drop).map_err(|error| {
+    async fn put(live: &LiveBucket, policy: Option<String>) -> Result<(), AwsError> {
+        let Some(policy) = policy else { return s3!(live, delete_bucket_policy()).map(drop) };
+        s3!(live, put_bucket_policy().policy(policy)).map(drop).map_err(|error| {
             if !error.message.contains("BlockPublicPolicy") {
                 return error;
             }

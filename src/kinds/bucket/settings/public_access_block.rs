@@ -1,11 +1,6 @@
 use aws_sdk_s3::types::PublicAccessBlockConfiguration;
 
-use crate::{
-    api::bucket::PublicAccessBlock,
-    aws::{AwsError, Optional},
-    kinds::bucket::LiveBucket,
-    setting::{ALWAYS_WRITTEN, Defaults, Setting},
-};
+use crate::{api::bucket::PublicAccessBlock, kinds::bucket::LiveBucket, setting::prelude::*};
 
 pub struct Block;
 
@@ -24,8 +19,8 @@ impl Setting for Block {
         ("restrictPublicBuckets", ALWAYS_WRITTEN),
     ];
 
-    fn declared(at: &LiveBucket) -> Option<PublicAccessBlock> {
-        at.spec.common.or_default(at.spec.public_access_block.clone(), PublicAccessBlock::default())
+    fn declared(live: &LiveBucket) -> Option<PublicAccessBlock> {
+        live.spec.common.or_default(live.spec.public_access_block.clone(), PublicAccessBlock::default())
     }
 
     fn reset() -> Option<PublicAccessBlock> {
@@ -45,8 +40,8 @@ impl Setting for Block {
         changes.any(|(was_on, is_on)| was_on && !is_on).then_some("opens access: the bucket can be made public")
     }
 
-    async fn read(at: &LiveBucket) -> Result<PublicAccessBlock, AwsError> {
-        let output = s3!(at, get_public_access_block()).absent_on("NoSuchPublicAccessBlockConfiguration")?;
+    async fn read(live: &LiveBucket) -> Result<PublicAccessBlock, AwsError> {
+        let output = s3!(live, get_public_access_block()).absent_on("NoSuchPublicAccessBlockConfiguration")?;
         let block = output
             .and_then(|output| output.public_access_block_configuration)
             .unwrap_or_else(|| PublicAccessBlockConfiguration::builder().build());
@@ -58,12 +53,12 @@ impl Setting for Block {
         })
     }
 
-    async fn write(at: &LiveBucket, goal: PublicAccessBlock) -> Result<(), AwsError> {
+    async fn write(live: &LiveBucket, goal: PublicAccessBlock) -> Result<(), AwsError> {
         let block = PublicAccessBlockConfiguration::builder()
             .block_public_acls(goal.block_public_acls)
             .block_public_policy(goal.block_public_policy)
             .ignore_public_acls(goal.ignore_public_acls)
             .restrict_public_buckets(goal.restrict_public_buckets);
-        s3!(at, put_public_access_block().public_access_block_configuration(block.build())).map(drop)
+        s3!(live, put_public_access_block().public_access_block_configuration(block.build())).map(drop)
     }
 }

@@ -1,13 +1,9 @@
 use aws_sdk_s3::types::RequestPaymentConfiguration;
 
 use crate::{
-    api::{
-        bucket::{Payer, RequestPayment},
-        from_sdk, to_sdk,
-    },
-    aws::AwsError,
+    api::bucket::{Payer, RequestPayment},
     kinds::bucket::LiveBucket,
-    setting::Setting,
+    setting::prelude::*,
 };
 
 pub struct RequesterPays;
@@ -20,8 +16,8 @@ impl Setting for RequesterPays {
     const READS: &[&str] = &["s3:GetBucketRequestPayment"];
     const WRITES: &[&str] = &["s3:PutBucketRequestPayment"];
 
-    fn declared(at: &LiveBucket) -> Option<RequestPayment> {
-        at.spec.request_payment.clone()
+    fn declared(live: &LiveBucket) -> Option<RequestPayment> {
+        live.spec.request_payment.clone()
     }
 
     fn reset() -> Option<RequestPayment> {
@@ -32,12 +28,14 @@ impl Setting for RequesterPays {
         (after.payer == Payer::Requester).then_some("stops logging to this bucket, if it receives logs")
     }
 
-    async fn read(at: &LiveBucket) -> Result<RequestPayment, AwsError> {
-        Ok(RequestPayment { payer: s3!(at, get_bucket_request_payment())?.payer.map_or(Payer::BucketOwner, from_sdk) })
+    async fn read(live: &LiveBucket) -> Result<RequestPayment, AwsError> {
+        Ok(RequestPayment {
+            payer: s3!(live, get_bucket_request_payment())?.payer.map_or(Payer::BucketOwner, from_sdk),
+        })
     }
 
-    async fn write(at: &LiveBucket, goal: RequestPayment) -> Result<(), AwsError> {
+    async fn write(live: &LiveBucket, goal: RequestPayment) -> Result<(), AwsError> {
         let configuration = RequestPaymentConfiguration::builder().payer(to_sdk(goal.payer)).build()?;
-        s3!(at, put_bucket_request_payment().request_payment_configuration(configuration)).map(drop)
+        s3!(live, put_bucket_request_payment().request_payment_configuration(configuration)).map(drop)
     }
 }

@@ -1,13 +1,9 @@
 use aws_sdk_s3::types as s3;
 
 use crate::{
-    api::{
-        bucket::{ErrorDocument, IndexDocument, Redirect, RedirectAll, RoutingCondition, RoutingRule, Website},
-        from_sdk, to_sdk,
-    },
-    aws::{AwsError, Optional},
+    api::bucket::{ErrorDocument, IndexDocument, Redirect, RedirectAll, RoutingCondition, RoutingRule, Website},
     kinds::bucket::LiveBucket,
-    setting::{ALWAYS_WRITTEN, Defaults, Setting},
+    setting::prelude::*,
 };
 
 pub struct Hosting;
@@ -21,16 +17,16 @@ impl Setting for Hosting {
     const WRITES: &[&str] = &["s3:PutBucketWebsite", "s3:DeleteBucketWebsite"];
     const DEFAULTS: Defaults = &[("routingRules.redirect", ALWAYS_WRITTEN)];
 
-    fn declared(at: &LiveBucket) -> Option<Website> {
-        at.spec.website.clone()
+    fn declared(live: &LiveBucket) -> Option<Website> {
+        live.spec.website.clone()
     }
 
     fn reset() -> Option<Website> {
         Some(Website::default())
     }
 
-    async fn read(at: &LiveBucket) -> Result<Website, AwsError> {
-        let Some(site) = s3!(at, get_bucket_website()).absent_on("NoSuchWebsiteConfiguration")? else {
+    async fn read(live: &LiveBucket) -> Result<Website, AwsError> {
+        let Some(site) = s3!(live, get_bucket_website()).absent_on("NoSuchWebsiteConfiguration")? else {
             return Ok(Website::default());
         };
         Ok(Website {
@@ -43,9 +39,9 @@ impl Setting for Hosting {
         })
     }
 
-    async fn write(at: &LiveBucket, goal: Website) -> Result<(), AwsError> {
+    async fn write(live: &LiveBucket, goal: Website) -> Result<(), AwsError> {
         if goal.index_document.is_none() && goal.redirect_all_requests_to.is_none() {
-            return s3!(at, delete_bucket_website()).map(drop);
+            return s3!(live, delete_bucket_website()).map(drop);
         }
         let index = goal.index_document.map(|index| s3::IndexDocument::builder().suffix(index.suffix).build());
         let error = goal.error_document.map(|error| s3::ErrorDocument::builder().key(error.key).build());
@@ -57,7 +53,7 @@ impl Setting for Hosting {
             .set_error_document(error.transpose()?)
             .set_redirect_all_requests_to(redirect.transpose()?);
         let site = goal.routing_rules.into_iter().map(write_rule).fold(site, |site, rule| site.routing_rules(rule));
-        s3!(at, put_bucket_website().website_configuration(site.build())).map(drop)
+        s3!(live, put_bucket_website().website_configuration(site.build())).map(drop)
     }
 }
 

@@ -8,39 +8,36 @@ use crate::{
     aws::{AwsError, ErrorKind, Optional, all_pages, call},
     kinds::kms_key::{
         LiveKey,
-        create::{ALIAS_PREFIX, ALIASES, KmsApi},
+        api::KmsApi,
+        identity::{ALIAS_PREFIX, ALIASES},
     },
     plan::{Change, Intent, Items, Label, Plannable, Refusals},
     reconcile::{Imported, Journal, Outcome, Permissions},
-    setting::{Bind, ErasedSetting},
+    setting::{Build, ErasedSetting},
 };
 
 pub struct Aliases(Arc<LiveKey>);
 
-impl Bind for Aliases {
+impl Build for Aliases {
     type Live = LiveKey;
 
     const PERMISSIONS: Permissions =
         Permissions::new(&["kms:ListAliases"], &["kms:CreateAlias", "kms:UpdateAlias", "kms:DeleteAlias"]);
 
-    async fn bind(at: Arc<LiveKey>, _: &mut Outcome) -> Self {
-        Self(at)
+    async fn build(live: Arc<LiveKey>, _: &mut Outcome) -> (Self, Intent) {
+        let own = (!live.spec.common.observe_only).then(|| live.identity.alias.clone());
+        let wanted: Items = declared(&live).chain(own).map(|name| (name, json!(true))).collect();
+        (Self(live), if wanted.is_empty() { Intent::Undeclared } else { Intent::of(wanted) })
     }
 }
 
-fn declared(at: &LiveKey) -> impl Iterator<Item = String> {
-    at.spec.aliases.iter().map(|name| format!("alias/{}", name.strip_prefix("alias/").unwrap_or(name)))
+fn declared(live: &LiveKey) -> impl Iterator<Item = String> {
+    live.spec.aliases.iter().map(|name| format!("alias/{}", name.strip_prefix("alias/").unwrap_or(name)))
 }
 
 impl Plannable for Aliases {
     fn name(&self) -> &'static str {
         ALIASES
-    }
-
-    fn intent(&self) -> Intent {
-        let own = (!self.0.spec.common.observe_only).then(|| self.0.identity.alias.clone());
-        let wanted: Items = declared(&self.0).chain(own).map(|name| (name, json!(true))).collect();
-        if wanted.is_empty() { Intent::Undeclared } else { Intent::of(wanted) }
     }
 
     /// The alias of the object that had the key before this one adopted it.
@@ -86,38 +83,38 @@ impl ErasedSetting for Aliases {
     }
 }
 
-async fn add(at: &LiveKey, name: &str) -> Result<(), AwsError> {
-    if at.session.create_alias(name, &at.id).await.unless(ErrorKind::Exists)?.is_some() {
+async fn add(live: &LiveKey, name: &str) -> Result<(), AwsError> {
+    if live.session.create_alias(name, &live.id).await.unless(ErrorKind::Exists)?.is_some() {
         return Ok(());
     }
     let taken = |key: &str| {
         let message = format!("{name} points to {key}, and Settle does not take an alias from another key.");
         Err(AwsError::new(ErrorKind::NameTaken, message))
     };
-    match at.session.describe(name).await.unless(ErrorKind::Denied)? {
-        Some(holder) if holder.id == at.id => Ok(()),
+    match live.session.describe(name).await.unless(ErrorKind::Denied)? {
+        Some(holder) if holder.id == live.id => Ok(()),
         Some(holder) => taken(&holder.arn),
         None => taken("a key that Settle may not read"),
     }
 }
 
 /// DeleteAlias does not name the key, so the alias is first checked to be still this key's.
-async fn remove(at: &LiveKey, name: &str) -> Result<(), AwsError> {
+async fn remove(live: &LiveKey, name: &str) -> Result<(), AwsError> {
     // This key can be described, so one that cannot is another.
     let holder =
-        at.session.describe(name).await.unless(ErrorKind::NotFound).absent_on("AccessDeniedException")?.flatten();
-    if holder.is_some_and(|holder| holder.id == at.id) {
-        call!(at.session, kms.delete_alias().alias_name(name)).unless(ErrorKind::NotFound)?;
+        live.session.describe(name).await.unless(ErrorKind::NotFound).absent_on("AccessDeniedException")?.flatten();
+    if holder.is_some_and(|holder| holder.id == live.id) {
+        call!(live.session, kms.delete_alias().alias_name(name)).unless(ErrorKind::NotFound)?;
     }
     Ok(())
 }
 
 /// Frees the declared aliases of a key that is pending deletion. Settle's own stays, so that
 /// applying the object again finds the key and restores it.
-pub async fn free(at: &LiveKey, journal: &Journal) -> Result<(), AwsError> {
+pub async fn free(live: &LiveKey, journal: &Journal) -> Result<(), AwsError> {
     let recorded = journal.status.ledger.settings.get(ALIASES).into_iter().flat_map(|items| items.keys().cloned());
-    for name in declared(at).chain(recorded).filter(|name| *name != at.identity.alias).collect::<BTreeSet<_>>() {
-        remove(at, &name).await?;
+    for name in declared(live).chain(recorded).filter(|name| *name != live.identity.alias).collect::<BTreeSet<_>>() {
+        remove(live, &name).await?;
     }
     Ok(())
 }

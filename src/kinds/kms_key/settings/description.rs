@@ -1,8 +1,8 @@
 use super::state::RESTORED;
 use crate::{
-    aws::{AwsError, call},
-    kinds::kms_key::{LiveKey, create::KmsApi},
-    setting::Setting,
+    aws::call,
+    kinds::kms_key::{LiveKey, api::KmsApi},
+    setting::prelude::*,
 };
 
 pub struct Description;
@@ -15,8 +15,8 @@ impl Setting for Description {
     const READS: &[&str] = &["kms:DescribeKey"];
     const WRITES: &[&str] = &["kms:UpdateKeyDescription"];
 
-    fn declared(at: &LiveKey) -> Option<String> {
-        at.spec.description.clone()
+    fn declared(live: &LiveKey) -> Option<String> {
+        live.spec.description.clone()
     }
 
     fn reset() -> Option<String> {
@@ -27,11 +27,11 @@ impl Setting for Description {
         RESTORED
     }
 
-    async fn read(at: &LiveKey) -> Result<String, AwsError> {
-        Ok(at.session.describe(&at.id).await?.description)
+    async fn read(live: &LiveKey) -> Result<String, AwsError> {
+        Ok(live.session.describe(&live.id).await?.description)
     }
 
-    async fn write(at: &LiveKey, goal: String) -> Result<(), AwsError> {
-        call!(at.session, kms.update_key_description().key_id(&at.id).description(goal)).map(drop)
+    async fn write(live: &LiveKey, goal: String) -> Result<(), AwsError> {
+        call!(live.session, kms.update_key_description().key_id(&live.id).description(goal)).map(drop)
     }
 }

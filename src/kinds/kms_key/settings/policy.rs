@@ -14,13 +14,13 @@ use crate::{
 /// The only name that KMS has for a policy.
 const POLICY_NAME: &str = "default";
 
-async fn declared(at: &KmsKey) -> Result<Option<Document>, Problem> {
-    let Some(policy) = &at.spec.policy else { return Ok(None) };
-    let session = &at.session;
+async fn declared(key: &KmsKey) -> Result<Option<Document>, Problem> {
+    let Some(policy) = &key.spec.policy else { return Ok(None) };
+    let session = &key.session;
     let place = Arn { partition: &session.partition, region: &session.region, account: &session.account, resource: "" };
     let organization =
         async { session.organization().await.cloned().map_err(|error| Problem::from_error("policy", &error)) };
-    let document = expand::expand(policy, &at.request, place, organization).await?;
+    let document = expand::expand(policy, &key.request, place, organization).await?;
     if document.statements.is_empty() {
         return Err(Problem::invalid("policy", "it has no statements, which would lock everybody out of the key"));
     }
@@ -29,13 +29,11 @@ async fn declared(at: &KmsKey) -> Result<Option<Document>, Problem> {
 
 /// The policy to create the key with. One that mentions a key with no ARN yet follows later, since
 /// that key may be this one, or be waiting for it.
-pub async fn at_creation(at: &KmsKey) -> Result<Option<String>, Problem> {
-    let mentioned = at.spec.policy.as_ref().map(|policy| expand::check(policy, Kind::KmsKey)).transpose()?;
-    let mentions_key = mentioned
-        .iter()
-        .flat_map(|(_, mentioned)| mentioned)
-        .any(|name| matches!(name, Placeholder::ArnOf(Kind::KmsKey, _)));
-    match declared(at).await {
+pub async fn at_creation(key: &KmsKey) -> Result<Option<String>, Problem> {
+    let Some(policy) = &key.spec.policy else { return Ok(None) };
+    let (_, mentioned) = expand::check(policy, Kind::KmsKey)?;
+    let mentions_key = mentioned.iter().any(|name| matches!(name, Placeholder::ArnOf(Kind::KmsKey, _)));
+    match declared(key).await {
         Err(problem) if problem.reason == Reason::WaitingForReference && mentions_key => Ok(None),
         result => Ok(result?.map(|document| document.to_json())),
     }
@@ -57,12 +55,12 @@ impl PolicyStore for KeyPolicyStore {
     const REPORTS_UNDECLARED: bool = false;
 
     /// The spec's policy, which is the whole policy, and then the grants.
-    async fn contributions(at: &LiveKey, outcome: &mut Outcome) -> Contributions {
-        let mut contributions = offers::gather(&at.request, &at.arn);
-        let offer = match declared(at).await {
+    async fn contributions(live: &LiveKey, outcome: &mut Outcome) -> Contributions {
+        let mut contributions = offers::gather(&live.request, &live.arn);
+        let offer = match declared(live).await {
             Ok(None) => return contributions,
             Ok(Some(Document { id, statements })) => {
-                Some(Offer { id, exclusive: true, ..Offer::new(Kind::KmsKey, "", &at.arn, statements) })
+                Some(Offer { id, exclusive: true, ..Offer::new(Kind::KmsKey, "", &live.arn, statements) })
             }
             Err(problem) => {
                 outcome.report(problem.on_recheck(outcome.was_ready()));
@@ -77,16 +75,16 @@ impl PolicyStore for KeyPolicyStore {
         super::state::RESTORED
     }
 
-    async fn get(at: &LiveKey) -> Result<Option<String>, AwsError> {
-        Ok(call!(at.session, kms.get_key_policy().key_id(&at.id).policy_name(POLICY_NAME))?.policy)
+    async fn get(live: &LiveKey) -> Result<Option<String>, AwsError> {
+        Ok(call!(live.session, kms.get_key_policy().key_id(&live.id).policy_name(POLICY_NAME))?.policy)
     }
 
-    async fn put(at: &LiveKey, policy: Option<String>) -> Result<(), AwsError> {
-        let bypass = at.spec.bypass_policy_lockout_safety_check;
+    async fn put(live: &LiveKey, policy: Option<String>) -> Result<(), AwsError> {
+        let bypass = live.spec.bypass_policy_lockout_safety_check;
         call!(
-            at.session,
+            live.session,
             kms.put_key_policy()
-                .key_id(&at.id)
+                .key_id(&live.id)
                 .policy_name(POLICY_NAME)
                 .set_policy(policy)
                 .bypass_policy_lockout_safety_check(bypass)

@@ -1,13 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::state::{Enabled, RESTORED, Restored};
-use crate::{
-    aws::{Advice, AwsError, ErrorKind, call},
-    kinds::kms_key::LiveKey,
-    plan::Problem,
-    reconcile::Outcome,
-    setting::{Defaults, Setting},
-};
+use crate::{aws::call, kinds::kms_key::LiveKey, setting::prelude::*};
 
 const DEFAULT_PERIOD_DAYS: i32 = 365;
 
@@ -40,13 +34,13 @@ impl Setting for Rotation {
     const DEFAULTS: Defaults = &[("rotationPeriodInDays", "365")];
 
     /// On a key that cannot rotate, even reading the status may be refused.
-    fn declared(at: &LiveKey) -> Option<Schedule> {
-        let is_enabled = at.spec.enable_key_rotation.filter(|_| at.metadata.can_rotate)?;
-        Some(Schedule::new(is_enabled, at.spec.rotation_period_in_days))
+    fn declared(live: &LiveKey) -> Option<Schedule> {
+        let is_enabled = live.spec.enable_key_rotation.filter(|_| live.metadata.can_rotate)?;
+        Some(Schedule::new(is_enabled, live.spec.rotation_period_in_days))
     }
 
-    async fn resolve(at: &LiveKey, _: &mut Option<Schedule>, _: &mut Outcome) -> Result<(), Problem> {
-        if at.spec.enable_key_rotation == Some(true) && !at.metadata.can_rotate {
+    async fn resolve(live: &LiveKey, _: &mut Option<Schedule>, _: &mut Outcome) -> Result<(), Problem> {
+        if live.spec.enable_key_rotation == Some(true) && !live.metadata.can_rotate {
             let cause = "only symmetric encryption keys whose material KMS made can rotate; remove enableKeyRotation";
             return Err(Problem::invalid(Self::NAME, cause));
         }
@@ -58,37 +52,36 @@ impl Setting for Rotation {
     }
 
     /// KMS changes it only while the key is enabled.
-    fn needs(at: &LiveKey) -> &'static [&'static str] {
-        if at.spec.enabled == Some(false) { RESTORED } else { &[Restored::NAME, Enabled::NAME] }
+    fn needs(live: &LiveKey) -> &'static [&'static str] {
+        if live.spec.enabled == Some(false) { RESTORED } else { &[Restored::NAME, Enabled::NAME] }
     }
 
     /// A replica shows the rotation of its primary.
-    fn applies(at: &LiveKey) -> bool {
-        at.metadata.can_rotate && at.metadata.primary.is_none()
+    fn applies(live: &LiveKey) -> bool {
+        live.metadata.can_rotate && live.metadata.primary.is_none()
     }
 
-    async fn read(at: &LiveKey) -> Result<Schedule, AwsError> {
-        let status = call!(at.session, kms.get_key_rotation_status().key_id(&at.id))?;
+    async fn read(live: &LiveKey) -> Result<Schedule, AwsError> {
+        let status = call!(live.session, kms.get_key_rotation_status().key_id(&live.id))?;
         Ok(Schedule::new(status.key_rotation_enabled, status.rotation_period_in_days))
     }
 
-    async fn write(at: &LiveKey, goal: Schedule) -> Result<(), AwsError> {
+    async fn write(live: &LiveKey, goal: Schedule) -> Result<(), AwsError> {
         // A change to the primary takes a while to show here, so this may yet pass.
-        if let Some(primary) = at.metadata.primary.clone() {
+        if let Some(primary) = live.metadata.primary.clone() {
             let error =
                 AwsError::new(ErrorKind::Rejected, format!("the key is a replica, and rotates as {primary} does."));
             return Err(error.advise(Advice::spec("Set the rotation on that key, and remove enableKeyRotation here.")));
         }
         let result = match goal.rotation_period_in_days {
             Some(days) => {
-                call!(at.session, kms.enable_key_rotation().key_id(&at.id).rotation_period_in_days(days)).map(drop)
+                call!(live.session, kms.enable_key_rotation().key_id(&live.id).rotation_period_in_days(days)).map(drop)
             }
-            None => call!(at.session, kms.disable_key_rotation().key_id(&at.id)).map(drop),
+            None => call!(live.session, kms.disable_key_rotation().key_id(&live.id)).map(drop),
         };
-        let will_be_enabled = at.spec.common.or_default(at.spec.enabled, true) == Some(true);
+        let will_be_enabled = live.spec.common.or_default(live.spec.enabled, true) == Some(true);
         let advice = "Settle never enables a key just to change its rotation: set enabled: true until that is done.";
-        result.map_err(
-            |error| if will_be_enabled { error } else { error.advise_on("DisabledException", Advice::spec(advice)) },
-        )
+        let explain = |error: AwsError| error.advise_on("DisabledException", Advice::spec(advice));
+        if will_be_enabled { result } else { result.map_err(explain) }
     }
 }

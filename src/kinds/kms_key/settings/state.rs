@@ -4,14 +4,12 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     api::Reason,
-    aws::{Advice, AwsError, call},
+    aws::call,
     kinds::kms_key::{
         LiveKey,
-        create::{KeyMetadata, KeyState, KmsApi},
+        api::{KeyMetadata, KeyState, KmsApi},
     },
-    plan::Problem,
-    reconcile::Outcome,
-    setting::Setting,
+    setting::prelude::*,
 };
 
 /// KMS refuses nearly every change to a key that is pending deletion.
@@ -35,7 +33,7 @@ impl Setting for Restored {
     type Live = LiveKey;
     type Value = Deletion;
 
-    const NAME: &str = crate::kinds::kms_key::create::STATE;
+    const NAME: &str = crate::kinds::kms_key::identity::STATE;
     const READS: &[&str] = &["kms:DescribeKey"];
     const WRITES: &[&str] = &["kms:CancelKeyDeletion"];
     const FIELDS: &[&str] = &[];
@@ -52,13 +50,13 @@ impl Setting for Restored {
         before?.pending_deletion.then_some("restores a key that was scheduled for deletion")
     }
 
-    async fn read(at: &LiveKey) -> Result<Deletion, AwsError> {
-        Ok(Deletion::of(&at.session.describe(&at.id).await?))
+    async fn read(live: &LiveKey) -> Result<Deletion, AwsError> {
+        Ok(Deletion::of(&live.session.describe(&live.id).await?))
     }
 
     /// This leaves the key disabled, which `enabled` then repairs.
-    async fn write(at: &LiveKey, _: Deletion) -> Result<(), AwsError> {
-        match call!(at.session, kms.cancel_key_deletion().key_id(&at.id)) {
+    async fn write(live: &LiveKey, _: Deletion) -> Result<(), AwsError> {
+        match call!(live.session, kms.cancel_key_deletion().key_id(&live.id)) {
             Err(error) if error.message.contains("not pending deletion") => Ok(()),
             result => result.map(drop),
         }
@@ -85,17 +83,17 @@ impl Setting for Enabled {
     const WRITES: &[&str] = &["kms:EnableKey", "kms:DisableKey"];
     const HAS_DEFAULT: bool = true;
 
-    fn declared(at: &LiveKey) -> Option<bool> {
-        at.spec.common.or_default(at.spec.enabled, true)
+    fn declared(live: &LiveKey) -> Option<bool> {
+        live.spec.common.or_default(live.spec.enabled, true)
     }
 
     /// In some states KMS refuses to enable or disable the key, or does not show that it has.
-    async fn resolve(at: &LiveKey, declared: &mut Option<bool>, outcome: &mut Outcome) -> Result<(), Problem> {
+    async fn resolve(live: &LiveKey, declared: &mut Option<bool>, outcome: &mut Outcome) -> Result<(), Problem> {
         let unusable = |state, advice| {
             let cause = format!("the key is {state}, and cannot be used.");
             Err(Problem::new(Self::NAME, Reason::WaitingForResource, cause).advise(Advice::outside(advice)))
         };
-        match (&at.metadata.state, declared) {
+        match (&live.metadata.state, declared) {
             (KeyState::PendingImport, Some(true)) => unusable("PendingImport", "Import its key material."),
             (KeyState::Unavailable, Some(true)) => unusable("Unavailable", "Connect its custom key store."),
             (KeyState::Changing(state), Some(_)) => {
@@ -107,12 +105,21 @@ impl Setting for Enabled {
         }
     }
 
-    fn needs(at: &LiveKey) -> &'static [&'static str] {
-        if at.spec.enabled == Some(false) && at.may_delay_disabling { &[Restored::NAME, ROTATION] } else { RESTORED }
+    fn needs(live: &LiveKey) -> &'static [&'static str] {
+        if live.spec.enabled == Some(false) && live.may_delay_disabling {
+            &[Restored::NAME, ROTATION]
+        } else {
+            RESTORED
+        }
     }
 
-    fn applies(at: &LiveKey) -> bool {
-        matches!(at.metadata.state, KeyState::Enabled | KeyState::Disabled | KeyState::PendingDeletion)
+    /// Even a key that no longer waits for its rotation gets one more try at that.
+    fn goes_last(live: &LiveKey) -> bool {
+        live.spec.enabled == Some(false)
+    }
+
+    fn applies(live: &LiveKey) -> bool {
+        matches!(live.metadata.state, KeyState::Enabled | KeyState::Disabled | KeyState::PendingDeletion)
     }
 
     fn reset() -> Option<bool> {
@@ -123,14 +130,14 @@ impl Setting for Enabled {
         (!after).then_some("makes data under the key unreadable, and stops logging that uses it")
     }
 
-    async fn read(at: &LiveKey) -> Result<bool, AwsError> {
-        Ok(at.session.describe(&at.id).await?.state == KeyState::Enabled)
+    async fn read(live: &LiveKey) -> Result<bool, AwsError> {
+        Ok(live.session.describe(&live.id).await?.state == KeyState::Enabled)
     }
 
-    async fn write(at: &LiveKey, enabled: bool) -> Result<(), AwsError> {
+    async fn write(live: &LiveKey, enabled: bool) -> Result<(), AwsError> {
         match enabled {
-            true => call!(at.session, kms.enable_key().key_id(&at.id)).map(drop),
-            false => call!(at.session, kms.disable_key().key_id(&at.id)).map(drop),
+            true => call!(live.session, kms.enable_key().key_id(&live.id)).map(drop),
+            false => call!(live.session, kms.disable_key().key_id(&live.id)).map(drop),
         }
     }
 }

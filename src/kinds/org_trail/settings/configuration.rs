@@ -1,15 +1,12 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    aws::AwsError,
-    kinds::org_trail::grants,
     kinds::org_trail::{
         LiveTrail,
         configuration::{self, Configuration},
+        grants,
     },
-    plan::Problem,
-    reconcile::Outcome,
-    setting::{ALWAYS_WRITTEN, Defaults, Setting, Shape},
+    setting::prelude::*,
 };
 
 pub struct Configured;
@@ -45,17 +42,17 @@ impl Setting for Configured {
     ];
     const SHAPE: Shape = Shape::Members;
 
-    fn declared(at: &LiveTrail) -> Option<Configuration> {
-        Some(Configuration::declared(at))
+    fn declared(live: &LiveTrail) -> Option<Configuration> {
+        Some(Configuration::declared(live))
     }
 
     async fn resolve(
-        at: &LiveTrail,
+        live: &LiveTrail,
         declared: &mut Option<Configuration>,
         outcome: &mut Outcome,
     ) -> Result<(), Problem> {
-        let actual = at.metadata.as_ref().map(|trail| Configuration::read(at, trail)).unwrap_or_default();
-        grants::arrange(at, declared.get_or_insert_default(), &actual, outcome).await
+        let actual = live.metadata.as_ref().map(|trail| Configuration::read(live, trail)).unwrap_or_default();
+        grants::arrange(live, declared.get_or_insert_default(), &actual, outcome).await
     }
 
     /// The bucket, the key and the three switches stay: without them the trail would record or prove less.
@@ -83,8 +80,8 @@ impl Setting for Configured {
         }
     }
 
-    async fn read(at: &LiveTrail) -> Result<Configuration, AwsError> {
-        Ok(Configuration::read(at, &at.get().await?))
+    async fn read(live: &LiveTrail) -> Result<Configuration, AwsError> {
+        Ok(Configuration::read(live, &live.get().await?))
     }
 
     /// Only what is due is sent, since AWS keeps the rest and the read of it may be stale. Two pairs go only together.
@@ -97,13 +94,13 @@ impl Setting for Configured {
         pair.iter().any(|member| due.contains(*member))
     }
 
-    async fn write(at: &LiveTrail, goal: Configuration) -> Result<(), AwsError> {
+    async fn write(live: &LiveTrail, goal: Configuration) -> Result<(), AwsError> {
         // Recursive logging has no field, and its documented default is true.
-        let recursive_logging = at.metadata.as_ref().and_then(|trail| trail.recursive_logging).filter(|is_on| !is_on);
+        let recursive_logging = live.metadata.as_ref().and_then(|trail| trail.recursive_logging).filter(|is_on| !is_on);
         let updated = cloudtrail!(
-            at,
+            live,
             update_trail()
-                .name(&at.arn)
+                .name(&live.arn)
                 .set_recursive_logging(recursive_logging)
                 .set_s3_bucket_name(goal.s3_bucket_name)
                 .set_s3_key_prefix(goal.s3_key_prefix)

@@ -3,17 +3,11 @@ use serde::{Deserialize, Serialize};
 
 use super::insight_selectors;
 use crate::{
-    api::{
-        from_sdk,
-        org_trail::{
-            AdvancedEventSelector, DataResource, EventCategory, EventSelector, FieldSelector, InsightType,
-            ReadWriteType,
-        },
-        to_sdk,
+    api::org_trail::{
+        AdvancedEventSelector, DataResource, EventCategory, EventSelector, FieldSelector, InsightType, ReadWriteType,
     },
-    aws::{AwsError, ErrorKind},
     kinds::org_trail::LiveTrail,
-    setting::{ALWAYS_WRITTEN, Defaults, Setting, as_set},
+    setting::prelude::*,
 };
 
 pub struct EventSelectors;
@@ -59,9 +53,9 @@ impl Setting for EventSelectors {
     const HAS_DEFAULT: bool = true;
     const DEFAULTS: Defaults = &[("eventSelectors.includeManagementEvents", ALWAYS_WRITTEN)];
 
-    fn declared(at: &LiveTrail) -> Option<Selectors> {
-        let (basic, advanced) = (at.spec.event_selectors.clone(), at.spec.advanced_event_selectors.clone());
-        (basic.is_some() || advanced.is_some() || at.spec.common.creates()).then(|| Selectors {
+    fn declared(live: &LiveTrail) -> Option<Selectors> {
+        let (basic, advanced) = (live.spec.event_selectors.clone(), live.spec.advanced_event_selectors.clone());
+        (basic.is_some() || advanced.is_some() || live.spec.common.creates()).then(|| Selectors {
             event_selectors: basic.unwrap_or_default(),
             advanced_event_selectors: advanced.unwrap_or_default(),
         })
@@ -100,31 +94,31 @@ impl Setting for EventSelectors {
         before.map(|_| "stops logging whatever the new selectors leave out")
     }
 
-    async fn read(at: &LiveTrail) -> Result<Selectors, AwsError> {
-        let output = cloudtrail!(at, get_event_selectors().trail_name(&at.arn))?;
+    async fn read(live: &LiveTrail) -> Result<Selectors, AwsError> {
+        let output = cloudtrail!(live, get_event_selectors().trail_name(&live.arn))?;
         Ok(Selectors {
             event_selectors: output.event_selectors().iter().map(read_basic).collect(),
             advanced_event_selectors: output.advanced_event_selectors().iter().map(read_advanced).collect(),
         })
     }
 
-    async fn write(at: &LiveTrail, goal: Selectors) -> Result<(), AwsError> {
+    async fn write(live: &LiveTrail, goal: Selectors) -> Result<(), AwsError> {
         let basic = given(goal.event_selectors.iter().cloned().map(write_basic).collect());
         let advanced =
             given(goal.advanced_event_selectors.iter().cloned().map(write_advanced).collect::<Result<_, _>>()?);
         let put = async || {
             let (basic, advanced) = (basic.clone(), advanced.clone());
             cloudtrail!(
-                at,
+                live,
                 put_event_selectors()
-                    .trail_name(&at.arn)
+                    .trail_name(&live.arn)
                     .set_event_selectors(basic)
                     .set_advanced_event_selectors(advanced)
             )
             .map(drop)
         };
         // The selectors must cover the Insights, old and new, so the old ones may have to go first.
-        let make_room = || insight_selectors::remove_unwanted(at, |insight, category| goal.cover(insight, category));
+        let make_room = || insight_selectors::remove_unwanted(live, |insight, category| goal.cover(insight, category));
         match put().await {
             Err(error) if error.kind == ErrorKind::Invalid && make_room().await? => put().await,
             result => result,

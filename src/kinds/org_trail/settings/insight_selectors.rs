@@ -1,14 +1,9 @@
 use aws_sdk_cloudtrail::types as aws;
 
 use crate::{
-    api::{
-        from_sdk,
-        org_trail::{EventCategory, InsightSelector, InsightType},
-        to_sdk,
-    },
-    aws::{AwsError, Optional},
+    api::org_trail::{EventCategory, InsightSelector, InsightType},
     kinds::org_trail::LiveTrail,
-    setting::{Defaults, Setting, as_set},
+    setting::prelude::*,
 };
 
 /// The name of the setting that this one needs, and that makes room for itself through this one.
@@ -19,13 +14,13 @@ pub struct Insights;
 /// Turns off those Insights that the spec no longer has and the new event selectors would not cover.
 /// Tells whether there were any.
 pub async fn remove_unwanted(
-    at: &LiveTrail,
+    live: &LiveTrail,
     is_covered: impl Fn(&InsightType, &EventCategory) -> bool,
 ) -> Result<bool, AwsError> {
-    if !at.manages_insights {
+    if !live.manages_insights {
         return Ok(false);
     }
-    let (mut wanted, mut current) = (Insights::declared(at).unwrap_or_default(), Insights::read(at).await?);
+    let (mut wanted, mut current) = (Insights::declared(live).unwrap_or_default(), Insights::read(live).await?);
     [&mut wanted, &mut current].into_iter().for_each(Insights::canonical);
     let mut kept = current.clone();
     for selector in &mut kept {
@@ -38,7 +33,7 @@ pub async fn remove_unwanted(
     if kept == current {
         return Ok(false);
     }
-    Insights::write(at, kept).await.map(|()| true)
+    Insights::write(live, kept).await.map(|()| true)
 }
 
 impl Setting for Insights {
@@ -50,8 +45,8 @@ impl Setting for Insights {
     const WRITES: &[&str] = &["cloudtrail:PutInsightSelectors"];
     const DEFAULTS: Defaults = &[("eventCategories", r#"["Management"]"#)];
 
-    fn declared(at: &LiveTrail) -> Option<Self::Value> {
-        at.spec.insight_selectors.clone()
+    fn declared(live: &LiveTrail) -> Option<Self::Value> {
+        live.spec.insight_selectors.clone()
     }
 
     fn canonical(selectors: &mut Self::Value) {
@@ -69,14 +64,14 @@ impl Setting for Insights {
     }
 
     /// The event selectors must cover the events that are analysed.
-    fn needs(at: &LiveTrail) -> &'static [&'static str] {
-        let has_any = at.spec.insight_selectors.as_ref().is_some_and(|selectors| !selectors.is_empty());
+    fn needs(live: &LiveTrail) -> &'static [&'static str] {
+        let has_any = live.spec.insight_selectors.as_ref().is_some_and(|selectors| !selectors.is_empty());
         if has_any { &[EVENT_SELECTORS] } else { &[] }
     }
 
-    async fn read(at: &LiveTrail) -> Result<Self::Value, AwsError> {
-        let has_none = at.metadata.as_ref().is_some_and(|trail| trail.has_insight_selectors == Some(false));
-        let output = match cloudtrail!(at, get_insight_selectors().trail_name(&at.arn)) {
+    async fn read(live: &LiveTrail) -> Result<Self::Value, AwsError> {
+        let has_none = live.metadata.as_ref().is_some_and(|trail| trail.has_insight_selectors == Some(false));
+        let output = match cloudtrail!(live, get_insight_selectors().trail_name(&live.arn)) {
             // Some accounts may not ask, but the trail itself says whether it has any.
             Err(error) if error.unsupported && has_none => None,
             output => output.absent_on("InsightNotEnabledException")?,
@@ -88,7 +83,7 @@ impl Setting for Insights {
         Ok(output.iter().flat_map(|output| output.insight_selectors()).map(selector).collect())
     }
 
-    async fn write(at: &LiveTrail, goal: Self::Value) -> Result<(), AwsError> {
+    async fn write(live: &LiveTrail, goal: Self::Value) -> Result<(), AwsError> {
         let selector = |selector: InsightSelector| {
             // Also the default is sent: only categories that are given replace the existing ones.
             let categories = Some(selector.event_categories.iter().map(to_sdk).collect());
@@ -98,6 +93,6 @@ impl Setting for Insights {
                 .build()
         };
         let selectors = Some(goal.into_iter().map(selector).collect());
-        cloudtrail!(at, put_insight_selectors().trail_name(&at.arn).set_insight_selectors(selectors)).map(drop)
+        cloudtrail!(live, put_insight_selectors().trail_name(&live.arn).set_insight_selectors(selectors)).map(drop)
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     kinds::org_trail::{LiveTrail, Trail, gauges},
     plan::{Change, Intent, Items, Plannable, Problem, Refusals, SettingPlan, Want},
     reconcile::{Imported, Journal, Outcome, Permissions},
-    setting::{Bind, ErasedSetting},
+    setting::{Build, ErasedSetting},
 };
 
 const IS_LOGGING: &str = "isLogging";
@@ -23,24 +23,25 @@ const DELIVERED: &str = "delivered";
 
 pub struct Logging(Arc<LiveTrail>);
 
-impl Bind for Logging {
+fn declared(trail: &Trail) -> Option<bool> {
+    trail.spec.common.or_default(trail.spec.is_logging, true)
+}
+
+impl Build for Logging {
     type Live = LiveTrail;
 
     const PERMISSIONS: Permissions =
         Permissions::new(&["cloudtrail:GetTrailStatus"], &["cloudtrail:StartLogging", "cloudtrail:StopLogging"]);
 
-    async fn bind(at: Arc<LiveTrail>, _: &mut Outcome) -> Self {
-        Self(at)
+    async fn build(live: Arc<LiveTrail>, _: &mut Outcome) -> (Self, Intent) {
+        let items = Items::from_iter(declared(&live).map(|is_logging| (IS_LOGGING.to_owned(), json!(is_logging))));
+        (Self(live), Intent::of(items))
     }
 }
 
 impl Plannable for Logging {
     fn name(&self) -> &'static str {
         "logging"
-    }
-
-    fn intent(&self) -> Intent {
-        Intent::of(self.declared().map(|is_logging| (IS_LOGGING.to_owned(), json!(is_logging))).into_iter().collect())
     }
 
     /// A new trail does not log, and removing a field must never stop one.
@@ -84,11 +85,11 @@ impl ErasedSetting for Logging {
     }
 
     async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
-        let at = &self.0;
+        let live = &self.0;
         if change.goal.get(IS_LOGGING) == Some(&json!(false)) {
-            cloudtrail!(at, stop_logging().name(&at.arn))?;
+            cloudtrail!(live, stop_logging().name(&live.arn))?;
         } else {
-            cloudtrail!(at, start_logging().name(&at.arn))?;
+            cloudtrail!(live, start_logging().name(&live.arn))?;
         }
         Ok(Refusals::new())
     }
@@ -105,7 +106,7 @@ impl ErasedSetting for Logging {
             earlier.into_iter().for_each(|problem| outcome.report(problem));
             return;
         };
-        let declared = self.declared();
+        let declared = declared(&self.0);
         if declared.is_none() && !reads_as_logging {
             let advice = if self.0.spec.common.observe_only {
                 "Start it in AWS, or add isLogging: false if it is meant to be stopped."
@@ -137,12 +138,6 @@ impl ErasedSetting for Logging {
     }
 }
 
-impl Logging {
-    fn declared(&self) -> Option<bool> {
-        self.0.spec.common.or_default(self.0.spec.is_logging, true)
-    }
-}
-
 /// Keeps the time of the first delivery, so that later ones do not rewrite the status.
 fn note_delivery(seen: &Items, outcome: &mut Outcome) {
     let time = |key: &str| Timestamp::from_second(seen.get(key)?.as_i64()?).ok();
@@ -158,9 +153,9 @@ fn note_delivery(seen: &Items, outcome: &mut Outcome) {
 }
 
 /// A trail that was seen before and has gone logs nothing.
-pub fn note_absence(at: &Trail, outcome: &mut Outcome) {
+pub fn note_absence(trail: &Trail, outcome: &mut Outcome) {
     if outcome.status.is_logging.is_some() {
         (outcome.status.is_logging, outcome.status.delivering_since) = (Some(false), None);
-        gauges::set(at, false, None);
+        gauges::set(trail, false, None);
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     kinds::bucket::LiveBucket,
     plan::{Change, Intent, Items, Label, Plannable, Refusals, Want},
     reconcile::{Imported, Journal, Outcome, Permissions},
-    setting::{Bind, ErasedSetting, Setting, Typed},
+    setting::{Build, ErasedSetting, Setting, Typed},
 };
 
 /// The keys of its items: the whole set, the EventBridge switch, and the start of each entry's.
@@ -23,7 +23,7 @@ const EVENT_BRIDGE: &str = "eventBridge";
 const ENTRY: &str = "id:";
 
 pub struct Notifications {
-    at: Arc<LiveBucket>,
+    live: Arc<LiveBucket>,
     whole_set: Typed<WholeSet>,
     owns_all: bool,
     /// Whether AWS may still have an earlier whole set than the declared one.
@@ -32,16 +32,16 @@ pub struct Notifications {
     own: BTreeSet<String>,
 }
 
-impl Bind for Notifications {
+impl Build for Notifications {
     type Live = LiveBucket;
 
     const PERMISSIONS: Permissions = Typed::<WholeSet>::PERMISSIONS;
 
-    async fn bind(at: Arc<LiveBucket>, outcome: &mut Outcome) -> Self {
-        let whole_set = Typed::bind(at.clone(), outcome).await;
+    async fn build(live: Arc<LiveBucket>, outcome: &mut Outcome) -> (Self, Intent) {
+        let (whole_set, _) = Typed::build(live.clone(), outcome).await;
         let ledger = outcome.ledger_of(WholeSet::NAME);
         let whole = ledger.get(WHOLE).filter(|whole| !whole.is_left()).cloned();
-        let owns_all = match &at.spec.notification {
+        let owns_all = match &live.spec.notification {
             Some(notification) => notification.keep_others != Some(true),
             // Removing the field removes what it declared. 0.1.0 did not note that, so there it is the whole set.
             None => whole.is_some() && ledger.len() == 1,
@@ -49,31 +49,31 @@ impl Bind for Notifications {
         if let Some(whole) = whole.as_ref().filter(|_| !owns_all) {
             ledger.values_mut().for_each(|part| part.share_doubt(whole));
         }
-        let declared = WholeSet::declared(&at).and_then(|spec| WholeSet::items(spec).remove(WHOLE));
+        let declared = WholeSet::declared(&live).and_then(|spec| WholeSet::items(spec).remove(WHOLE));
         let in_force = whole.filter(|whole| whole.phase == Phase::Confirmed).and_then(|whole| whole.value);
         let is_replacing = declared.is_some_and(|declared| in_force != Some(Fingerprint::of(&declared)));
-        Self { at, whole_set, owns_all, is_replacing, own: ledger.keys().cloned().collect() }
+        let intent = WholeSet::declared(&live).map_or(Intent::Undeclared, |spec| intent(spec, owns_all));
+        (Self { live, whole_set, owns_all, is_replacing, own: ledger.keys().cloned().collect() }, intent)
     }
+}
+
+fn intent(spec: Notification, owns_all: bool) -> Intent {
+    let mut parts = split(spec.clone());
+    if owns_all {
+        // Its parts are noted too, so that they are known to be ours if keepOthers is set later.
+        let mut wants = Want::values(WholeSet::items(spec));
+        wants.extend(parts.into_keys().map(|key| (key, Want::Covered)));
+        return Intent::Declared(wants);
+    }
+    if spec.event_bridge == Some(false) {
+        parts.insert(EVENT_BRIDGE.to_owned(), Value::Null);
+    }
+    Intent::of(parts)
 }
 
 impl Plannable for Notifications {
     fn name(&self) -> &'static str {
         WholeSet::NAME
-    }
-
-    fn intent(&self) -> Intent {
-        let Some(spec) = &self.at.spec.notification else { return Intent::Undeclared };
-        let mut parts = split(spec.clone());
-        if self.owns_all {
-            // Its parts are noted too, so that they are known to be ours if keepOthers is set later.
-            let mut wants = Want::values(WholeSet::items(spec.clone()));
-            wants.extend(parts.into_keys().map(|key| (key, Want::Covered)));
-            return Intent::Declared(wants);
-        }
-        if spec.event_bridge == Some(false) {
-            parts.insert(EVENT_BRIDGE.to_owned(), Value::Null);
-        }
-        Intent::of(parts)
     }
 
     fn reset(&self, key: &str) -> Want {
@@ -98,13 +98,13 @@ impl Plannable for Notifications {
 #[async_trait]
 impl ErasedSetting for Notifications {
     async fn read(&self) -> Result<Items, AwsError> {
-        let read = WholeSet::read(&self.at).await?;
+        let read = WholeSet::read(&self.live).await?;
         Ok(WholeSet::items(read.clone()).into_iter().chain(split(read)).collect())
     }
 
     async fn write(&self, change: &Change, journal: &Journal) -> Result<Refusals, AwsError> {
         let goal = change.goal.get(WHOLE).filter(|_| self.owns_all).map_or_else(|| join(&change.goal), parse);
-        let result = WholeSet::write(&self.at, goal).await;
+        let result = WholeSet::write(&self.live, goal).await;
 
         // The event and the log say what the write may have removed, since nothing else remembers that.
         let wholes = change.seen.get(WHOLE).zip(change.goal.get(WHOLE));

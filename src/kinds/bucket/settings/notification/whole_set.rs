@@ -1,17 +1,15 @@
 //! All of a bucket's notifications, as S3 reads and writes them.
 
-use aws_sdk_s3::types as s3;
+use aws_sdk_s3::types::{self as s3, NotificationConfigurationFilter as KeyFilter};
 use serde_json::json;
 
 use crate::{
     api::{
         Fingerprint,
         bucket::{Notification, NotificationTarget},
-        to_sdk,
     },
-    aws::AwsError,
-    kinds::bucket::{LiveBucket, filter::given},
-    setting::{Setting, as_set},
+    kinds::bucket::LiveBucket,
+    setting::prelude::*,
 };
 
 pub struct WholeSet;
@@ -24,15 +22,15 @@ impl Setting for WholeSet {
     const READS: &[&str] = &["s3:GetBucketNotification"];
     const WRITES: &[&str] = &["s3:PutBucketNotification"];
 
-    fn declared(at: &LiveBucket) -> Option<Notification> {
-        at.spec.notification.clone()
+    fn declared(live: &LiveBucket) -> Option<Notification> {
+        live.spec.notification.clone()
     }
 
     fn canonical(notification: &mut Notification) {
         for targets in [&mut notification.queues, &mut notification.topics, &mut notification.lambda_functions] {
             for target in targets.iter_mut() {
                 as_set(&mut target.events);
-                (target.prefix, target.suffix) = (given(target.prefix.take()), given(target.suffix.take()));
+                (target.prefix, target.suffix) = (non_empty(target.prefix.take()), non_empty(target.suffix.take()));
                 // An id that S3 made up would never compare equal.
                 let content = Fingerprint::of(&json!([target.arn, target.events, target.prefix, target.suffix]));
                 target.id.get_or_insert_with(|| format!("settle-{content}"));
@@ -47,8 +45,8 @@ impl Setting for WholeSet {
         Some(Notification::default())
     }
 
-    async fn read(at: &LiveBucket) -> Result<Notification, AwsError> {
-        let read = s3!(at, get_bucket_notification_configuration())?;
+    async fn read(live: &LiveBucket) -> Result<Notification, AwsError> {
+        let read = s3!(live, get_bucket_notification_configuration())?;
         let queue = |to: &s3::QueueConfiguration| read_target(to.id(), &to.queue_arn, &to.events, to.filter());
         let topic = |to: &s3::TopicConfiguration| read_target(to.id(), &to.topic_arn, &to.events, to.filter());
         let function = |to: &s3::LambdaFunctionConfiguration| {
@@ -63,7 +61,7 @@ impl Setting for WholeSet {
         })
     }
 
-    async fn write(at: &LiveBucket, goal: Notification) -> Result<(), AwsError> {
+    async fn write(live: &LiveBucket, goal: Notification) -> Result<(), AwsError> {
         let events = |to: &NotificationTarget| Some(to.events.iter().map(to_sdk).collect());
         let mut written = s3::NotificationConfiguration::builder();
         for to in &goal.queues {
@@ -80,19 +78,13 @@ impl Setting for WholeSet {
             written = written
                 .lambda_function_configurations(function.set_events(events(to)).set_filter(write_filter(to)).build()?);
         }
-        let written = written.set_event_bridge_configuration(
-            (goal.event_bridge == Some(true)).then(|| s3::EventBridgeConfiguration::builder().build()),
-        );
-        s3!(at, put_bucket_notification_configuration().notification_configuration(written.build())).map(drop)
+        let event_bridge = (goal.event_bridge == Some(true)).then(|| s3::EventBridgeConfiguration::builder().build());
+        let written = written.set_event_bridge_configuration(event_bridge);
+        s3!(live, put_bucket_notification_configuration().notification_configuration(written.build())).map(drop)
     }
 }
 
-fn read_target(
-    id: Option<&str>,
-    arn: &str,
-    events: &[s3::Event],
-    filter: Option<&s3::NotificationConfigurationFilter>,
-) -> NotificationTarget {
+fn read_target(id: Option<&str>, arn: &str, events: &[s3::Event], filter: Option<&KeyFilter>) -> NotificationTarget {
     let rules = filter.and_then(|filter| filter.key()).map(s3::S3KeyFilter::filter_rules).unwrap_or_default();
     // The names are sent in lower case, and come back capitalised.
     let value = |name: &str| {
@@ -109,9 +101,9 @@ fn read_target(
     }
 }
 
-fn write_filter(to: &NotificationTarget) -> Option<s3::NotificationConfigurationFilter> {
+fn write_filter(to: &NotificationTarget) -> Option<KeyFilter> {
     let rule = |name, value: &Option<String>| Some(s3::FilterRule::builder().name(name).value(value.as_ref()?).build());
     let rules = [rule(s3::FilterRuleName::Prefix, &to.prefix), rule(s3::FilterRuleName::Suffix, &to.suffix)];
     let key = s3::S3KeyFilter::builder().set_filter_rules(Some(rules.into_iter().flatten().collect())).build();
-    (!key.filter_rules().is_empty()).then(|| s3::NotificationConfigurationFilter::builder().key(key).build())
+    (!key.filter_rules().is_empty()).then(|| KeyFilter::builder().key(key).build())
 }

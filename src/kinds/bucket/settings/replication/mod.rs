@@ -12,11 +12,8 @@ use crate::{
         RuleStatus::{Disabled, Enabled},
         Toggle,
     },
-    aws::{Advice, AwsError, ErrorKind, Optional},
-    kinds::bucket::{LiveBucket, filter::given},
-    plan::Problem,
-    reconcile::{Imported, Outcome},
-    setting::{Defaults, Setting},
+    kinds::bucket::LiveBucket,
+    setting::prelude::*,
 };
 
 /// The only time that Replication Time Control offers.
@@ -54,17 +51,17 @@ fn check_distinct(rules: &[ReplicationRule]) -> Result<(), Problem> {
     Ok(())
 }
 
-fn resolve_destination(at: &LiveBucket, to: &mut ReplicaDestination, outcome: &mut Outcome) -> Result<(), Problem> {
+fn resolve_destination(live: &LiveBucket, to: &mut ReplicaDestination, outcome: &mut Outcome) -> Result<(), Problem> {
     if let Some(bucket) =
         to.bucket_ref.as_ref().filter(|_| to.access_control_translation.is_some() && to.account.is_none())
     {
-        to.account = at.request.resolve(bucket)?.status.account_id.clone();
+        to.account = live.request.resolve(bucket)?.status.account_id.clone();
     }
-    let name = at.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?;
+    let name = live.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?;
     if let Some(key) = to.kms_key_ref.take() {
-        to.kms_key_id = Some(at.request.key_for_bucket(&key, &name, outcome)?);
+        to.kms_key_id = Some(live.request.key_for_bucket(&key, &name, outcome)?);
     }
-    to.bucket = Some(at.session.bucket_arn(&name));
+    to.bucket = Some(live.session.bucket_arn(&name));
     Ok(())
 }
 
@@ -78,18 +75,18 @@ impl Setting for Replicas {
     const DEFAULTS: Defaults =
         &[("rules.status", r#""Enabled""#), ("rules.deleteMarkerReplication", r#"{"status":"Disabled"}"#)];
 
-    fn declared(at: &LiveBucket) -> Option<Replication> {
-        at.spec.replication.clone()
+    fn declared(live: &LiveBucket) -> Option<Replication> {
+        live.spec.replication.clone()
     }
 
     async fn resolve(
-        at: &LiveBucket,
+        live: &LiveBucket,
         declared: &mut Option<Replication>,
         outcome: &mut Outcome,
     ) -> Result<(), Problem> {
         let Some(Replication { rules, .. }) = declared else { return Ok(()) };
         check_distinct(rules)?;
-        rules.iter_mut().try_for_each(|rule| resolve_destination(at, &mut rule.destination, outcome))
+        rules.iter_mut().try_for_each(|rule| resolve_destination(live, &mut rule.destination, outcome))
     }
 
     /// Fills in what AWS would otherwise make up or demand, and drops what is merely switched off.
@@ -101,11 +98,11 @@ impl Setting for Replicas {
         number(&mut replication.rules);
         for rule in &mut replication.rules {
             rule.status.get_or_insert(Enabled);
-            rule.filter.prefix = given(rule.filter.prefix.take());
+            rule.filter.prefix = non_empty(rule.filter.prefix.take());
             rule.delete_marker_replication.get_or_insert(Toggle { status: Disabled });
 
             let (sources, destination) = (&mut rule.source_selection_criteria, &mut rule.destination);
-            destination.kms_key_id = given(destination.kms_key_id.take());
+            destination.kms_key_id = non_empty(destination.kms_key_id.take());
             if destination.kms_key_id.is_some() {
                 sources.sse_kms_encrypted_objects.get_or_insert(Toggle { status: Enabled });
             } else {
@@ -128,8 +125,8 @@ impl Setting for Replicas {
         Some(Replication::default())
     }
 
-    fn needs(at: &LiveBucket) -> &'static [&'static str] {
-        if at.replicates() { &[Versioning::NAME] } else { &[] }
+    fn needs(live: &LiveBucket) -> &'static [&'static str] {
+        if live.replicates() { &[Versioning::NAME] } else { &[] }
     }
 
     fn warning(_: Option<Replication>, after: Replication) -> Option<&'static str> {
@@ -143,15 +140,15 @@ impl Setting for Replicas {
         unsupported.is_empty() && !value.rules.is_empty()
     }
 
-    async fn read(at: &LiveBucket) -> Result<Replication, AwsError> {
-        Ok(get(at).await?.map(read_configuration).unwrap_or_default())
+    async fn read(live: &LiveBucket) -> Result<Replication, AwsError> {
+        Ok(get(live).await?.map(read_configuration).unwrap_or_default())
     }
 
-    async fn write(at: &LiveBucket, goal: Replication) -> Result<(), AwsError> {
+    async fn write(live: &LiveBucket, goal: Replication) -> Result<(), AwsError> {
         if goal.rules.is_empty() {
-            return s3!(at, delete_bucket_replication()).map(drop);
+            return s3!(live, delete_bucket_replication()).map(drop);
         }
-        let current = get(at).await?;
+        let current = get(live).await?;
         let mut rules = goal.rules.into_iter().map(write_rule).collect::<Result<Vec<_>, _>>()?;
         for rule in &mut rules {
             if let Some(same) = current.iter().flat_map(|current| &current.rules).find(|other| other.id == rule.id) {
@@ -166,7 +163,7 @@ impl Setting for Replicas {
         let is_news =
             current.map(read_configuration).map(Self::items) != Some(Self::items(read_configuration(written.clone())));
         if narrowed.is_none() || is_news {
-            s3!(at, put_bucket_replication().replication_configuration(written)).map_err(explain)?;
+            s3!(live, put_bucket_replication().replication_configuration(written)).map_err(explain)?;
         }
         narrowed.map_or(Ok(()), |id| {
             let message = format!("the rule {id:?} has a Not filter in AWS, which no field can say and Settle keeps.");
@@ -186,8 +183,8 @@ fn explain(error: AwsError) -> AwsError {
     error.advise(Advice::outside("Turn on versioning in the destination; if it is a Bucket, declare versioning there."))
 }
 
-async fn get(at: &LiveBucket) -> Result<Option<s3::ReplicationConfiguration>, AwsError> {
-    let output = s3!(at, get_bucket_replication()).absent_on("ReplicationConfigurationNotFoundError")?;
+async fn get(live: &LiveBucket) -> Result<Option<s3::ReplicationConfiguration>, AwsError> {
+    let output = s3!(live, get_bucket_replication()).absent_on("ReplicationConfigurationNotFoundError")?;
     Ok(output.and_then(|output| output.replication_configuration))
 }
 
@@ -196,9 +193,9 @@ fn read_configuration(read: s3::ReplicationConfiguration) -> Replication {
 }
 
 /// What the rules in AWS have that no field can say, and that leaves the rest of them as declared.
-pub async fn inexpressible(at: &LiveBucket) -> Result<Vec<String>, AwsError> {
+pub async fn inexpressible(live: &LiveBucket) -> Result<Vec<String>, AwsError> {
     let mut found = Vec::new();
-    for rule in get(at).await?.into_iter().flat_map(|configuration| configuration.rules) {
+    for rule in get(live).await?.into_iter().flat_map(|configuration| configuration.rules) {
         let id = rule.id().unwrap_or_default();
         if rule
             .existing_object_replication()

@@ -47,17 +47,17 @@ const WRITES: [(&str, &str); 29] = [
 
 #[test]
 fn each_bucket_setting_is_written_as_planned_and_imported_as_it_is() {
-    rehearse(Bucket, "bucket");
+    check_commands(Bucket, "bucket");
 }
 
 #[test]
 fn each_key_setting_is_written_as_planned_and_imported_as_it_is() {
-    rehearse(KmsKey, "key");
+    check_commands(KmsKey, "key");
 }
 
 #[test]
 fn each_trail_setting_is_written_as_planned_and_imported_as_it_is() {
-    rehearse(OrgTrail, "trail");
+    check_commands(OrgTrail, "trail");
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,7 +80,7 @@ impl Step {
     }
 }
 
-fn rehearse(kind: Kind, noun: &str) {
+fn check_commands(kind: Kind, noun: &str) {
     let s = Scenario::new();
     s.start(&["--resync", "10m"]);
     let stage = Stage::set(&s, kind);

@@ -1,14 +1,13 @@
 //! One object, one key. CreateKey has no token and a key has no name, so a key is tagged with its
 //! object's UID when it is made, and committed by an alias that only one key can have.
 
-use async_trait::async_trait;
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
 
+use super::api::{KeyMetadata, KmsApi};
 use crate::{
     api::{
         Fingerprint, Reason, Tags,
-        kms_key::{KeySpec, KeyUsage},
         ledger::{Claim, Item},
     },
     aws::{Advice, AwsError, ErrorKind, Optional},
@@ -32,55 +31,6 @@ const CREATION_TAG: &str = "settle.dev/creation";
 /// The shortest wait that KMS allows; a discarded key has never been used.
 const DISCARD_AFTER_DAYS: i32 = 7;
 const SEARCH_CALLS_AT_ONCE: usize = 8;
-
-#[derive(Clone, Debug, Default)]
-pub struct KeyMetadata {
-    pub id: String,
-    pub arn: String,
-    pub description: String,
-    pub state: KeyState,
-    pub is_aws_managed: bool,
-    /// Its material was imported, or is in a custom key store.
-    pub has_outside_material: bool,
-    /// The ARN of the key that this one is a replica of.
-    pub primary: Option<String>,
-    pub has_replicas: bool,
-    pub key_spec: Option<KeySpec>,
-    pub key_usage: Option<KeyUsage>,
-    pub is_multi_region: bool,
-    pub can_rotate: bool,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub enum KeyState {
-    #[default]
-    Enabled,
-    Disabled,
-    PendingDeletion,
-    PendingImport,
-    /// Its custom key store is disconnected.
-    Unavailable,
-    /// `Creating` or `Updating`, which last seconds, or a state that KMS has added since.
-    Changing(String),
-}
-
-impl KeyMetadata {
-    pub fn is_pending_deletion(&self) -> bool {
-        self.state == KeyState::PendingDeletion
-    }
-}
-
-/// The calls that the protocol makes, but for CreateKey.
-#[async_trait]
-pub trait KmsApi: Send + Sync {
-    /// Takes an id, an ARN or an alias.
-    async fn describe(&self, key: &str) -> Result<KeyMetadata, AwsError>;
-    async fn tags(&self, id: &str) -> Result<Tags, AwsError>;
-    async fn list(&self) -> Result<Vec<String>, AwsError>;
-    async fn create_alias(&self, alias: &str, id: &str) -> Result<(), AwsError>;
-    async fn move_alias(&self, alias: &str, id: &str) -> Result<(), AwsError>;
-    async fn schedule_deletion(&self, id: &str, days: i32) -> Result<(), AwsError>;
-}
 
 /// What ties an object to its key.
 pub struct KeyIdentity<K> {
@@ -226,7 +176,7 @@ impl<K: KmsApi> KeyIdentity<K> {
         }
         journal.status.ledger.published_key = Some(id.to_owned());
         match self.discard_strays(journal, id).await {
-            Err(Halt::Problem(problem)) => journal.carry(&problem),
+            Err(Halt::Problem(problem)) => journal.retry_for_problem(&problem),
             other => other?,
         }
         Ok(())
