@@ -19,6 +19,7 @@ _MEMBERS = {
     "pageSize": schema.nullable(schema.POSITIVE),
     "quotas": schema.FLAG,
     "invalidPrincipals": schema.TEXTS,
+    "deletedPrincipals": schema.TEXTS,
     "unknownRewrite": schema.FLAG,
     "sessionSeconds": schema.AMOUNT,
     "credentialsExpired": schema.FLAG,
@@ -40,6 +41,7 @@ class Weather:
     page_size: int | None = None
     quotas: bool = False
     invalid_principals: list[str] = field(default_factory=list)
+    deleted_principals: list[str] = field(default_factory=list)
     unknown_rewrite: bool = False
     session_seconds: float = 3600
     credentials_expired: bool = False

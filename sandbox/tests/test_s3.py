@@ -184,6 +184,37 @@ def test_a_bad_policy_is_refused(world, s3, bucket, change, code, text):
         s3.put_bucket_policy(Bucket=bucket, Policy=policy(good | change))
 
 
+def principal_read(s3, bucket):
+    return json.loads(s3.get_bucket_policy(Bucket=bucket)["Policy"])["Statement"][0]["Principal"]
+
+
+def test_a_deleted_role_reads_as_an_id_and_neither_form_is_taken(world, s3, bucket):
+    role, objects = "arn:aws:iam::111122223333:role/app", f"arn:aws:s3:::{bucket}/*"
+    s3.put_bucket_policy(Bucket=bucket, Policy=policy(allow({"AWS": role}, "s3:*", objects)))
+    world.weather(deletedPrincipals=[role])
+    unique_id = principal_read(s3, bucket)["AWS"]
+    assert unique_id.startswith("AROA")
+    for name in (role, unique_id):
+        with refused("MalformedPolicy", "Invalid principal"):
+            s3.put_bucket_policy(
+                Bucket=bucket, Policy=policy(allow({"AWS": name}, "s3:*", objects))
+            )
+
+
+def test_a_canonical_user_reads_as_an_arn(s3, bucket):
+    statement = allow({"CanonicalUser": "ab" * 32}, "s3:GetObject", f"arn:aws:s3:::{bucket}/*")
+    s3.put_bucket_policy(Bucket=bucket, Policy=policy(statement))
+    assert principal_read(s3, bucket)["AWS"].startswith("arn:aws:iam::cloudfront:user/")
+
+
+def test_a_deny_applies_to_the_buckets_own_account(s3, bucket):
+    deny = allow("*", "s3:GetBucketVersioning", f"arn:aws:s3:::{bucket}") | {"Effect": "Deny"}
+    s3.put_bucket_policy(Bucket=bucket, Policy=policy(deny))
+    s3.get_bucket_policy(Bucket=bucket)
+    with refused("AccessDenied", "explicit deny in a resource-based policy"):
+        s3.get_bucket_versioning(Bucket=bucket)
+
+
 def test_emptying_a_bucket_is_paged_and_respects_object_lock(world, s3, bucket):
     s3.put_bucket_versioning(Bucket=bucket, VersioningConfiguration=ENABLED)
     s3.put_object_lock_configuration(Bucket=bucket, ObjectLockConfiguration=LOCK)

@@ -9,7 +9,8 @@ from moto.kms.models import Key
 from sandbox.aws import errors
 from sandbox.aws.context import Context
 from sandbox.aws.errors import AwsError
-from sandbox.aws.policy.evaluate import Access, allows
+from sandbox.aws.policy.caller import access_of
+from sandbox.aws.policy.evaluate import allows
 from sandbox.aws.protocol import invalid, required
 from sandbox.aws.state import KeyRing
 from sandbox.wire import Json
@@ -51,21 +52,7 @@ def look_up(cx: Context, name: str, *, any_region: bool = False) -> Key:
 
 
 def caller_may(cx: Context, policy: str, operation: str, key_arn: str) -> bool:
-    if cx.backstage:
-        return True
-    call, account = cx.call, cx.account
-    context = {
-        "aws:PrincipalAccount": account.id,
-        "aws:PrincipalArn": call.principal,
-        "aws:PrincipalIsAWSService": "false",
-        "aws:RequestedRegion": call.region,
-        "aws:SecureTransport": "true",
-        "kms:CallerAccount": account.id,
-    }
-    if account.in_organization:
-        context["aws:PrincipalOrgID"] = cx.world.organization_id
-    names = (f"arn:{call.partition}:iam::{account.id}:root", call.principal)
-    return allows(policy, Access(names, f"kms:{operation}", key_arn, context))
+    return cx.backstage or allows(policy, access_of(cx, f"kms:{operation}", key_arn))
 
 
 def authorize(cx: Context, key: Key) -> None:

@@ -1,5 +1,6 @@
 """Parsing a policy, and writing it out the way AWS does instead of the way it came."""
 
+import hashlib
 import json
 import re
 from typing import Any
@@ -52,6 +53,8 @@ def compact(policy: Json) -> str:
 
 def read_back(cx: Context, stored: str) -> Json:
     """A stored policy, with what can differ from one read to the next."""
+    for arn in cx.world.weather.deleted_principals:
+        stored = _with_unique_id(stored, arn)
     policy: Json = json.loads(stored)
     if cx.backstage:
         return policy
@@ -65,6 +68,18 @@ def read_back(cx: Context, stored: str) -> Json:
         condition = policy["Statement"][0].setdefault("Condition", {})
         condition.setdefault("StringEquals", {})["aws:RequestedRegion"] = "nowhere"
     return policy
+
+
+def _with_unique_id(stored: str, arn: str) -> str:
+    unique_id = "AROA" + hashlib.sha256(arn.encode()).hexdigest()[:17].upper()
+    policy = json.loads(stored)
+    for statement in policy["Statement"]:
+        for member in _PRINCIPALS:
+            principal = statement.get(member)
+            if isinstance(principal, dict) and arn in listed(principal.get("AWS")):
+                names = [unique_id if name == arn else name for name in listed(principal["AWS"])]
+                principal["AWS"] = _shortest(names)
+    return compact(policy)
 
 
 def _refuse_unknown(given: Json, known: tuple[str, ...]) -> None:
@@ -117,11 +132,16 @@ def _principal(cx: Context, given: Any) -> str | Json:
         return "*"
     if not isinstance(given, dict) or not given:
         raise InvalidPrincipal("Invalid principal in policy")
-    principal = {}
+    principal: dict[str, list[str]] = {}
     for kind, value in given.items():
         names = [_principal_name(cx, kind, name) for name in _strings(value, "Principal")]
-        principal[kind] = _shortest(list(dict.fromkeys(names)))
-    return principal
+        if kind == "CanonicalUser":
+            identity = (
+                f"arn:{cx.call.partition}:iam::cloudfront:user/CloudFront Origin Access Identity"
+            )
+            names = [f"{identity} E{name[:13].upper()}" for name in names]
+        principal.setdefault("AWS" if kind == "CanonicalUser" else kind, []).extend(names)
+    return {kind: _shortest(list(dict.fromkeys(names))) for kind, names in principal.items()}
 
 
 def _principal_name(cx: Context, kind: str, name: str) -> str:
@@ -138,7 +158,7 @@ def _principal_name(cx: Context, kind: str, name: str) -> str:
     # AWS shows a deleted role as its unique id; a test may plant one, but no client can.
     planted = cx.backstage and name.startswith(("AROA", "AIDA"))
     valid = kind in shapes and (planted or re.fullmatch(shapes[kind], name))
-    if not valid or name in cx.weather.invalid_principals:
+    if not valid or name in cx.weather.invalid_principals + cx.weather.deleted_principals:
         raise InvalidPrincipal("Invalid principal in policy")
     return name
 

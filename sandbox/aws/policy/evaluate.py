@@ -127,3 +127,9 @@ def allows(policy: str, access: Access) -> bool:
     """Some statement allows the access, and none denies it."""
     effects = {s["Effect"] for s in json.loads(policy)["Statement"] if _applies(s, access)}
     return effects == {"Allow"}
+
+
+def denies(policy: str, access: Access) -> bool:
+    return any(
+        s["Effect"] == "Deny" and _applies(s, access) for s in json.loads(policy)["Statement"]
+    )

@@ -2,8 +2,11 @@
 
 import re
 
+from sandbox.aws import errors
 from sandbox.aws.context import Context
 from sandbox.aws.errors import AwsError
+from sandbox.aws.policy.caller import access_of
+from sandbox.aws.policy.evaluate import denies
 from sandbox.aws.s3 import xml
 from sandbox.aws.state import Bucket, Document
 
@@ -29,7 +32,17 @@ def open_bucket(cx: Context) -> Bucket:
         raise AwsError("PermanentRedirect", message, headers=region)
     if bucket.owner != cx.account or expected not in (None, bucket.owner.id):
         raise AwsError("AccessDenied", "Access Denied", headers=region)
+    _enforce_denies(cx, bucket)
     return bucket
+
+
+def _enforce_denies(cx: Context, bucket: Bucket) -> None:
+    """Each operation counts as the action of its own name, as those on tags and policies are."""
+    policy, operation = bucket.settings.get("policy"), cx.call.action.operation
+    arn = f"arn:{cx.call.partition}:s3:::{bucket.name}"
+    if policy and not cx.backstage and denies(policy.text, access_of(cx, f"s3:{operation}", arn)):
+        what = f'{operation} on resource: "{arn}" with an explicit deny in a resource-based policy'
+        raise errors.denied("s3", cx.call.principal, what)
 
 
 def text_at(setting: Document | None, path: str) -> str | None:
