@@ -63,6 +63,11 @@ spec:
                 - name
                 type: object
                 x-kubernetes-map-type: atomic
+              bypassPolicyLockoutSafetyCheck:
+                description: >-
+                  Write a Deny even if it locks Settle out of the bucket. Only the account's root
+                  user can then remove it.
+                type: boolean
               deletionPolicy:
                 default: Delete
                 description: "What deleting this object does to its statements: Delete (the default) or Retain."
@@ -183,6 +188,23 @@ spec:
                   hash of their content.
                 items:
                   type: string
+                type: array
+              warnings:
+                description: >-
+                  What matches the spec but cannot work, as far as the objects at hand show. It
+                  does not affect Ready.
+                items:
+                  properties:
+                    message:
+                      description: Why not, and what a person could do.
+                      type: string
+                    setting:
+                      description: The setting that cannot work.
+                      type: string
+                  required:
+                  - setting
+                  - message
+                  type: object
                 type: array
             type: object
         required:

@@ -360,6 +360,23 @@ spec:
               region:
                 description: The region that Settle calls AWS in.
                 type: string
+              warnings:
+                description: >-
+                  What matches the spec but cannot work, as far as the objects at hand show. It
+                  does not affect Ready.
+                items:
+                  properties:
+                    message:
+                      description: Why not, and what a person could do.
+                      type: string
+                    setting:
+                      description: The setting that cannot work.
+                      type: string
+                  required:
+                  - setting
+                  - message
+                  type: object
+                type: array
             type: object
         type: object
         x-kubernetes-validations:

@@ -522,6 +522,23 @@ spec:
               trailName:
                 description: The trail's name in CloudTrail.
                 type: string
+              warnings:
+                description: >-
+                  What matches the spec but cannot work, as far as the objects at hand show. It
+                  does not affect Ready.
+                items:
+                  properties:
+                    message:
+                      description: Why not, and what a person could do.
+                      type: string
+                    setting:
+                      description: The setting that cannot work.
+                      type: string
+                  required:
+                  - setting
+                  - message
+                  type: object
+                type: array
             type: object
         required:
         - spec

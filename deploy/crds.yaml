@@ -283,6 +283,10 @@ spec:
                 - name
                 type: object
                 x-kubernetes-map-type: atomic
+              bypassPolicyLockoutSafetyCheck:
+                description: Write a Deny even if it locks Settle out of the bucket.
+                  Only the account's root user can then remove it.
+                type: boolean
               deletionPolicy:
                 default: Delete
                 description: 'What deleting this object does to its statements: Delete
@@ -402,6 +406,22 @@ spec:
                   by Sid or else by a hash of their content.
                 items:
                   type: string
+                type: array
+              warnings:
+                description: What matches the spec but cannot work, as far as the
+                  objects at hand show. It does not affect Ready.
+                items:
+                  properties:
+                    message:
+                      description: Why not, and what a person could do.
+                      type: string
+                    setting:
+                      description: The setting that cannot work.
+                      type: string
+                  required:
+                  - setting
+                  - message
+                  type: object
                 type: array
             type: object
         required:
@@ -2062,6 +2082,22 @@ spec:
                 items:
                   type: string
                 type: array
+              warnings:
+                description: What matches the spec but cannot work, as far as the
+                  objects at hand show. It does not affect Ready.
+                items:
+                  properties:
+                    message:
+                      description: Why not, and what a person could do.
+                      type: string
+                    setting:
+                      description: The setting that cannot work.
+                      type: string
+                  required:
+                  - setting
+                  - message
+                  type: object
+                type: array
             type: object
         type: object
         x-kubernetes-validations:
@@ -2576,6 +2612,22 @@ spec:
               region:
                 description: The region that Settle calls AWS in.
                 type: string
+              warnings:
+                description: What matches the spec but cannot work, as far as the
+                  objects at hand show. It does not affect Ready.
+                items:
+                  properties:
+                    message:
+                      description: Why not, and what a person could do.
+                      type: string
+                    setting:
+                      description: The setting that cannot work.
+                      type: string
+                  required:
+                  - setting
+                  - message
+                  type: object
+                type: array
             type: object
         type: object
         x-kubernetes-validations:
@@ -3133,6 +3185,22 @@ spec:
               trailName:
                 description: The trail's name in CloudTrail.
                 type: string
+              warnings:
+                description: What matches the spec but cannot work, as far as the
+                  objects at hand show. It does not affect Ready.
+                items:
+                  properties:
+                    message:
+                      description: Why not, and what a person could do.
+                      type: string
+                    setting:
+                      description: The setting that cannot work.
+                      type: string
+                  required:
+                  - setting
+                  - message
+                  type: object
+                type: array
             type: object
         required:
         - spec

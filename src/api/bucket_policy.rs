@@ -7,7 +7,7 @@ use super::{DeletionPolicy, KindInfo, Reference, kind::schema, purpose, rules::f
 pub(super) const INFO: KindInfo = KindInfo {
     short_names: &["s3policy"],
     columns: &[("Bucket", "string", "bucketName")],
-    status_fields: &["accountId", "region", "undeclaredStatements", "ledger"],
+    status_fields: &["accountId", "region", "undeclaredStatements", "warnings", "ledger"],
     deletes_by_default: true,
     ..KindInfo::new("BucketPolicy", "bucketpolicies", schema::<BucketPolicySpec>)
 };
@@ -24,6 +24,9 @@ pub struct BucketPolicySpec {
     /// Remove statements that no object declares, instead of reporting them. Grants are kept.
     #[serde(default)]
     pub exclusive: bool,
+    /// Write a Deny even if it locks Settle out of the bucket. Only the account's root user can then remove it.
+    #[serde(default)]
+    pub bypass_policy_lockout_safety_check: bool,
     /// Do nothing until this is unset.
     #[serde(default)]
     pub suspend: bool,

@@ -23,7 +23,7 @@ string_enum!(KeyUsage {
 pub(super) const INFO: KindInfo = KindInfo {
     is_spec_required: false,
     columns: &[("Key", "string", "keyId")],
-    status_fields: &["arn", "accountId", "region", "ledger"],
+    status_fields: &["arn", "accountId", "region", "warnings", "ledger"],
     exports: &[("KEY_ID", "keyId"), ("KEY_ARN", "arn")],
     arn_placeholder: Some("kmsKeyArn"),
     // An account's first multi-region key makes the role.

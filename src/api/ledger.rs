@@ -34,6 +34,34 @@ pub struct Ledger {
     pub exported: Option<String>,
     /// The id of the key that was published, which must never be discarded.
     pub published_key: Option<String>,
+    /// What may keep the resource from serving the objects that use it.
+    pub limitations: BTreeSet<Limitation>,
+    /// The statements in its policy that are in the way of logs.
+    pub obstacles: Vec<Obstacle>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Limitation {
+    /// The key is disabled, or its material is out of reach.
+    Disabled,
+    /// The key is not a symmetric encryption key.
+    CannotEncrypt,
+    /// The bucket locks each new object.
+    DefaultRetention,
+    /// The bucket puts each new object under a KMS key.
+    KmsEncryption,
+}
+
+/// A Deny that applies to a service's deliveries.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Obstacle {
+    /// The statement's key.
+    pub statement: String,
+    pub service: String,
+    /// Patterns for the ARNs of the trails or buckets whose logs these are.
+    pub sources: BTreeSet<String>,
+    pub is_certain: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -152,6 +180,12 @@ pub struct Source {
     pub exclusive: bool,
     /// Every statement that it has offered and that has not read back as gone since.
     pub claimed: BTreeSet<String>,
+    /// The claimed statements that AWS is not known to have taken, each in the last forms that were offered.
+    /// Whatever else AWS has under such a key is somebody else's.
+    pub unproven: BTreeMap<String, Vec<Value>>,
+    /// What is left of a statement without its deleted principals, or `null` for nothing. It stands in for the good
+    /// form, which AWS no longer takes.
+    pub remnants: Statements,
     pub verdict: Option<Verdict>,
     /// When its object went away and left the statements behind.
     pub orphaned: Option<Timestamp>,

@@ -26,7 +26,7 @@ pub use fingerprint::Fingerprint;
 pub use kind::{GROUP, Kind, KindInfo, ServiceLinkedRole, VERSION};
 pub use reason::{Reason, Severity};
 pub use reference::{HasPurpose, Purpose, Reference, ReferenceField, purpose};
-pub use status::{Condition, ConditionStatus, ConditionType, Pending, RequiredStatements, Status};
+pub use status::{Condition, ConditionStatus, ConditionType, Pending, RequiredStatements, Status, Warning};
 pub use string_enum::{from_sdk, to_sdk};
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {

@@ -24,7 +24,7 @@ pub(super) const INFO: KindInfo = KindInfo {
         ("Logging", "boolean", "isLogging"),
         ("Delivering", "date", "deliveringSince"),
     ],
-    status_fields: &["arn", "accountId", "region", "requiredStatements", "ledger"],
+    status_fields: &["arn", "accountId", "region", "requiredStatements", "warnings", "ledger"],
     exports: &[("TRAIL_ARN", "arn")],
     passed_roles: &[("/cloudWatchLogsRoleArn", "cloudtrail.amazonaws.com")],
     service_linked_role: Some(ServiceLinkedRole {

@@ -104,6 +104,11 @@ impl ReferenceField {
         own.into_iter().chain(nested).collect()
     }
 
+    /// The AWS resource that this part of a spec names instead of an object.
+    pub fn literal_in<'a>(&self, parent: &'a Map<String, Value>) -> Option<&'a str> {
+        parent.get(self.literal.as_ref()?)?.as_str().filter(|literal| !literal.is_empty())
+    }
+
     /// The parts of a spec that may have this field.
     pub fn parents<'a>(&self, spec: &'a mut Value) -> Vec<&'a mut Map<String, Value>> {
         let entries = |value: &'a mut Value| match value {

@@ -35,6 +35,8 @@ pub struct Status {
     pub delivering_since: Option<Timestamp>,
     /// Each setting that is not yet confirmed.
     pub pending: Vec<Pending>,
+    /// What matches the spec but cannot work, as far as the objects at hand show. It does not affect Ready.
+    pub warnings: Vec<Warning>,
     /// Statements in the bucket's policy that no object declares, by Sid or else by a hash of their content.
     pub undeclared_statements: Vec<String>,
     /// Statements that this object needs in policies which Settle does not write.
@@ -58,6 +60,7 @@ impl Default for Status {
             is_logging: None,
             delivering_since: None,
             pending: Vec::new(),
+            warnings: Vec::new(),
             undeclared_statements: Vec::new(),
             required_statements: Vec::new(),
             ledger: Ledger::default(),
@@ -130,6 +133,14 @@ pub struct Pending {
     #[schemars(with = "String", extend("format" = "date-time"))]
     pub since: Timestamp,
     /// What AWS answered, what differs, and what a person could do.
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Warning {
+    /// The setting that cannot work.
+    pub setting: String,
+    /// Why not, and what a person could do.
     pub message: String,
 }
 

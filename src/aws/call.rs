@@ -12,7 +12,6 @@ use aws_sdk_s3::{
     error::{ConnectorError, ProvideErrorMetadata, SdkError},
     operation::RequestId,
 };
-use heck::ToUpperCamelCase;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{Advice, AwsError, ErrorKind, Service, pacing::Pacer, service::is_read};
@@ -23,19 +22,31 @@ macro_rules! call {
     ($session:expr, $client:ident.$operation:ident() $($members:tt)*) => {{
         let session: &$crate::aws::Session = &$session;
         let (service, client) = session.$client();
-        session.send(service, stringify!($operation), Box::pin(client.$operation()$($members)*.send())).await
+        let request = client.$operation()$($members)*;
+        let input = session.has_backend().then(|| request.as_input().clone().build().ok()).flatten();
+        session.send(service, stringify!($operation), input.map(|input| Box::new(input) as _), Box::pin(request.send())).await
     }};
 }
 pub(crate) use call;
 
-pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static>(
+/// An operation's result, and AWS's id of the request.
+pub(super) type Answer<T> = (Result<T, AwsError>, Option<String>);
+
+pub(super) fn from_sdk<T: RequestId, E: ProvideErrorMetadata + Error + 'static>(
+    operation: &str,
+    result: Result<T, SdkError<E, HttpResponse>>,
+) -> Answer<T> {
+    let request_id = result.as_ref().map_or_else(RequestId::request_id, RequestId::request_id).map(str::to_owned);
+    (result.map_err(|error| name_error(operation, &error)), request_id)
+}
+
+pub(super) async fn send<T>(
     pacer: &Pacer,
     deadline: Duration,
     service: Service,
-    method: &str,
-    request: impl Future<Output = Result<T, SdkError<E, HttpResponse>>>,
+    operation: &str,
+    request: impl Future<Output = Answer<T>>,
 ) -> Result<T, AwsError> {
-    let operation = &method.to_upper_camel_case();
     let turn = pacer.book(service, operation, Instant::now()).map_err(|wait| AwsError {
         turn_in: Some(wait),
         ..AwsError::new(ErrorKind::Throttled, format!("{operation} is waiting its turn, to stay below AWS's quota."))
@@ -47,14 +58,8 @@ pub(super) async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static
     }
 
     let timer = METRICS.aws_request_time.with_label_values(&[service.to_string()]).start_timer();
-    let (result, request_id) = match timeout(deadline, request).await {
-        Ok(Ok(output)) => {
-            let request_id = output.request_id().map(str::to_owned);
-            (Ok(output), request_id)
-        }
-        Ok(Err(error)) => (Err(name_error(operation, &error)), error.request_id().map(str::to_owned)),
-        Err(_) => (Err(AwsError::unanswered(format!("{operation} got no answer in time."))), None),
-    };
+    let unanswered = |_| (Err(AwsError::unanswered(format!("{operation} got no answer in time."))), None);
+    let (result, request_id) = timeout(deadline, request).await.unwrap_or_else(unanswered);
     timer.observe_duration();
 
     if result.as_ref().is_err_and(|error| error.kind == ErrorKind::Throttled) {

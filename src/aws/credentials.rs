@@ -71,6 +71,10 @@ impl Keyring {
         Ok(())
     }
 
+    pub fn access_key_id(&self) -> String {
+        self.held.lock().iter().map(|held| held.credentials.access_key_id()).collect()
+    }
+
     fn is_usable(&self) -> bool {
         self.held.lock().as_ref().is_some_and(|held| SystemTime::now() < held.usable_until)
     }

@@ -2,6 +2,7 @@
 
 mod advice;
 mod arn;
+mod backend;
 mod call;
 mod credentials;
 mod error;
@@ -16,6 +17,7 @@ mod xml_roots;
 
 pub use advice::Advice;
 pub use arn::Arn;
+pub use backend::{Backend, Call, Output};
 pub(crate) use call::call;
 pub use error::{AwsError, ErrorKind, Optional};
 pub use paging::{Page, all_pages};

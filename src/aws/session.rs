@@ -1,6 +1,7 @@
 //! Credentials and clients, cached for each role and region.
 
 use std::{
+    any::Any,
     collections::HashMap,
     error::Error,
     sync::{Arc, OnceLock},
@@ -18,10 +19,13 @@ use aws_sdk_s3::{
     operation::RequestId,
 };
 use futures::future::BoxFuture;
+use heck::ToUpperCamelCase;
 use parking_lot::Mutex;
 use tokio::{sync::OnceCell, time::timeout};
 
-use super::{Advice, Arn, AwsError, ErrorKind, Service, call, credentials::Keyring, http, pacing::Pacer};
+use super::{
+    Advice, Arn, AwsError, Backend, Call, ErrorKind, Output, Service, call, credentials::Keyring, http, pacing::Pacer,
+};
 
 /// The one region of the `aws` partition in which an account cannot turn STS off.
 const ALWAYS_ACTIVE: &str = "us-east-1";
@@ -53,8 +57,8 @@ struct Identity {
     keyring: Keyring,
     /// Where the role was last assumed, and so where STS is active in its account.
     sts_region: Mutex<Option<String>>,
-    /// Its partition and account.
-    home: OnceCell<(String, String)>,
+    /// The ARN that STS gives for it.
+    caller: OnceCell<String>,
     organization: OnceCell<Organization>,
 }
 
@@ -135,6 +139,7 @@ type Caller = Option<Role>;
 
 pub struct Sessions {
     base: SdkConfig,
+    backend: Option<Arc<dyn Backend>>,
     deadline: Duration,
     identities: Mutex<HashMap<Caller, Arc<Identity>>>,
     sessions: Mutex<HashMap<(Caller, String), Arc<Session>>>,
@@ -153,7 +158,12 @@ impl Sessions {
     }
 
     pub fn new(base: SdkConfig, deadline: Duration) -> Self {
-        Self { base, deadline, identities: Mutex::default(), sessions: Mutex::default(), pacers: Mutex::default() }
+        let (identities, sessions, pacers) = Default::default();
+        Self { base, backend: None, deadline, identities, sessions, pacers }
+    }
+
+    pub fn with_backend(self, backend: impl Backend + 'static) -> Self {
+        Self { backend: Some(Arc::new(backend)), ..self }
     }
 
     pub fn default_region(&self) -> Option<&str> {
@@ -180,9 +190,14 @@ impl Sessions {
         let sts_region = self.default_region().unwrap_or(region);
         let identity = self.identity(role, sts_region);
         let asker = self.open(identity.clone(), sts_region);
-        ask_once(&identity.home, &asker, "GetCallerIdentity", asker.identify()).await?;
+        ask_once(&identity.caller, &asker, "GetCallerIdentity", asker.identify()).await?;
         let session = Arc::new(self.open(identity, region));
         Ok(self.sessions.lock().entry(key).or_insert(session).clone())
+    }
+
+    /// For a single call as the same caller in another region.
+    pub fn in_region(&self, session: &Session, region: &str) -> Session {
+        self.open(session.identity.clone(), region)
     }
 
     fn identity(&self, caller: Caller, sts_region: &str) -> Arc<Identity> {
@@ -202,19 +217,22 @@ impl Sessions {
             source,
             keyring: Keyring::default(),
             sts_region: Mutex::default(),
-            home: OnceCell::new(),
+            caller: OnceCell::new(),
             organization: OnceCell::new(),
         };
         self.identities.lock().entry(caller).or_insert_with(|| Arc::new(new)).clone()
     }
 
     fn open(&self, identity: Arc<Identity>, region: &str) -> Session {
-        let (partition, account) = identity.home.get().cloned().unwrap_or_default();
+        let caller = identity.caller.get().and_then(|caller| Arn::parse(caller));
+        let (partition, account) =
+            caller.map(|arn| (arn.partition.to_owned(), arn.account.to_owned())).unwrap_or_default();
         let credentials = SharedCredentialsProvider::new(identity.keyring.clone());
         let config = self.base.to_builder().region(Region::new(region.to_owned())).credentials_provider(credentials);
         Session {
             pacer: self.pacers.lock().entry((account.clone(), region.to_owned())).or_default().clone(),
             config: config.identity_cache(IdentityCache::no_cache()).build(),
+            backend: self.backend.clone(),
             deadline: self.deadline,
             region: region.to_owned(),
             s3: OnceLock::new(),
@@ -233,6 +251,7 @@ pub struct Session {
     pub region: String,
     identity: Arc<Identity>,
     config: SdkConfig,
+    backend: Option<Arc<dyn Backend>>,
     pacer: Arc<Pacer>,
     deadline: Duration,
     s3: OnceLock<aws_sdk_s3::Client>,
@@ -270,21 +289,49 @@ impl Session {
     }
 
     /// Use [`call!`] rather than this.
-    pub async fn send<T: RequestId, E: ProvideErrorMetadata + Error + 'static>(
+    pub async fn send<T: RequestId + 'static, E: ProvideErrorMetadata + Error + 'static>(
         &self,
         service: Service,
         method: &str,
+        input: Option<Box<dyn Any + Send>>,
         request: impl Future<Output = Result<T, SdkError<E, HttpResponse>>>,
     ) -> Result<T, AwsError> {
         self.identity.prepare(self.deadline).await?;
-        super::call::send(&self.pacer, self.deadline, service, method, request).await
+        let operation = &method.to_upper_camel_case();
+        let answer = async {
+            let Some((backend, input)) = self.backend.as_ref().zip(input) else {
+                return super::call::from_sdk(operation, request.await);
+            };
+            let call = Call {
+                service,
+                operation: operation.clone(),
+                access_key_id: self.identity.keyring.access_key_id(),
+                input,
+            };
+            let typed =
+                |output: Output| output.downcast().map(|output| *output).map_err(|_| AwsError::incomplete("output"));
+            (backend.send(call).await.and_then(typed), None)
+        };
+        super::call::send(&self.pacer, self.deadline, service, operation, answer).await
     }
 
-    async fn identify(&self) -> Result<(String, String), AwsError> {
+    pub fn has_backend(&self) -> bool {
+        self.backend.is_some()
+    }
+
+    async fn identify(&self) -> Result<String, AwsError> {
         let caller = call!(self, sts.get_caller_identity())?.arn.unwrap_or_default();
-        let arn = Arn::parse(&caller).ok_or_else(|| AwsError::incomplete("caller ARN"))?;
+        Arn::parse(&caller).ok_or_else(|| AwsError::incomplete("caller ARN"))?;
         tracing::info!(caller, "using an AWS identity");
-        Ok((arn.partition.to_owned(), arn.account.to_owned()))
+        Ok(caller)
+    }
+
+    /// The ARN of the role that was assumed, or else of the controller's own user or session.
+    pub fn caller(&self) -> Option<&str> {
+        match &self.identity.source {
+            CredentialSource::Role(role, _) => Some(&role.arn),
+            CredentialSource::Environment(_) => self.identity.caller.get().map(String::as_str),
+        }
     }
 
     pub async fn organization(&self) -> Result<&Organization, AwsError> {

@@ -21,6 +21,8 @@ impl Store {
         }
         for kind in Kind::ALL {
             let of_kind = objects.iter().filter(|object| object.key.kind == kind);
+            let warnings = of_kind.clone().map(|object| object.summary.warnings as i64).sum();
+            METRICS.warnings.with_label_values(&[kind.name()]).set(warnings);
             let oldest = of_kind.filter_map(|object| object.summary.reconciling_since).min();
             let seconds = oldest.map_or(0, |since| now.duration_since(since).as_secs());
             METRICS.oldest_reconciling.with_label_values(&[kind.name()]).set(seconds);

@@ -3,8 +3,10 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use derive_more::Display;
+use serde::Deserialize;
+use serde_json::{Map, Value};
 
-use crate::api::{HasPurpose, Kind, Purpose, Reference};
+use crate::api::{HasPurpose, Kind, Purpose, Reference, ReferenceField};
 
 #[derive(Clone, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[display("{kind} {name:?}")]
@@ -24,8 +26,14 @@ impl ObjectKey {
         self.referent_for(P::PURPOSE, reference)
     }
 
+    /// The same for a reference field in a part of a spec, if that part has the field.
+    pub fn referent_in(&self, field: &ReferenceField, parent: &Map<String, Value>) -> Option<Self> {
+        let reference = Reference::<()>::deserialize(parent.get(&field.name)?).ok()?;
+        Some(self.referent_for(field.purpose, &reference))
+    }
+
     /// Every reference comes through here, so this alone decides the namespace of its target.
-    pub(super) fn referent_for<P>(&self, purpose: Purpose, reference: &Reference<P>) -> Self {
+    fn referent_for<P>(&self, purpose: Purpose, reference: &Reference<P>) -> Self {
         self.sibling(purpose.target(), &reference.name)
     }
 
@@ -37,7 +45,7 @@ impl ObjectKey {
 }
 
 /// An account and region, which may be slow or down while others are well.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct AccountRegion(u64);
 
 impl AccountRegion {

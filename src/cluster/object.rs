@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{AccountRegion, ObjectKey, Raw, hashes::TriggerHashes, summary::Summary};
 use crate::{
-    api::{Common, DeletionPolicy, Kind, Purpose, Reason, Reference, Status},
+    api::{Common, DeletionPolicy, Kind, Purpose, Reason, Status},
     policy::{
         Document,
         placeholders::{self, Placeholder},
@@ -34,6 +34,10 @@ pub struct Object {
     pub(super) references: Vec<(ObjectKey, Purpose)>,
     /// The objects that it refers to, that its policy mentions, or in whose policies it has statements.
     pub(super) uses: Vec<ObjectKey>,
+    /// The resources that its spec names directly instead, where that use would hold their deletion.
+    pub literals: Vec<(Kind, String)>,
+    /// Copied from the status, so that finding the objects of a resource parses none.
+    pub arn: Option<Box<str>>,
     pub(super) account_region: AccountRegion,
     /// Copied from the ledger, so that a target need not parse the status of each user.
     pub has_offers: bool,
@@ -56,6 +60,7 @@ impl Object {
         let deleted = meta.deletion_timestamp.as_ref().map(|time| time.0);
 
         let references = find_references(&key, &mut raw.spec);
+        let literals = find_literals(kind, &mut raw.spec);
         let targets: BTreeSet<_> = references.iter().map(|(target, _)| target.clone()).collect();
         let spec = &raw.spec;
         let offered_to = status.ledger.offers.iter().map(|offer| key.sibling(offer.kind, &offer.name));
@@ -85,6 +90,8 @@ impl Object {
             finalizers: meta.finalizers.unwrap_or_default(),
             references: references.into_iter().collect(),
             uses: uses.into_iter().collect(),
+            literals,
+            arn: status.arn.as_deref().map(Into::into),
             account_region,
             has_offers: !status.ledger.offers.is_empty(),
             encrypts,
@@ -139,6 +146,17 @@ impl Object {
         self.summary.not_ready_since
     }
 
+    /// Once it is being deleted, an object serves only the users that existed before.
+    pub fn serves(&self, user: &Self) -> bool {
+        self.deleted.is_none_or(|deleted| user.created <= deleted)
+    }
+
+    /// Whether a literal is the ARN of its resource, or the name or id that this ends in.
+    pub fn is_named(&self, literal: &str) -> bool {
+        let start = self.arn.as_deref().and_then(|arn| arn.strip_suffix(literal));
+        start.is_some_and(|start| start.is_empty() || start.ends_with(":::") || start.ends_with('/'))
+    }
+
     pub fn uses(&self) -> &[ObjectKey] {
         &self.uses
     }
@@ -178,11 +196,20 @@ fn find_references(from: &ObjectKey, spec: &mut Value) -> BTreeSet<(ObjectKey, P
     let mut found = BTreeSet::new();
     for field in from.kind.references() {
         for parent in field.parents(spec) {
-            let reference = parent.get(&field.name).and_then(|value| Reference::<()>::deserialize(value).ok());
-            found.extend(reference.map(|reference| (from.referent_for(field.purpose, &reference), field.purpose)));
+            found.extend(from.referent_in(field, parent).map(|target| (target, field.purpose)));
         }
     }
     found
+}
+
+fn find_literals(kind: Kind, spec: &mut Value) -> Vec<(Kind, String)> {
+    let mut found = BTreeSet::new();
+    for field in kind.references().iter().filter(|field| field.purpose.holds_deletion()) {
+        for parent in field.parents(spec) {
+            found.extend(field.literal_in(parent).map(|literal| (field.purpose.target(), literal.to_owned())));
+        }
+    }
+    found.into_iter().collect()
 }
 
 fn mentioned_in(from: &ObjectKey, policy: &Value) -> impl Iterator<Item = ObjectKey> {

@@ -37,6 +37,14 @@ impl Store {
         self.0.read().objects.values().cloned().collect()
     }
 
+    pub fn filter(&self, is_chosen: impl Fn(&Object) -> bool) -> Vec<Arc<Object>> {
+        self.0.read().objects.values().filter(|object| is_chosen(object)).cloned().collect()
+    }
+
+    pub fn find_within(&self, kind: Kind, namespace: &str, is_chosen: impl Fn(&Object) -> bool) -> Option<ObjectKey> {
+        self.0.read().within(kind, namespace).find(|object| is_chosen(object)).map(|object| object.key.clone())
+    }
+
     /// The objects that use this one, oldest first.
     pub fn users(&self, key: &ObjectKey) -> Vec<Arc<Object>> {
         let state = self.0.read();

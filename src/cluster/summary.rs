@@ -10,6 +10,7 @@ pub(super) struct Summary {
     pub reconciling_since: Option<Timestamp>,
     pub not_ready_since: Option<Timestamp>,
     pub undeclared_statements: usize,
+    pub warnings: usize,
 }
 
 impl Summary {
@@ -30,6 +31,7 @@ impl Summary {
             state,
             reconciling_since: is_waiting.then_some(since),
             undeclared_statements: status.undeclared_statements.len(),
+            warnings: status.warnings.len(),
         }
     }
 }

@@ -16,9 +16,16 @@ pub(super) fn triggered<'a>(
     let differs =
         |hash: fn(&TriggerHashes) -> Fingerprint| both.is_none_or(|(old, new)| hash(&old.hashes) != hash(&new.hashes));
     let is_wiped = both.is_some_and(|(old, new)| old.hashes.has_status && !new.hashes.has_status);
+    // `kubectl replace` drops the finalizers, and changes nothing else.
+    let is_unguarded =
+        both.is_some_and(|(old, new)| new.deleted.is_none() && new.finalizers.len() < old.finalizers.len());
 
     let mut triggered = Vec::new();
-    if differs(|hashes| hashes.to_itself) || is_wiped || both.is_some_and(|(old, new)| asks_too_late(old, new, get)) {
+    if differs(|hashes| hashes.to_itself)
+        || is_wiped
+        || is_unguarded
+        || both.is_some_and(|(old, new)| asks_too_late(old, new, get))
+    {
         triggered.push(key.clone());
     }
     if differs(|hashes| hashes.to_targets) {
@@ -30,7 +37,7 @@ pub(super) fn triggered<'a>(
         triggered.extend(users.map(key_of));
     } else if differs(|hashes| hashes.to_involved) {
         triggered.extend(users.filter(|user| user.hashes.is_involved).map(key_of));
-    } else if let Some((old, new)) = both.filter(|_| differs(|hashes| hashes.answers)) {
+    } else if let Some((old, new)) = both.filter(|_| differs(|hashes| hashes.to_answered)) {
         let (before, after) = (old.shared_status(), new.shared_status());
         triggered.extend(users.filter(|user| is_answered(user, key, &before, &after)).map(key_of));
     }

@@ -31,7 +31,8 @@ pub async fn reconcile_object(
         return writer.set_finalizer(false).await.map(|()| None);
     }
 
-    let (stored, intervals) = (object.status(), intervals(request));
+    let (stored, intervals, clock) = (object.status(), intervals(request), request.context.clock.clone());
+    let now = move || to_milliseconds(clock());
     let outcome =
         Outcome::new(&stored, object.generation, retry_state, intervals.window, now, cluster.recorder(object));
     let mut journal = Journal::new(outcome, stored, writer);
@@ -61,9 +62,8 @@ async fn finalize(kind: &dyn Reconciler, request: &Request, journal: &mut Journa
 }
 
 /// The ledger stores times, and finer ones would only make it longer.
-fn now() -> Timestamp {
-    let now = Timestamp::now();
-    Timestamp::from_millisecond(now.as_millisecond()).unwrap_or(now)
+fn to_milliseconds(time: Timestamp) -> Timestamp {
+    Timestamp::from_millisecond(time.as_millisecond()).unwrap_or(time)
 }
 
 pub fn intervals(request: &Request) -> Intervals {

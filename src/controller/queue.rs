@@ -2,7 +2,7 @@
 //! behind every drift check that is due, and behind every call to an account that hangs.
 
 use std::{
-    collections::{BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap},
     time::Duration,
 };
 
@@ -51,7 +51,7 @@ struct State {
     slots: HashMap<ObjectKey, Slot>,
     not_yet_due: BTreeSet<(Instant, ObjectKey)>,
     /// Only places in which something is due or running have one.
-    lanes: HashMap<AccountRegion, Lane>,
+    lanes: BTreeMap<AccountRegion, Lane>,
     /// The reconciles that are not slow yet, by when they began.
     working: BTreeSet<(Instant, ObjectKey)>,
 }

@@ -1,6 +1,12 @@
 //! Gives each kind its own queue and workers.
 
-use std::{collections::HashMap, panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap},
+    panic::AssertUnwindSafe,
+    pin::pin,
+    sync::Arc,
+    time::Duration,
+};
 
 use futures::{FutureExt, StreamExt, stream};
 use parking_lot::Mutex;
@@ -31,7 +37,7 @@ pub async fn run(
     stop: impl Future<Output = ()>,
 ) -> bool {
     let mut wakes = cluster.subscribe();
-    let mut controllers = HashMap::new();
+    let mut controllers = BTreeMap::new();
     for kind in Kind::ALL {
         METRICS.max_workers.with_label_values(&[&kind.name().to_lowercase()]).set(concurrency.into());
         let (context, cluster, queue) = (context.clone(), cluster.clone(), Queue::new(concurrency.into()));

@@ -5,14 +5,20 @@ use std::time::Duration;
 use async_trait::async_trait;
 
 use crate::{
-    api::{Kind, Reason, bucket_policy::BucketPolicySpec, ledger::Offer},
-    aws::Arn,
-    plan::{Halt, Problem},
-    reconcile::{Journal, Outcome, Permissions, Preview, Reconciler, Request},
-    statements::{expand, offers},
+    api::{
+        Kind, Reason,
+        bucket_policy::BucketPolicySpec,
+        ledger::{Offer, Statements},
+    },
+    aws::{Advice, Arn},
+    plan::{Halt, Problem, Reader},
+    policy::{
+        evaluate::Answer,
+        lockout::{Caller, locks_out, way_back},
+    },
+    reconcile::{Journal, Outcome, Permissions, Preview, Reconciler, Referent, Request},
+    statements::{SETTING, expand, offers},
 };
-
-const SETTING: &str = "policy";
 
 /// `kubectl delete -f` has no order, so the Bucket may be about to go as well.
 const WAIT_FOR_THE_BUCKET: Duration = Duration::from_secs(5);
@@ -50,11 +56,22 @@ impl Reconciler for BucketPolicies {
         let document = expand::expand(&spec.policy, request, place, organization).await;
         let document = document.map_err(|problem| problem.on_recheck(was_ready))?;
 
+        if !bucket.object.common().observe_only {
+            check_lockout(&document.statements, &spec, &bucket, request, outcome).await?;
+        }
+        for obstacle in &status.ledger.obstacles {
+            if document.statements.contains_key(&obstacle.statement) {
+                outcome.add_warning(SETTING, obstacle.describe(&bucket.arn));
+            }
+        }
+
         outcome.status.ledger.offers.retain(|offer| offer.arn == bucket.arn);
         let offer = Offer::new(Kind::Bucket, &spec.bucket_ref.name, &bucket.arn, document.statements);
         let offer = offers::publish(outcome, Offer { id: document.id, exclusive: spec.exclusive, ..offer });
         offers::report_undeclared(outcome, status.undeclared_statements.clone());
-        offers::verdict(status, &request.object.source_name(), &offer, SETTING)?;
+        if let Err(problem) = offers::verdict(status, &request.object.source_name(), &offer, SETTING) {
+            outcome.report(problem);
+        }
         Ok(Preview::default())
     }
 
@@ -69,4 +86,58 @@ impl Reconciler for BucketPolicies {
         }
         Ok(offers::withdraw_all(journal, request, SETTING)?)
     }
+}
+
+/// Refuses a new Deny that certainly locks Settle out of the bucket, and warns of any other that may.
+async fn check_lockout(
+    statements: &Statements,
+    spec: &BucketPolicySpec,
+    bucket: &Referent,
+    request: &Request,
+    outcome: &mut Outcome,
+) -> Result<(), Problem> {
+    let (status, arn) = (&bucket.status, &bucket.arn);
+    let mut caller = Caller { account: status.account_id.as_deref().unwrap_or_default(), ..Caller::default() };
+    // Most statements are harmless whoever calls, and need no session.
+    let suspects: Vec<_> =
+        statements.iter().filter(|(_, statement)| locks_out(statement, arn, caller) != Answer::No).collect();
+    if suspects.is_empty() {
+        return Ok(());
+    }
+    let (of_bucket, was_ready) = (Request::new(&request.context, &bucket.object), outcome.was_ready());
+    let session = of_bucket.session(status.region.as_deref()).await.map_err(|problem| problem.on_recheck(was_ready))?;
+    // `settle plan` has credentials of its own, which say nothing about the controller's.
+    caller.arn =
+        session.caller().filter(|_| outcome.reader == Reader::Status || of_bucket.common.account_ref.is_some());
+    if suspects
+        .iter()
+        .any(|(_, statement)| statement["Condition"].to_string().to_lowercase().contains("aws:principalorgid"))
+    {
+        caller.organization = session.organization().await.ok().map(|organization| organization.id.as_str());
+    }
+
+    let (is_bypassed, way_back) =
+        (spec.bypass_policy_lockout_safety_check, way_back(status.bucket_name.as_deref().unwrap_or_default()));
+    let exemption = match caller.arn {
+        Some(own) => format!("Settle calls AWS as {own}: exempt it by a condition on aws:PrincipalArn."),
+        None => "Exempt Settle's role by a condition on aws:PrincipalArn.".to_owned(),
+    };
+    for (key, statement) in suspects {
+        let is_new = outcome.status.ledger.offers.iter().all(|offer| offer.statements.get(key) != Some(statement));
+        let verb = match locks_out(statement, arn, caller) {
+            Answer::Yes if is_new && !is_bypassed => {
+                let cause = format!("the statement {key:?} would lock Settle out of the bucket, so it is not written");
+                let advice = format!("{exemption} To write it all the same, set bypassPolicyLockoutSafetyCheck: true.");
+                return Err(Problem::invalid(SETTING, cause).advise(Advice::spec(advice)));
+            }
+            Answer::Yes => "locks",
+            Answer::Maybe if !is_bypassed => "may lock",
+            Answer::Maybe | Answer::No => continue,
+        };
+        outcome.add_warning(
+            SETTING,
+            format!("the statement {key:?} {verb} Settle out of the bucket. {exemption} {way_back}"),
+        );
+    }
+    Ok(())
 }

@@ -61,6 +61,15 @@ impl<'a> Desired<'a> {
         desired
     }
 
+    /// Takes each item that has no recorded value as changed at that time, from the very value that is wanted.
+    pub fn distrust(&mut self, changed: Timestamp) {
+        for (key, goal) in &self.goals {
+            if let Some(item) = self.ledger.get_mut(key).filter(|item| item.value.is_none()) {
+                (item.changed, item.previous) = (Some(changed), vec![goal.fingerprint]);
+            }
+        }
+    }
+
     pub fn has_goals(&self) -> bool {
         !self.goals.is_empty()
     }

@@ -71,6 +71,8 @@ pub struct Change {
     pub goal: Items,
     /// The items that must be written, even where `seen` already shows the goal.
     pub due: BTreeSet<String>,
+    /// The items that differ from the goal, and must not be written yet. See [`Plannable::waits`].
+    pub held: BTreeSet<String>,
 }
 
 /// The items that a write could not set, although it may have set others.
@@ -117,6 +119,11 @@ pub trait Plannable: Send + Sync {
         false
     }
 
+    /// Whether an item that is to be removed turns out to be somebody else's, and so stays.
+    fn spares(&self, _key: &str, _value: &Value) -> bool {
+        false
+    }
+
     /// The form in which values are compared.
     fn canonical(&self, value: &Value) -> Value {
         value.clone()
@@ -126,6 +133,11 @@ pub trait Plannable: Send + Sync {
     /// depend on the goal: what is added after another setting is removed before it.
     fn needs(&self) -> &[&'static str] {
         &[]
+    }
+
+    /// Whether this item waits for those settings. Where some do not, the write must leave the others out.
+    fn waits(&self, _key: &str) -> bool {
+        true
     }
 
     fn label(&self, key: &str) -> Label {

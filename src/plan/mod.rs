@@ -7,6 +7,7 @@ pub mod diff;
 mod items;
 mod ledger;
 mod messages;
+mod policy_history;
 mod problem;
 mod setting_plan;
 #[cfg(test)]
@@ -15,6 +16,7 @@ mod window;
 
 pub use desired::Desired;
 pub use items::{Change, Intent, ItemChange, Items, Label, Plannable, Refusals, Want};
+pub use policy_history::PolicyHistory;
 pub use problem::{Halt, Problem, Reader, Retry};
 pub use setting_plan::{SettingPlan, plan};
 pub use window::Window;

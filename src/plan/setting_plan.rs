@@ -35,6 +35,7 @@ pub(super) enum ItemState {
 pub struct SettingPlan<'a> {
     pub(super) desired: Desired<'a>,
     pub(super) states: BTreeMap<String, ItemState>,
+    held: BTreeSet<String>,
     pub seen: Items,
     /// Why the setting could not be read.
     pub failure: Option<Problem>,
@@ -59,6 +60,7 @@ pub fn plan(
     let mut plan = SettingPlan {
         desired,
         states: BTreeMap::new(),
+        held: BTreeSet::new(),
         seen: Items::new(),
         failure: None,
         drift: Vec::new(),
@@ -105,7 +107,7 @@ impl SettingPlan<'_> {
             && due.iter().any(is_new_value)
         {
             let message = "an earlier write got no answer and may still land, so the new value follows shortly.";
-            self.hold(&Problem::new(self.name(), Reason::Applying, message).advise(Advice::WAIT));
+            self.hold(&Problem::new(self.name(), Reason::Applying, message).advise(Advice::WAIT), |_| true);
             self.requeues.push(last_landing);
             return;
         }
@@ -118,16 +120,23 @@ impl SettingPlan<'_> {
         }
     }
 
-    /// Adds the goal of removing each undeclared item that must go, and returns those items.
+    /// Adds the goal of removing each undeclared item that must go, and returns those items. It spares other people's.
     fn evict(&mut self, seen: &Items) -> Vec<String> {
         let mut evicted = Vec::new();
         for (key, value) in seen {
             if !self.has_goal(key) && self.desired.setting.evicts(key, value) {
                 self.desired.add_goal(key.clone(), Value::Null, false);
                 evicted.push(key.clone());
+            } else if self.is_removed(key) && self.desired.setting.spares(key, value) {
+                // As a goal, so that it is written back if a write of ours may have replaced it since this read.
+                self.desired.add_goal(key.clone(), value.clone(), false);
             }
         }
         evicted
+    }
+
+    fn is_removed(&self, key: &str) -> bool {
+        self.desired.goals.get(key).is_some_and(|goal| goal.value.is_null())
     }
 
     /// Gives each item its state by a read, and returns the items that have drifted.
@@ -197,10 +206,11 @@ impl SettingPlan<'_> {
         self.states.iter().filter(|(_, state)| **state == ItemState::Due).map(|(key, _)| key.clone()).collect()
     }
 
-    /// Puts off the writes that are due.
-    pub fn hold(&mut self, problem: &Problem) {
-        for state in self.states.values_mut().filter(|state| **state == ItemState::Due) {
+    /// Puts off the chosen writes.
+    pub fn hold(&mut self, problem: &Problem, is_chosen: impl Fn(&str) -> bool) {
+        for (key, state) in self.states.iter_mut().filter(|(key, state)| **state == ItemState::Due && is_chosen(key)) {
             *state = ItemState::Stuck(problem.clone());
+            self.held.insert(key.clone());
         }
     }
 
@@ -210,7 +220,16 @@ impl SettingPlan<'_> {
         goal.extend(self.desired.left_behind.clone());
         goal.extend(self.desired.goals.iter().map(|(key, wanted)| (key.clone(), wanted.value.clone())));
         goal.retain(|_, value| !value.is_null());
-        Change { seen: self.seen.clone(), goal, due: self.due() }
+        Change { seen: self.seen.clone(), goal, due: self.due(), held: self.held.clone() }
+    }
+
+    /// What AWS has, or has accepted and will show.
+    pub fn in_force(&self) -> Items {
+        let mut items = self.seen.clone();
+        let accepted = self.desired.goals.iter().filter(|(key, _)| self.is_accepted(key));
+        items.extend(accepted.map(|(key, goal)| (key.clone(), goal.value.clone())));
+        items.retain(|_, value| !value.is_null());
+        items
     }
 
     /// Takes in the answer to the write, and tells whether AWS accepted any of it.

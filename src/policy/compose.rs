@@ -1,38 +1,31 @@
-//! Joins the statements of several objects into one policy, such that a bad one falls on the
-//! object that brought it.
+//! Joins the statements of several objects into one policy, and knows whose each statement is.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{grants, statement};
+use super::{
+    SizeLimit,
+    admission::{self, Contribution, Hold, Sources},
+    grants, principals, statement,
+};
 use crate::api::ledger::{Offer, Source, Statements};
 
-/// `status.ledger.sources` of the object that has the policy.
-type Sources = BTreeMap<String, Source>;
-
-pub struct Contribution {
-    /// The key of the object's entry among the sources.
-    pub source: String,
-    /// How messages name the object.
-    pub title: String,
-    /// `None` while the source is suspended or cannot say what it wants: its statements stay as they are.
-    pub offer: Option<Offer>,
-}
+/// How many forms of a statement that AWS has not taken are remembered. It bounds the status under a storm of edits.
+const MAX_UNPROVEN: usize = 4;
 
 /// One source's share of the policy.
 pub struct Part {
     pub source: String,
-    pub offer: Offer,
-    /// What the source should have in the policy: its offer, or after a clash its last good statements.
+    /// The `published` time of its offer.
+    pub published: Timestamp,
+    /// The policy's `Id`, if the offer has one.
+    pub id: Option<String>,
+    /// What the source should have in the policy: its offer or, while that is held, its last good statements.
     pub next: Statements,
     pub exclusive: bool,
-    /// Why its offer cannot be used.
-    pub clash: Option<String>,
+    pub hold: Option<Hold>,
     /// The source's entry in the ledger.
     pub known: Source,
 }
@@ -47,6 +40,19 @@ impl Part {
     pub fn is_untried(&self) -> bool {
         self.known.good.as_ref() != Some(&self.next) || self.known.exclusive != self.exclusive
     }
+
+    /// Whether it brings a statement that a public access block may forbid.
+    pub fn may_go_public(&self) -> bool {
+        !self.only_revokes() && self.is_untried() && self.next.values().any(statement::allows_everyone)
+    }
+
+    /// Whether it may be why AWS refuses the whole.
+    pub fn is_suspect(&self, seen: &Statements) -> bool {
+        let may_be_deleted = |(key, statement): (&String, &Value)| {
+            principals::names_role_or_user(statement) && differ_in(key, &self.next, seen)
+        };
+        self.is_untried() && !self.only_revokes() || self.next.iter().any(may_be_deleted)
+    }
 }
 
 #[derive(Default)]
@@ -56,12 +62,31 @@ pub struct Composition {
     pub left_alone: BTreeMap<String, Option<Value>>,
     /// The statements that are left alone, and whose object still exists.
     paused: BTreeSet<String>,
+    /// The keys of the offers that are held.
+    waiting: BTreeSet<String>,
+    /// Each statement with no Sid that a source may have in the policy, by its key, in each form that it may have there.
+    unnamed: Vec<(String, Value)>,
+}
+
+/// What limits the offers.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub limit: SizeLimit,
+    /// The size of the statements that no offer has.
+    pub foreign_bytes: usize,
+    /// Whether a source that withdraws leaves its Deny statements behind.
+    pub keeps_denies: bool,
 }
 
 impl Composition {
     /// Enters the contributions, oldest object first, among the sources.
-    pub fn new(contributions: Vec<Contribution>, sources: &mut Sources, now: Timestamp) -> Self {
+    pub fn new(contributions: Vec<Contribution>, bounds: Bounds, sources: &mut Sources, now: Timestamp) -> Self {
         let mut composition = Self::default();
+        for Contribution { source, paused, .. } in contributions.iter().filter(|each| !each.paused.is_empty()) {
+            if !sources.contains_key(source) {
+                claim(sources.entry(source.clone()).or_default(), paused);
+            }
+        }
         for (name, source) in sources.iter_mut() {
             let contribution = contributions.iter().find(|contribution| contribution.source == *name);
             source.orphaned = contribution.is_none().then(|| source.orphaned.unwrap_or(now));
@@ -74,13 +99,46 @@ impl Composition {
                 composition.left_alone.insert(key.clone(), content.cloned());
                 composition.paused.extend(contribution.map(|_| key.clone()));
             }
+            if contribution.is_some() {
+                composition.note_unnamed(source, &Statements::new());
+            }
         }
-        let mut clashes = clashes(&contributions, sources);
+        let mut holds = admission::holds(&contributions, sources, bounds.limit, bounds.foreign_bytes);
         for Contribution { source, offer, .. } in contributions {
-            let clash = clashes.remove(&source);
-            composition.parts.extend(offer.map(|offer| enter(source, offer, clash, sources)));
+            let Some(offer) = offer else { continue };
+            let hold = holds.remove(&source);
+            if hold.is_some() {
+                composition.waiting.extend(offer.statements.keys().cloned());
+            }
+            let part = enter(source, &offer, hold, bounds.keeps_denies, sources);
+            composition.note_unnamed(&part.known, &offer.statements);
+            composition.parts.push(part);
         }
+        composition.release_taken_over(sources);
         composition
+    }
+
+    fn note_unnamed(&mut self, source: &Source, offered: &Statements) {
+        let unproven = source.unproven.iter().flat_map(|(key, forms)| forms.iter().map(move |form| (key, form)));
+        let forms = source.good.iter().flatten().chain(unproven).chain(offered).chain(&source.remnants);
+        for (key, form) in forms.filter(|(key, form)| source.claimed.contains(*key) && form.is_object()) {
+            let entry = (key.clone(), form.clone());
+            if statement::sid(form).is_none() && !self.unnamed.contains(&entry) {
+                self.unnamed.push(entry);
+            }
+        }
+    }
+
+    /// A source has nothing to revoke where another's statement is in force, whatever trouble that other is in.
+    fn release_taken_over(&mut self, sources: &mut Sources) {
+        let in_force = self.parts.iter().flat_map(|part| {
+            part.next.keys().filter(|key| part.known.good.as_ref().is_some_and(|good| good.contains_key(*key)))
+        });
+        let in_force: BTreeSet<String> = in_force.cloned().collect();
+        for Part { source, next, known, .. } in &mut self.parts {
+            known.claimed.retain(|key| next.contains_key(key) || !in_force.contains(key));
+            sources.entry(source.clone()).or_default().claimed.clone_from(&known.claimed);
+        }
     }
 
     /// Every statement that must be there, and with `None` every one that must not.
@@ -95,11 +153,48 @@ impl Composition {
         self.parts.iter().any(|part| part.exclusive)
     }
 
-    /// Whether a statement that was read belongs to no object, and is no grant.
+    pub fn is_claimed(&self, key: &str) -> bool {
+        self.parts.iter().any(|part| part.known.claimed.contains(key))
+    }
+
+    /// Whether an item is this part's concern: its own, or evicted for its sake.
+    pub fn falls_on(&self, part: &Part, key: &str) -> bool {
+        part.known.claimed.contains(key) || part.exclusive && !self.is_claimed(key)
+    }
+
+    /// Whether a statement that was read is declared by no object, and is no grant.
     pub fn is_undeclared(&self, key: &str, statement: &Value) -> bool {
         !self.paused.contains(key)
-            && !self.parts.iter().any(|part| part.known.claimed.contains(key))
+            && !self.waiting.contains(key)
+            && !self.is_claimed(key)
             && !grants::is_grant(statement)
+    }
+
+    /// Whether a statement that was read takes room that no offer accounts for.
+    pub fn is_beside_offers(&self, key: &str) -> bool {
+        !self.is_claimed(key) && !self.waiting.contains(key)
+    }
+
+    /// Whether a statement that was read under a claimed key is somebody else's, since no offer of it was taken.
+    pub fn is_foreign(&self, key: &str, read: &Value) -> bool {
+        let differs = |forms: &Vec<Value>| !forms.iter().any(|form| principals::may_be_respelling(form, read));
+        let mut claimants = self.parts.iter().filter(|part| part.known.claimed.contains(key)).peekable();
+        claimants.peek().is_some() && claimants.all(|part| part.known.unproven.get(key).is_some_and(differs))
+    }
+
+    /// A statement with no Sid is known by its content. This puts it back under its key when AWS has respelled it.
+    pub fn recognize(&self, read: &mut Statements) {
+        for (key, written) in &self.unnamed {
+            let is_respelled = |(other, statement): &(&String, &Value)| {
+                self.is_undeclared(other, statement) && principals::may_be_respelling(written, statement)
+            };
+            if !read.contains_key(key)
+                && let Some(other) = read.iter().find(is_respelled).map(|(other, _)| other.clone())
+                && let Some(statement) = read.remove(&other)
+            {
+                read.insert(key.clone(), statement);
+            }
+        }
     }
 
     /// Whether a statement that was read repeats the Sid of a wanted one, which would hide that one for good.
@@ -107,107 +202,101 @@ impl Composition {
         statement::sid(statement).is_some_and(|sid| self.parts.iter().any(|part| part.next.contains_key(sid)))
     }
 
-    /// The parts that may be why AWS refuses the whole, newest first.
-    pub fn suspects(&self, seen: &Statements) -> Vec<&Part> {
-        let names_deleted_principal =
-            |part: &Part| part.next.keys().filter_map(|key| seen.get(key)).any(statement::names_deleted_principal);
-        let is_suspect = |part: &&Part| part.is_untried() && !part.only_revokes() || names_deleted_principal(part);
-        self.parts.iter().rev().filter(is_suspect).collect()
-    }
-
     /// The goal, with the given parts as they were when AWS last accepted them.
     pub fn without(&self, left_out: &[&Part], goal: &Statements, seen: &Statements) -> Statements {
+        let is_kept = |other: &&Part| left_out.iter().all(|part| part.source != other.source);
+        let kept: BTreeSet<&String> = self.parts.iter().filter(is_kept).flat_map(|part| part.next.keys()).collect();
         let mut policy = goal.clone();
-        for part in left_out {
-            // What AWS already has as wanted is not why it refuses, and must not be undone.
-            for key in part.known.claimed.iter().filter(|key| differ_in(key, goal, seen)) {
-                let is_shared = self.parts.iter().any(|other| {
-                    other.next.contains_key(key) && left_out.iter().all(|part| part.source != other.source)
-                });
-                let earlier = match (&part.known.good, seen.get(key)) {
-                    // AWS refuses the ARN of a deleted role, but takes back its id.
-                    (Some(good), Some(read)) if good.contains_key(key) && statement::names_deleted_principal(read) => {
-                        Some(read)
+        // Two parts may claim one key. The second round lets the one whose statement AWS has accepted overwrite the other.
+        for has_good in [false, true] {
+            for part in left_out {
+                // What AWS already has as wanted is not why it refuses, and must not be undone.
+                for key in part.known.claimed.iter().filter(|key| !kept.contains(key) && differ_in(key, goal, seen)) {
+                    if part.known.good.as_ref().is_some_and(|good| good.contains_key(key)) == has_good {
+                        match self.last_accepted(part, key, seen.get(key)) {
+                            Some(statement) => policy.insert(key.clone(), statement.clone()),
+                            None => policy.remove(key),
+                        };
                     }
-                    (Some(good), _) => good.get(key),
-                    (None, read) => read,
-                };
-                match earlier {
-                    _ if is_shared => None,
-                    Some(statement) => policy.insert(key.clone(), statement.clone()),
-                    None => policy.remove(key),
-                };
-            }
-            if part.exclusive && !part.known.exclusive {
-                policy.extend(seen.clone().into_iter().filter(|(key, statement)| self.is_undeclared(key, statement)));
+                }
+                if part.exclusive && !part.known.exclusive {
+                    let evicted = seen.iter().filter(|(key, statement)| self.is_undeclared(key, statement));
+                    policy.extend(evicted.map(|(key, statement)| (key.clone(), statement.clone())));
+                }
             }
         }
         policy
+    }
+
+    fn last_accepted<'a>(&self, part: &'a Part, key: &str, read: Option<&'a Value>) -> Option<&'a Value> {
+        let Some(all_good) = &part.known.good else { return read };
+        match (all_good.get(key), read) {
+            (_, Some(read)) if self.is_foreign(key, read) => Some(read),
+            // Where the read shows a role as its id, the ARN would be refused.
+            (Some(good), Some(read)) if principals::may_be_respelling(good, read) => Some(read),
+            (good, _) => part.known.remnants.get(key).or(good).filter(|statement| !statement.is_null()),
+        }
     }
 }
 
 /// Whether the statement under this key means something else in one policy than in the other.
 pub fn differ_in(key: &str, one: &Statements, other: &Statements) -> bool {
-    one.get(key).map(statement::canonical) != other.get(key).map(statement::canonical)
+    let (one, other) = (one.get(key), other.get(key));
+    one != other && one.map(statement::canonical) != other.map(statement::canonical)
 }
 
-/// The sets of suspects to leave out, in the order in which to try them: each one, all but each one,
-/// and all. Trying the largest policies first means that only one write succeeds.
-pub fn fallbacks<'a>(suspects: &[&'a Part]) -> impl Iterator<Item = Vec<&'a Part>> {
-    let all_but = |kept: &&Part| suspects.iter().copied().filter(|part| part.source != kept.source).collect();
-    suspects.iter().map(|part| vec![*part]).chain(suspects.iter().rev().map(all_but)).chain([suspects.to_vec()])
-}
-
-/// The sources whose offer has a Sid that another has a better right to, and why. A Sid that its
-/// holder no longer offers is free at once, so that a statement can move between objects with no gap.
-fn clashes(contributions: &[Contribution], sources: &Sources) -> BTreeMap<String, String> {
-    let is_good = |source: &str, key: &str| {
-        sources.get(source).and_then(|known| known.good.as_ref()).is_some_and(|good| good.contains_key(key))
-    };
-    let is_claimed = |source: &str, key: &str| sources.get(source).is_some_and(|known| known.claimed.contains(key));
-    let right = |age: usize, source: &str, key: &str| (is_good(source, key), is_claimed(source, key), Reverse(age));
-    let mut clashes = BTreeMap::new();
-    // A source that clashes falls back on its last good statements, which may clash with a third's offer.
-    loop {
-        let keeps = |other: &Contribution, key: &str| match &other.offer {
-            None => is_claimed(&other.source, key),
-            Some(_) if clashes.contains_key(&other.source) => is_good(&other.source, key),
-            Some(offer) => !offer.withdrawn && offer.statements.contains_key(key),
-        };
-        let clash_of = |(age, own): (usize, &Contribution)| {
-            let offer = own.offer.as_ref().filter(|offer| !offer.withdrawn && !clashes.contains_key(&own.source))?;
-            offer.statements.iter().find_map(|(key, statement)| {
-                let sid = statement::sid(statement)?;
-                let outranks = |(other_age, other): &(usize, &Contribution)| {
-                    keeps(other, key) && right(*other_age, &other.source, key) > right(age, &own.source, key)
-                };
-                let holder = &contributions.iter().enumerate().find(outranks)?.1.title;
-                let why = format!("the Sid {sid:?} belongs to {holder}, which had it first. Choose another Sid.");
-                Some((own.source.clone(), why))
-            })
-        };
-        let Some((source, why)) = contributions.iter().enumerate().find_map(clash_of) else { return clashes };
-        clashes.insert(source, why);
+/// Records what would be left of each source's statements without the principals that read as ids.
+pub fn note_remnants(sources: &mut Sources, seen: &Statements) {
+    for (key, read) in seen.iter().filter(|(_, read)| principals::unique_ids(read).next().is_some()) {
+        let remnant = principals::trim(read, |name| principals::unique_ids(read).any(|id| id == name));
+        for source in sources.values_mut().filter(|source| source.claimed.contains(key)) {
+            let unproven = source.unproven.get(key).into_iter().flatten();
+            let good = source.good.as_ref().and_then(|good| good.get(key));
+            let mut forms =
+                good.into_iter().chain(source.remnants.get(key).filter(|form| form.is_object())).chain(unproven);
+            if forms.any(|form| principals::may_be_respelling(form, read)) {
+                source.remnants.insert(key.clone(), remnant.clone().unwrap_or_default());
+            }
+        }
     }
 }
 
-fn enter(name: String, offer: Offer, clash: Option<String>, sources: &mut Sources) -> Part {
+fn claim(source: &mut Source, statements: &Statements) {
+    for (key, statement) in statements {
+        if source.claimed.insert(key.clone()) {
+            source.unproven.insert(key.clone(), Vec::new());
+        }
+        if let Some(forms) = source.unproven.get_mut(key).filter(|forms| !forms.contains(statement)) {
+            forms.insert(0, statement.clone());
+            forms.truncate(MAX_UNPROVEN);
+        }
+    }
+}
+
+fn enter(name: String, offer: &Offer, hold: Option<Hold>, keeps_denies: bool, sources: &mut Sources) -> Part {
     // After a lost status, nothing says what a withdrawing source had written.
-    let is_unclaimed = |key: &&String| {
+    let is_unclaimed = |key: &String| {
         !sources.contains_key(&name)
-            && sources.values().all(|source| source.orphaned.is_some() || !source.claimed.contains(*key))
+            && sources.values().all(|source| source.orphaned.is_some() || !source.claimed.contains(key))
     };
-    let assumed: Vec<String> = offer.statements.keys().filter(is_unclaimed).cloned().collect();
+    let assumed = offer.statements.iter().filter(|(key, _)| offer.withdrawn && is_unclaimed(key));
+    let assumed: Statements = assumed.map(|(key, statement)| (key.clone(), statement.clone())).collect();
 
     let source = sources.entry(name.clone()).or_default();
     let (next, exclusive) = if offer.withdrawn {
-        source.claimed.extend(assumed);
+        claim(source, &assumed);
+        let only_denies = |key: &String| {
+            let mut forms = source.good.iter().chain([&offer.statements]).filter_map(|all| all.get(key)).peekable();
+            forms.peek().is_some() && forms.all(|statement| statement["Effect"] == "Deny")
+        };
+        source.claimed.retain(|key| !keeps_denies || !only_denies(key));
         (Statements::new(), false)
-    } else if clash.is_some() {
+    } else if hold.is_some() {
         (source.good.clone().unwrap_or_default(), source.exclusive)
     } else {
         (offer.statements.clone(), offer.exclusive)
     };
-    source.claimed.extend(next.keys().cloned());
-    Part { source: name, offer, next, exclusive, clash, known: source.clone() }
+    claim(source, &next);
+    let (published, id) = (offer.published, offer.id.clone());
+    Part { source: name, published, id, next, exclusive, hold, known: source.clone() }
 }

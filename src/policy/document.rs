@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::{Invalid, StrictJson, statement};
+use super::{Invalid, StrictJson, principals, statement};
 use crate::api::ledger::Statements;
 
 /// How the Sid of every grant starts. No declared statement may have such a Sid.
@@ -22,6 +22,32 @@ fn check_size(size: usize, limit: usize) -> Result<(), Invalid> {
     (size <= limit).then_some(()).ok_or_else(too_large)
 }
 
+/// The most that AWS stores in one policy.
+#[derive(Clone, Copy, Debug)]
+pub struct SizeLimit {
+    pub bytes: usize,
+    /// Whether AWS measures the policy after it has turned each account id among the principals into a root ARN.
+    pub expands_accounts: bool,
+}
+
+impl SizeLimit {
+    /// The bytes that a statement adds to a policy, with its comma.
+    pub fn size_of(self, statement: &Value) -> usize {
+        let accounts =
+            principals::named(statement).filter(|name| self.expands_accounts && statement::is_account_id(name));
+        statement.to_string().len() + 1 + accounts.count() * "arn:aws:iam:::root".len()
+    }
+
+    pub fn size_of_all(self, statements: &Statements) -> usize {
+        statements.values().map(|statement| self.size_of(statement)).sum()
+    }
+
+    /// Whether statements of this size fit. The last one has no comma.
+    pub fn admits(self, size: usize) -> bool {
+        Document::default().to_json().len() + size <= self.bytes + 1
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Document {
     pub id: Option<String>,
@@ -29,6 +55,9 @@ pub struct Document {
 }
 
 impl Document {
+    /// The key of the item that holds the policy's `Id`, which a merge keeps. No statement has an empty key.
+    pub const ID: &str = "";
+
     /// Turns a spec's `policy`, an object or a string of JSON, into an object.
     pub fn decode(policy: &Value) -> Result<Value, Invalid> {
         check_size(policy.as_str().map_or(0, str::len), MAX_TEXT_BYTES)?;
@@ -104,6 +133,18 @@ impl Document {
             })
         });
         Ok(Self { id: policy["Id"].as_str().map(str::to_owned), statements: by_key(parsed.collect::<Result<_, _>>()?) })
+    }
+
+    /// The statements and the `Id` in one map, which is how the planner sees a policy.
+    pub fn into_items(self) -> Statements {
+        let mut items = self.statements;
+        items.extend(self.id.map(|id| (Self::ID.to_owned(), id.into())));
+        items
+    }
+
+    pub fn from_items(mut items: Statements) -> Self {
+        let id = items.remove(Self::ID).and_then(|id| id.as_str().map(str::to_owned));
+        Self { id, statements: items }
     }
 
     pub fn to_json(&self) -> String {

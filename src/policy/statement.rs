@@ -11,6 +11,8 @@ use crate::api::Fingerprint;
 const MEMBERS: [&str; 9] =
     ["Sid", "Effect", "Principal", "NotPrincipal", "Action", "NotAction", "Resource", "NotResource", "Condition"];
 
+pub(super) const PRINCIPALS: [&str; 2] = ["Principal", "NotPrincipal"];
+
 pub fn sid(statement: &Value) -> Option<&str> {
     statement["Sid"].as_str().filter(|sid| !sid.is_empty())
 }
@@ -75,7 +77,7 @@ fn strings(name: &str, value: &Value) -> Result<Value, Invalid> {
     Ok(set(items.iter().map(text).collect::<Result<_, _>>()?))
 }
 
-fn set(items: BTreeSet<String>) -> Value {
+pub(super) fn set(items: BTreeSet<String>) -> Value {
     match items.first() {
         Some(only) if items.len() == 1 => json!(only),
         _ => json!(items),
@@ -93,7 +95,8 @@ pub fn check(raw: &Value) -> Result<(), Invalid> {
     if raw["Sid"].is_array() {
         return Err(Invalid("Sid must be a string".into()));
     }
-    let principals = ["Principal", "NotPrincipal"].into_iter().map(|name| (name, &raw[name]["AWS"]));
+    PRINCIPALS.into_iter().try_for_each(|name| check_principal(name, &raw[name]))?;
+    let principals = PRINCIPALS.into_iter().map(|name| (name, &raw[name]["AWS"]));
     let conditions =
         members(&raw["Condition"]).flat_map(|(_, keys)| members(keys)).map(|(key, value)| (key.as_str(), value));
     let accounts = conditions
@@ -108,11 +111,27 @@ pub fn check(raw: &Value) -> Result<(), Invalid> {
     Ok(())
 }
 
-fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+/// Refuses the principals that AWS would never return as they were written.
+fn check_principal(name: &str, principal: &Value) -> Result<(), Invalid> {
+    if !principal["CanonicalUser"].is_null() {
+        return Err(Invalid(format!(
+            "AWS stores a CanonicalUser as an ARN, which Settle cannot work out. Write {name}: {{AWS: ...}} with the \
+             account's id or, for CloudFront, \"arn:aws:iam::cloudfront:user/CloudFront Origin Access Identity ID\""
+        )));
+    }
+    if *principal == json!({}) || members(principal).any(|(_, names)| *names == json!([])) {
+        return Err(Invalid(format!(
+            "{name} has an empty list, which AWS does not keep. Name a principal, or leave the statement out"
+        )));
+    }
+    Ok(())
+}
+
+pub(super) fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
     value.as_object().into_iter().flatten()
 }
 
-fn is_account_id(text: &str) -> bool {
+pub(super) fn is_account_id(text: &str) -> bool {
     text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
@@ -172,10 +191,4 @@ pub fn allows_everyone(statement: &Value) -> bool {
     statement["Effect"] == "Allow"
         && (each(&canonical(statement)["Principal"]["AWS"]).contains(&json!("*"))
             || !statement["NotPrincipal"].is_null())
-}
-
-/// Whether a principal has become a unique id, which is how AWS shows a role or user that was deleted.
-pub fn names_deleted_principal(statement: &Value) -> bool {
-    let principals = ["Principal", "NotPrincipal"].into_iter().flat_map(|name| each(&statement[name]["AWS"]));
-    principals.filter_map(Value::as_str).any(|id| id.starts_with("AROA") || id.starts_with("AIDA"))
 }

@@ -20,6 +20,7 @@ impl Request {
     pub async fn pinned_session(&self, outcome: &mut Outcome) -> Result<Arc<Session>, Problem> {
         let (was_ready, status) = (outcome.was_ready(), &mut outcome.status);
         let is_pinned = status.arn.is_some()
+            || status.ledger.published_key.is_some()
             || matches!(status.ledger.claim, Claim::Ours | Claim::Adopting)
             || status.ledger.creation != Creation::default();
         if !is_pinned {

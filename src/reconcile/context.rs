@@ -1,7 +1,12 @@
 //! What every reconcile shares: the options, the cache and the AWS sessions.
 
-use std::{collections::HashSet, sync::Arc, time::Duration};
+use std::{
+    collections::HashMap,
+    sync::{Arc, Weak},
+    time::Duration,
+};
 
+use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use crate::{
@@ -26,26 +31,48 @@ pub struct Context {
     pub options: Options,
     pub store: Arc<Store>,
     pub sessions: Sessions,
+    pub clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
     /// The resources that a reconcile is working on.
-    busy: Mutex<HashSet<String>>,
+    busy: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
+    /// By ARN, when this controller deleted a resource. Reads may still show it, to a new object of the same name too.
+    deleted: Mutex<HashMap<String, Timestamp>>,
 }
 
 impl Context {
     pub fn new(options: Options, store: Arc<Store>, sessions: Sessions) -> Self {
-        Self { options, store, sessions, busy: Mutex::default() }
+        Self {
+            options,
+            store,
+            sessions,
+            clock: Arc::new(Timestamp::now),
+            busy: Mutex::default(),
+            deleted: Mutex::default(),
+        }
     }
 
-    /// Two objects may name the same resource. They then take turns, so that it has one writer.
-    pub fn lock_resource(&self, resource: String) -> Result<ResourceLock<'_>, Halt> {
-        let is_free = self.busy.lock().insert(resource.clone());
-        is_free.then(|| ResourceLock(self, resource)).ok_or(Halt::Again)
+    pub fn note_deleted(&self, arn: String, now: Timestamp) {
+        let mut deleted = self.deleted.lock();
+        deleted.retain(|_, then| self.options.window.covers(*then, now));
+        deleted.insert(arn, now);
+    }
+
+    /// When the resource was deleted, if reads may be older than that.
+    pub fn recently_deleted(&self, arn: &str, now: Timestamp) -> Option<Timestamp> {
+        self.deleted.lock().get(arn).copied().filter(|then| self.options.window.covers(*then, now))
+    }
+
+    /// Two objects may name the same resource. They then take turns, so that it has one writer. Its owner is next in
+    /// line at once, and any other comes back later, so that no number of them can keep the owner from it.
+    pub async fn lock_resource(&self, resource: String, is_owner: bool) -> Result<ResourceLock, Halt> {
+        let lock = {
+            let mut busy = self.busy.lock();
+            busy.retain(|_, lock| lock.strong_count() > 0);
+            let lock = busy.get(&resource).and_then(Weak::upgrade).unwrap_or_default();
+            busy.insert(resource, Arc::downgrade(&lock));
+            lock
+        };
+        if is_owner { Ok(lock.lock_owned().await) } else { lock.try_lock_owned().map_err(|_| Halt::Again) }
     }
 }
 
-pub struct ResourceLock<'a>(&'a Context, String);
-
-impl Drop for ResourceLock<'_> {
-    fn drop(&mut self) {
-        self.0.busy.lock().remove(&self.1);
-    }
-}
+pub type ResourceLock = tokio::sync::OwnedMutexGuard<()>;

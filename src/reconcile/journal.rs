@@ -88,10 +88,14 @@ impl Journal {
     }
 
     async fn save_final(&mut self, halt: Option<Problem>) -> Result<(), Halt> {
+        let warnings_before = self.stored.warnings.clone();
         self.update_conditions(halt);
         self.status.ledger.settings.retain(|_, items| !items.is_empty());
         if self.status != self.baseline {
             self.save().await?;
+        }
+        for warning in self.status.warnings.iter().filter(|warning| !warnings_before.contains(warning)) {
+            self.warn("CannotWork", format!("{}: {}", warning.setting, warning.message));
         }
         let Some(ready) = self.status.condition(ConditionType::Ready) else { return Ok(()) };
         let (reason_before, stalled_before) = self.state_before;

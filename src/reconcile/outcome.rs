@@ -5,10 +5,13 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 use crate::{
-    api::{Reason, Status, ledger::SettingLedger},
+    api::{Pending, Reason, Severity, Status, Warning, ledger::SettingLedger},
     cluster::Event,
-    plan::{Halt, Problem, Reader, Retry, SettingPlan, Window, conditions},
+    plan::{Halt, PolicyHistory, Problem, Reader, Retry, SettingPlan, Window, conditions},
 };
+
+/// Bounds the status of an object with hundreds of rules or statements.
+const MAX_WARNINGS: usize = 20;
 
 /// The generation, the latest milestone, and the number of confirmed items.
 pub(super) type Progress = (i64, Option<Timestamp>, usize);
@@ -27,6 +30,9 @@ pub struct RetryState {
     pub(super) paced_until: Option<Timestamp>,
     /// When AWS showed no resource, if its creation has waited for another object ever since.
     pub missing: Option<Timestamp>,
+    /// When AWS accepted the call that deletes the resource.
+    pub deleted: Option<Timestamp>,
+    pub policy: PolicyHistory,
 }
 
 /// A working status that could not be stored, or that has notes on open writes, which are never stored.
@@ -46,6 +52,9 @@ pub struct Outcome {
     /// The keys that data is about to be put under, each with its bucket. They join the ledger with the
     /// final status, since only that shows whether the object waits for them.
     pub(super) encrypts: BTreeSet<(String, String)>,
+    /// The sources whose verdicts this reconcile has given or renewed.
+    pub answered: BTreeSet<String>,
+    warnings: Vec<Warning>,
     pub(super) generation: i64,
     pub(super) began: Timestamp,
     pub(super) problems: Vec<Problem>,
@@ -55,6 +64,8 @@ pub struct Outcome {
     clock: Box<dyn Fn() -> Timestamp + Send + Sync>,
     publish: Box<dyn Fn(Event) + Send + Sync>,
     was_ready: bool,
+    /// Whether the stored status was about this spec when the reconcile began.
+    was_current: bool,
 }
 
 impl Outcome {
@@ -83,6 +94,8 @@ impl Outcome {
             reader: Reader::Status,
             retry_state,
             encrypts: BTreeSet::new(),
+            answered: BTreeSet::new(),
+            warnings: Vec::new(),
             generation,
             began: now,
             problems: Vec::new(),
@@ -91,6 +104,7 @@ impl Outcome {
             clock: Box::new(clock),
             publish: Box::new(publish),
             was_ready: stored.is_ready_at(generation),
+            was_current: stored.observed_generation == generation,
         }
     }
 
@@ -101,6 +115,22 @@ impl Outcome {
     /// Whether the object was Ready, with this spec, when the reconcile began.
     pub fn was_ready(&self) -> bool {
         self.was_ready
+    }
+
+    pub fn generation(&self) -> i64 {
+        self.generation
+    }
+
+    /// Notes something for `status.warnings`.
+    pub fn add_warning(&mut self, setting: &str, message: String) {
+        let warning = Warning { setting: setting.to_owned(), message };
+        if !self.warnings.contains(&warning) && self.warnings.len() < MAX_WARNINGS {
+            self.warnings.push(warning);
+        }
+    }
+
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
     }
 
     pub fn ledger_of(&mut self, setting: &str) -> &mut SettingLedger {
@@ -171,12 +201,14 @@ impl Outcome {
             Halt::Again => Problem::new("name", Reason::Applying, "another object names the same resource."),
         }));
         self.status.ledger.encrypts.append(&mut self.encrypts);
+        self.status.warnings = std::mem::take(&mut self.warnings);
         self.set_pending(&self.problems.clone());
         self.status
     }
 
     /// Puts the problems in the status, apart from those that are likely to be gone by the next reconcile.
     pub(super) fn update_conditions(&mut self, halt: Option<Problem>) {
+        self.update_warnings(halt.is_some());
         match halt {
             Some(problem) if problem.is_flicker && self.status.arn.is_some() && self.is_new_and_pending() => {
                 self.problems = self.reported();
@@ -210,6 +242,33 @@ impl Outcome {
         }
         self.set_pending(&problems);
         self.problems = problems;
+        self.suspend_verdicts();
+    }
+
+    /// A warning stays while the reconcile has not come to its setting, so that an outage does not raise it anew.
+    fn update_warnings(&mut self, is_halted: bool) {
+        let is_unchecked = |warning: &Warning| {
+            let has_failed = |problem: &Problem| problem.setting == warning.setting && problem.is_recheck;
+            self.was_current && (is_halted || self.problems.iter().any(has_failed))
+        };
+        let is_replaced = |old: &Warning| self.warnings.iter().any(|new| new.setting == old.setting);
+        self.status.warnings.retain(|warning| is_unchecked(warning) && !is_replaced(warning));
+        self.status.warnings.append(&mut self.warnings);
+        self.status.warnings.sort_by(|one, other| one.setting.cmp(&other.setting));
+    }
+
+    /// Other objects are Ready only while this one can confirm their statements. A cause that may pass has W to do so.
+    fn suspend_verdicts(&mut self) {
+        let has_lasted = |(problem, pending): &(&Problem, &Pending)| {
+            let may_pass = pending.reason.severity() == Severity::Passing;
+            !may_pass || problem.is_recheck || !self.window.covers(pending.since, self.now())
+        };
+        let Some((_, cause)) = self.problems.iter().zip(&self.status.pending).rfind(has_lasted) else { return };
+        let message = format!("cannot check its policy. It is {}: {}", cause.reason, cause.message);
+        let unanswered = self.status.ledger.sources.iter_mut().filter(|(name, _)| !self.answered.contains(*name));
+        for verdict in unanswered.filter_map(|(_, source)| source.verdict.as_mut()) {
+            (verdict.reason, verdict.message, verdict.since) = (Reason::WaitingForReference, message.clone(), None);
+        }
     }
 
     fn is_new_and_pending(&self) -> bool {

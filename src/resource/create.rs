@@ -21,7 +21,8 @@ pub(super) async fn create<R: Resource>(
 ) -> Result<Arc<Live<R>>, Halt> {
     let noun = R::NOUN;
     check_allowed(journal, noun, &request.common)?;
-    if journal.status.ledger.claim == Claim::Ours {
+    let was_deleted_by_us = |arn: &String| request.context.recently_deleted(arn, journal.now()).is_some();
+    if journal.status.ledger.claim == Claim::Ours && !journal.status.arn.as_ref().is_some_and(was_deleted_by_us) {
         journal.warn("Vanished", format!("the {noun} was deleted outside Settle; creating it again."));
     }
     ownership::note_absent(&mut journal.status);

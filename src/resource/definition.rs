@@ -1,12 +1,12 @@
 //! What a kind supplies for its resource.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
 use serde::de::DeserializeOwned;
 
 use crate::{
-    api::{Status, Tags},
+    api::{Reason, Status, Tags, ledger::Limitation},
     aws::AwsError,
     plan::{Halt, Problem, Refusals},
     reconcile::{Journal, Outcome, Permissions, Request},
@@ -24,6 +24,8 @@ pub trait Resource: Sized + Send + Sync + 'static {
     const NOUN: &'static str;
     /// Its settings but for the tags, in the order in which they are written unless one needs a later one.
     const SETTINGS: &'static [Registration<Live<Self>>];
+    /// Whether AWS stops showing it once it is deleted.
+    const VANISHES: bool = true;
     /// The IAM actions that it needs besides those of its settings.
     const PERMISSIONS: &'static [Permissions];
     /// The settings that must be confirmed before its tags are written.
@@ -34,7 +36,7 @@ pub trait Resource: Sized + Send + Sync + 'static {
     /// Works out the resource's account, region and name, and pins them in the status.
     async fn resolve(spec: Self::Spec, request: &Request, outcome: &mut Outcome) -> Result<Self, Problem>;
 
-    /// The same for any two objects that name the same resource.
+    /// The same for any two objects that could write to the same resource.
     fn unique_name(&self, status: &Status) -> String;
 
     async fn find(self: &Arc<Self>, outcome: &mut Outcome) -> Result<Lookup<Self>, Halt>;
@@ -57,6 +59,21 @@ pub trait Resource: Sized + Send + Sync + 'static {
 
     /// What the spec fixes at creation, and the resource that was found does not have.
     fn mismatches(_live: &Live<Self>) -> Vec<Problem> {
+        Vec::new()
+    }
+
+    /// What the objects that use the resource must know of it.
+    fn limitations(_live: &Live<Self>) -> BTreeSet<Limitation> {
+        BTreeSet::new()
+    }
+
+    /// What literals may call it, besides its ARN and the end of that.
+    fn is_also_named(_live: &Live<Self>, _literal: &str) -> bool {
+        false
+    }
+
+    /// The settings that are still kept while its deletion is held for this reason.
+    fn while_held(_reason: Reason) -> Vec<Registration<Live<Self>>> {
         Vec::new()
     }
 

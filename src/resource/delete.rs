@@ -1,14 +1,17 @@
 //! Deletes a resource under `deletionPolicy: Delete`.
 
-use super::{Resource, ownership, steps};
+use std::sync::Arc;
+
+use super::{Live, Resource, ownership, steps, usage};
 use crate::{
     api::{
-        Purpose, Reason, Severity, Status,
+        Reason, Severity, Status,
         ledger::{Claim, Creation, Ledger},
     },
     aws::Advice,
     plan::{Halt, Problem},
     reconcile::{Journal, Outcome, Request},
+    setting,
 };
 
 /// Ends every message about a deletion that is not done.
@@ -38,39 +41,66 @@ async fn find_and_delete<R: Resource>(request: &Request, journal: &mut Journal) 
         lookup => lookup?.found(),
     };
     let (now, window, creation) = (journal.now(), journal.window, journal.status.ledger.creation.clone());
+    // The call is not repeated on a read that may be stale, since the name may be somebody else's by now.
+    let is_deleted = journal.retry_state.deleted.is_some_and(|deleted| window.covers(deleted, now));
+    if is_deleted && found.is_some() {
+        return Err(still_shown(R::NOUN));
+    }
     // Deleting first would let a call that is still under way create the resource again.
     let may_yet_land = creation.unclear.is_some_and(|sent| now < sent + window.tenth());
-    if may_yet_land || found.is_none() && (creation.is_unclear(now, window) || creation.is_recent(now, window)) {
+    let may_yet_show = found.is_none() && (creation.is_unclear(now, window) || creation.is_recent(now, window));
+    if !is_deleted && (may_yet_land || may_yet_show) {
         let message = "waiting for an unfinished creation to show, so that nothing is left behind.";
         return Err(Problem::new(R::NOUN, Reason::Deleting, message).into());
     }
-
     if let Some(live) = found {
         live.tags.clone().map_err(R::halt)?;
         if ownership::is_ours(&live, request, journal)? {
             ownership::own(&mut journal.status);
             ownership::check_suspend_tag(journal, R::NOUN)?;
-            check_unused(request, R::NOUN)?;
-            R::delete(&live, journal).await?;
+            delete_unless_held(&live, request, journal).await?;
             journal.inform("Deleted", format!("deleted {}.", live.arn));
+            request.context.note_deleted(live.arn.clone(), journal.now());
+            if R::VANISHES {
+                journal.retry_state.deleted = Some(journal.now());
+                if resource.find(journal).await?.found().is_some() {
+                    return Err(still_shown(R::NOUN));
+                }
+            }
         } else {
             ownership::disown(&mut journal.status);
         }
+    } else if let Some(arn) = journal.status.arn.clone() {
+        // A call whose answer was lost may have deleted it.
+        request.context.note_deleted(arn, now);
     }
     ownership::note_absent(&mut journal.status);
     journal.status.ledger.creation = Creation::default();
     Ok(())
 }
 
-/// A reference holds the deletion, unless its own object is being deleted too.
-fn check_unused(request: &Request, noun: &str) -> Result<(), Problem> {
-    for user in request.users() {
-        if user.deleted.is_none() && user.purposes(&request.object.key).any(Purpose::holds_deletion) {
-            let problem = Problem::new(noun, Reason::InUse, format!("{} refers to it.", user.key));
-            return Err(problem.advise(Advice::outside("Delete that object, or point it elsewhere.")));
+fn still_shown(noun: &str) -> Halt {
+    Problem::new(noun, Reason::Deleting, "it is deleted, but AWS still shows it.").advise(Advice::WAIT).into()
+}
+
+async fn delete_unless_held<R: Resource>(
+    live: &Arc<Live<R>>,
+    request: &Request,
+    journal: &mut Journal,
+) -> Result<(), Halt> {
+    usage::note_indirect_encryption(live, request, &mut journal.status);
+    let result = match usage::check_references(request, R::NOUN) {
+        Ok(()) => R::delete(live, journal).await,
+        Err(problem) => Err(problem.into()),
+    };
+    if let Err(Halt::Problem(problem)) = &result {
+        let mut settings = Vec::new();
+        for registration in R::while_held(problem.reason) {
+            settings.push((registration.build)(live.clone(), journal).await);
         }
+        setting::apply(&settings, &live.reads, journal).await?;
     }
-    Ok(())
+    result
 }
 
 /// Stores the status ahead of a call that deletes, which proves that the spec still says `Delete`.

@@ -10,6 +10,7 @@ mod preview;
 mod reconcile;
 mod steps;
 mod tags;
+pub mod usage;
 
 pub use definition::{Live, Lookup, Resource, TagChange};
 pub use managed::Managed;

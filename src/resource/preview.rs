@@ -63,10 +63,12 @@ pub async fn observe<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcom
     }
     setting::observe(settings, &tags::reads(live), outcome).await;
 
-    // Other objects still learn how their statements compare.
+    // Other objects still learn how their statements compare, and what is in their way.
     for (name, source) in std::mem::take(&mut outcome.status.ledger.sources) {
         ledger.sources.entry(name).or_default().verdict = source.verdict;
     }
+    (ledger.limitations, ledger.obstacles) =
+        (outcome.status.ledger.limitations.clone(), outcome.status.ledger.obstacles.clone());
     ledger.sources.retain(|_, source| *source != Source::default());
     outcome.status.ledger = ledger;
 }

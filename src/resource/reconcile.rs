@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Live, Resource, create, ownership, preview, steps, tags};
+use super::{Live, Resource, create, ownership, preview, steps, tags, usage};
 use crate::{
     api::{Reason, ledger::Claim},
     plan::Halt,
@@ -27,11 +27,15 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
     let Some(reads) = write_prerequisites(&live, claim, request, journal).await? else { return Ok(()) };
     R::commit(&live, journal).await?;
     journal.status.arn = Some(live.arn.clone());
+    usage::note_indirect_encryption(&live, request, &mut journal.status);
 
     // Read its settings.
     let mut settings = steps::settings(&live, journal).await;
     tags::add_to(&mut settings, &live, claim, request);
-    let reading = setting::read(&settings, &reads, journal).await;
+    let mut reading = setting::read(&settings, &reads, journal).await;
+    if let Some(deleted) = request.context.recently_deleted(&live.arn, journal.now()) {
+        reading.distrust(deleted);
+    }
 
     // Plan the writes, record them in the stored ledger, and make them.
     let plan = reading.plan(journal);
@@ -83,7 +87,7 @@ async fn write_prerequisites<R: Resource>(
     }
     for (setting, intent) in first {
         let name = setting.name();
-        setting::apply((setting, intent), &reads, journal).await?;
+        setting::apply(&[(setting, intent)], &reads, journal).await?;
         if journal.has_problems() {
             return Ok(None);
         }

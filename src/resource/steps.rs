@@ -4,20 +4,25 @@ use std::sync::Arc;
 
 use super::{Live, Lookup, Resource};
 use crate::{
+    api::ledger::Claim,
     plan::Halt,
     reconcile::{Outcome, Request, ResourceLock},
     setting::DeclaredSetting,
 };
 
-/// The object's resource, locked against other objects that name it.
-pub async fn resolve<'a, R: Resource>(
+/// The object's resource, locked against other objects that name it unless this one only observes.
+pub async fn resolve<R: Resource>(
     spec: R::Spec,
-    request: &'a Request,
+    request: &Request,
     outcome: &mut Outcome,
-) -> Result<(Arc<R>, ResourceLock<'a>), Halt> {
-    let resource = R::resolve(spec, request, outcome).await?;
-    let lock = request.context.lock_resource(resource.unique_name(&outcome.status))?;
-    Ok((Arc::new(resource), lock))
+) -> Result<(Arc<R>, Option<ResourceLock>), Halt> {
+    let resource = Arc::new(R::resolve(spec, request, outcome).await?);
+    if request.common.observe_only {
+        return Ok((resource, None));
+    }
+    let is_owner = matches!(outcome.status.ledger.claim, Claim::Ours | Claim::Adopting);
+    let lock = request.context.lock_resource(resource.unique_name(&outcome.status), is_owner).await?;
+    Ok((resource, Some(lock)))
 }
 
 /// If the object was Ready, a failed lookup counts only as a failed drift check.
@@ -29,6 +34,7 @@ pub async fn find<R: Resource>(resource: &Arc<R>, outcome: &mut Outcome) -> Resu
 /// The kind's settings, with their references resolved.
 pub async fn settings<R: Resource>(live: &Arc<Live<R>>, outcome: &mut Outcome) -> Vec<DeclaredSetting> {
     R::mismatches(live).into_iter().for_each(|problem| outcome.report(problem));
+    outcome.status.ledger.limitations = R::limitations(live);
     let mut settings = Vec::new();
     for registration in R::SETTINGS {
         settings.push((registration.build)(live.clone(), outcome).await);

@@ -59,7 +59,7 @@ impl<R: Resource> ErasedSetting for TagSetting<R> {
         Ok(items(&self.0.read_tags(&self.0.id).await?))
     }
 
-    async fn write(&self, change: &Change, journal: &Journal) -> Result<Refusals, AwsError> {
+    async fn write(&self, change: &Change, journal: &mut Journal) -> Result<Refusals, AwsError> {
         let tag = |(key, value): (&String, &Value)| (key.clone(), value.as_str().unwrap_or_default().to_owned());
         let all: Tags = change.goal.iter().map(tag).collect();
         let set = all.clone().into_iter().filter(|(key, _)| change.due.contains(key)).collect();

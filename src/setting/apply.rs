@@ -11,10 +11,9 @@ use crate::{
 /// A plan whose writes are in the stored ledger. Only such a plan can be written.
 pub struct RecordedPlan<'a>(Plan<'a>);
 
-/// Takes one setting through every step, ahead of the others.
-pub async fn apply(setting: DeclaredSetting, reads: &Prefetched, journal: &mut Journal) -> Result<(), Halt> {
-    let settings = [setting];
-    let plan = read(&settings, reads, journal).await.plan(journal);
+/// Takes some settings through every step, apart from the others.
+pub async fn apply(settings: &[DeclaredSetting], reads: &Prefetched, journal: &mut Journal) -> Result<(), Halt> {
+    let plan = read(settings, reads, journal).await.plan(journal);
     let recorded = plan.record(journal).await?;
     recorded.write(journal).await.report(journal);
     Ok(())
@@ -47,7 +46,8 @@ impl<'a> RecordedPlan<'a> {
             let (setting, mut plan) = waiting.remove(next);
             let name = setting.name();
             if let Some(need) = setting.needs().iter().find(|need| unconfirmed.contains(need)) {
-                plan.hold(&Problem::new(name, Reason::Applying, format!("it is written once {need} is confirmed.")));
+                let waiting = Problem::new(name, Reason::Applying, format!("it is written once {need} is confirmed."));
+                plan.hold(&waiting, |key| setting.waits(key));
             }
             if !plan.drift.is_empty() {
                 METRICS.drift_repairs.with_label_values(&[name]).inc();

@@ -19,7 +19,7 @@ pub type DeclaredSetting = (Box<dyn ErasedSetting>, Intent);
 pub trait ErasedSetting: Plannable {
     async fn read(&self) -> Result<Items, AwsError>;
 
-    async fn write(&self, change: &Change, journal: &Journal) -> Result<Refusals, AwsError>;
+    async fn write(&self, change: &Change, journal: &mut Journal) -> Result<Refusals, AwsError>;
 
     /// Whether the setting is moved to the end of its kind's list, given what is declared.
     fn goes_last(&self) -> bool {

@@ -85,7 +85,7 @@ impl<S: KeyedSetting> ErasedSetting for Keyed<S> {
         Ok(by_id::<S>(all_pages(|token| S::page(&self.0, token)).await?))
     }
 
-    async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
+    async fn write(&self, change: &Change, _: &mut Journal) -> Result<Refusals, AwsError> {
         let mut refusals = Refusals::new();
         for id in &change.due {
             let result = match change.goal.get(id) {

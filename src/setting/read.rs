@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use futures::future::join_all;
+use jiff::Timestamp;
 
 use super::{DeclaredSetting, ErasedSetting};
 use crate::{
@@ -90,6 +91,11 @@ impl<'a> Reading<'a> {
         let (was_ready, now, window) = (outcome.was_ready(), outcome.now(), outcome.window);
         let plan_one = |(setting, desired, seen)| (setting, plan(desired, seen, was_ready, now, window));
         Plan { settings: self.settings.into_iter().map(plan_one).collect(), held: self.held }
+    }
+
+    /// The reads may be of a resource that was deleted then, so only a write can confirm a value.
+    pub fn distrust(&mut self, deleted: Timestamp) {
+        self.settings.iter_mut().for_each(|(_, desired, _)| desired.distrust(deleted));
     }
 
     fn is_any_due(&self, names: &[&str], outcome: &Outcome) -> bool {

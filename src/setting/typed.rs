@@ -172,7 +172,7 @@ impl<S: Setting> ErasedSetting for Typed<S> {
         S::read(&self.0).await.map(S::items)
     }
 
-    async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
+    async fn write(&self, change: &Change, _: &mut Journal) -> Result<Refusals, AwsError> {
         let mut goal = change.goal.clone();
         goal.retain(|member, _| S::sends(member, &change.due));
         S::write(&self.0, from_json(Self::join(goal))?).await.map(|()| Refusals::new())

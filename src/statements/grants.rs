@@ -22,6 +22,16 @@ pub struct Need {
     pub target: Option<Referent>,
 }
 
+/// The trail or bucket whose logs are delivered.
+#[derive(Clone, Copy)]
+pub struct Grantee<'a> {
+    pub arn: &'a str,
+    /// The setting that its warnings are about.
+    pub setting: &'a str,
+    /// Whether Settle writes its grants.
+    pub grants_access: bool,
+}
+
 /// As JSON, without the reserved start of their Sids, so that a BucketPolicy or KmsKey can declare them.
 fn to_paste(statements: &Statements) -> String {
     let renamed = statements.iter().map(|(sid, statement)| {
@@ -39,7 +49,7 @@ pub fn keep_grants(
     request: &Request,
     needs: Vec<Need>,
     in_use: &[(String, Statements)],
-    grants_access: bool,
+    user: Grantee,
 ) -> Result<(), Problem> {
     let (now, window) = (outcome.now(), outcome.window);
     let is_kept = |arn: &str, key: &str| {
@@ -50,7 +60,12 @@ pub fn keep_grants(
     let mut awaited = Vec::new();
     outcome.status.required_statements.clear();
     for need in &needs {
-        let Some(target) = need.target.as_ref().filter(|target| grants_access && !target.object.common().observe_only)
+        let obstacles = need.target.iter().flat_map(|target| &target.status.ledger.obstacles);
+        for obstacle in obstacles.filter(|obstacle| obstacle.concerns(user.arn)) {
+            outcome.add_warning(user.setting, obstacle.describe(&need.arn));
+        }
+        let Some(target) =
+            need.target.as_ref().filter(|target| user.grants_access && !target.object.common().observe_only)
         else {
             let statements = to_paste(&need.statements);
             outcome.status.required_statements.push(RequiredStatements { resource: need.arn.clone(), statements });

@@ -4,5 +4,12 @@ pub mod expand;
 pub mod grants;
 pub mod offers;
 mod setting;
+mod store;
+mod write;
 
-pub use setting::{OWN_POLICY, Policy, PolicyStore};
+pub use setting::Policy;
+pub use store::PolicyStore;
+
+pub const SETTING: &str = "policy";
+/// The source that stands for the policy in the object's own spec.
+pub const OWN_POLICY: &str = "spec";

@@ -10,7 +10,7 @@ use crate::{
     },
     cluster::Object,
     plan::{Problem, Retry},
-    policy::compose::Contribution,
+    policy::{Contribution, SID_PREFIX},
     reconcile::{Outcome, Referent, Request},
 };
 
@@ -19,11 +19,13 @@ pub struct Contributions {
     pub list: Vec<Contribution>,
     /// Some object has yet to publish its statements.
     pub is_incomplete: bool,
+    /// The object that has the policy is being deleted.
+    pub is_deleted: bool,
 }
 
 /// The offers to the object at hand, whose resource has this ARN. A user of any kind or scope may make one.
 pub fn gather(request: &Request, arn: &str) -> Contributions {
-    let mut contributions = Contributions::default();
+    let mut contributions = Contributions { is_deleted: request.object.deleted.is_some(), ..Contributions::default() };
     for user in request.users() {
         // The user's grants now belong to whoever was given its resource.
         if user.reason() == Some(Reason::NotOwned) {
@@ -34,7 +36,11 @@ pub fn gather(request: &Request, arn: &str) -> Contributions {
         let is_expected = user.purposes(&request.object.key).any(|purpose| purpose == Purpose::Statements);
         contributions.is_incomplete |= is_expected && offer.is_none() && user.reason() != Some(Reason::InvalidSpec);
         let (source, title) = (user.source_name(), format!("{} {}", user.key.kind, user.key.name));
-        contributions.list.push(Contribution { source, title, offer: offer.filter(|_| !user.common().suspend) });
+        let named = Contribution { source, title, ..Contribution::default() };
+        contributions.list.push(match offer {
+            Some(offer) if user.common().suspend => Contribution { paused: offer.statements, ..named },
+            offer => Contribution { offer, ..named },
+        });
     }
     contributions
 }
@@ -83,13 +89,23 @@ pub fn publish(outcome: &mut Outcome, mut offer: Offer) -> Offer {
 pub fn verdict(target: &Status, source: &str, offer: &Offer, setting: &str) -> Result<(), Problem> {
     let verdict = target.ledger.sources.get(source).and_then(|source| source.verdict.as_ref());
     let Some(verdict) = verdict.filter(|verdict| verdict.offer == offer.published) else {
-        let obstacle = target.stalled().or(target.reason().filter(|reason| *reason == Reason::Suspended));
-        let obstacle = obstacle.map_or_else(String::new, |reason| format!(", but that object is {reason}"));
-        let message = format!("waiting for {} {:?} to update its policy{obstacle}.", offer.kind, offer.name);
+        let denial = target.pending.iter().find(|pending| pending.reason == Reason::AccessDenied);
+        let obstacle =
+            match (denial, target.stalled().or(target.reason().filter(|reason| *reason == Reason::Suspended))) {
+                // The denial may be a lockout, whose message has the way back.
+                (Some(denial), _) => format!(", but that object is {}: {}", denial.reason, denial.message),
+                (None, Some(reason)) => format!(", but that object is {reason}."),
+                (None, None) => ".".to_owned(),
+            };
+        let message = format!("waiting for {} {:?} to update its policy{obstacle}", offer.kind, offer.name);
         return Err(Problem::new(setting, Reason::WaitingForReference, message));
     };
     match verdict.reason {
         Reason::Settled => Ok(()),
+        Reason::WaitingForReference => {
+            let message = format!("waiting for {} {:?}, which {}", offer.kind, offer.name, verdict.message);
+            Err(Problem::new(setting, Reason::WaitingForReference, message))
+        }
         reason => Err(Problem {
             since: verdict.since,
             retry: Retry::ByAnother,
@@ -121,14 +137,17 @@ pub fn withdraw(outcome: &mut Outcome, request: &Request, offer: &Offer, setting
     Ok(())
 }
 
-/// An object that is being deleted strips nothing from its policy. It only notes which grants have
-/// ended, so that it does not take them for those of a trail that was retained.
+/// An object that is being deleted strips nothing from its policy first. It only notes which grants have
+/// ended, so that it does not take them for those of a trail that was retained. Other statements are
+/// withdrawn once the resource is gone, or once its deletion turns out to be held.
 pub fn note_withdrawals(request: &Request, outcome: &mut Outcome) {
     let offers = gather(request, outcome.status.arn.as_deref().unwrap_or_default()).list;
     for Contribution { source, offer, .. } in offers {
-        let Some(offer) = offer.filter(|offer| offer.withdrawn) else { continue };
+        let is_grants = |offer: &Offer| offer.statements.keys().all(|key| key.starts_with(SID_PREFIX));
+        let Some(offer) = offer.filter(|offer| offer.withdrawn && is_grants(offer)) else { continue };
         let verdict = Verdict { offer: offer.published, reason: Reason::Settled, message: String::new(), since: None };
-        outcome.status.ledger.sources.entry(source).or_default().verdict = Some(verdict);
+        outcome.status.ledger.sources.entry(source.clone()).or_default().verdict = Some(verdict);
+        outcome.answered.insert(source);
         outcome.status.ledger.ended_grants.extend(offer.statements.into_keys());
     }
 }

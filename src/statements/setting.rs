@@ -5,53 +5,34 @@ use std::{collections::BTreeMap, sync::Arc};
 use async_trait::async_trait;
 use serde_json::Value;
 
-use super::offers::{Contributions, report_undeclared};
+use super::{
+    OWN_POLICY, PolicyStore, SETTING,
+    offers::{Contributions, report_undeclared},
+    write::{Writer, does_not_fit},
+};
 use crate::{
     api::{
         Reason,
-        ledger::{Statements, Verdict},
+        ledger::{Source, Verdict},
     },
-    aws::{AwsError, ErrorKind},
+    aws::{Advice, AwsError, ErrorKind},
     plan::{Change, Intent, Items, Label, Plannable, Problem, Refusals, SettingPlan, Want},
     policy::{
-        Document,
-        compose::{self, Composition, Part},
-        grants, statement,
+        Contribution, Document, Hold,
+        compose::{self, Bounds, Composition, Part},
+        delivery, grants, statement,
     },
     reconcile::{Imported, Journal, Outcome, Permissions},
     setting::{Build, ErasedSetting},
 };
 
-/// The source that stands for the policy in the object's own spec.
-pub const OWN_POLICY: &str = "spec";
-
-/// The key of the item that holds the policy's `Id`, which a merge keeps. No statement has an empty key.
-const ID: &str = "";
-
-/// What differs between the policies of two kinds.
-pub trait PolicyStore: Send + Sync + 'static {
-    type Live: Send + Sync;
-
-    const PERMISSIONS: Permissions;
-    /// Whether statements that nobody declares are worth reporting. A key's default policy is not.
-    const REPORTS_UNDECLARED: bool;
-
-    fn contributions(live: &Self::Live, outcome: &mut Outcome) -> impl Future<Output = Contributions> + Send;
-
-    /// The settings that must be confirmed first, given whether a new statement may make the policy public.
-    fn needs(live: &Self::Live, may_go_public: bool) -> &'static [&'static str];
-
-    fn get(live: &Self::Live) -> impl Future<Output = Result<Option<String>, AwsError>> + Send;
-
-    /// `None` removes the policy.
-    fn put(live: &Self::Live, policy: Option<String>) -> impl Future<Output = Result<(), AwsError>> + Send;
-}
-
 pub struct Policy<S: PolicyStore> {
     live: Arc<S::Live>,
     composition: Composition,
-    /// Some object has yet to publish its statements, which would look undeclared.
+    /// Some object's statements are not known yet, and would look undeclared.
     is_incomplete: bool,
+    /// The object that has the policy is being deleted.
+    is_deleted: bool,
 }
 
 impl<S: PolicyStore> Build for Policy<S> {
@@ -60,55 +41,146 @@ impl<S: PolicyStore> Build for Policy<S> {
     const PERMISSIONS: Permissions = S::PERMISSIONS;
 
     async fn build(live: Arc<S::Live>, outcome: &mut Outcome) -> (Self, Intent) {
-        let (Contributions { list, is_incomplete }, now) = (S::contributions(&live, outcome).await, outcome.now());
-        let composition = Composition::new(list, &mut outcome.status.ledger.sources, now);
+        let Contributions { mut list, mut is_incomplete, is_deleted } = S::contributions(&live, outcome).await;
+        is_incomplete |= defer_newcomers(&mut list, outcome);
+
+        let (generation, now, history) = (outcome.generation(), outcome.now(), &mut outcome.retry_state.policy);
+        let published =
+            |source: &str| list.iter().find(|each| each.source == source)?.offer.as_ref().map(|offer| offer.published);
+        history.update(generation, |source, offer| published(source) == Some(offer));
+        list.iter_mut().for_each(|each| each.is_refused = history.refusal(&each.source).is_some());
+
+        // What is left of a resource whose deletion is held keeps its protection.
+        let bounds = Bounds { limit: S::LIMIT, foreign_bytes: history.foreign_bytes, keeps_denies: is_deleted };
+        let composition = Composition::new(list, bounds, &mut outcome.status.ledger.sources, now);
         let left = composition.left_alone.iter().map(|(key, content)| (key.clone(), Want::Leave(content.clone())));
         let want = |(key, statement): (String, Option<Value>)| (key, statement.map_or(Want::Removed, Want::Value));
         let wants: BTreeMap<_, _> = left.chain(composition.wanted().into_iter().map(want)).collect();
         let is_declared = !wants.is_empty() || !composition.parts.is_empty();
-        (
-            Self { live, composition, is_incomplete },
-            if is_declared { Intent::Declared(wants) } else { Intent::Undeclared },
-        )
+        if !is_declared {
+            outcome.status.ledger.obstacles.clear();
+        }
+        let intent = if is_declared { Intent::Declared(wants) } else { Intent::Undeclared };
+        (Self { live, composition, is_incomplete, is_deleted }, intent)
     }
+}
+
+/// While new sources keep arriving, they go in in batches. Edits and revocations never wait. Returns whether any waits.
+fn defer_newcomers(list: &mut Vec<Contribution>, outcome: &mut Outcome) -> bool {
+    let (now, sources) = (outcome.now(), &outcome.status.ledger.sources);
+    let is_new = |Contribution { source, offer, .. }: &Contribution| {
+        !sources.contains_key(source) && offer.as_ref().is_some_and(|offer| !offer.withdrawn)
+    };
+    if !list.iter().any(is_new) {
+        return false;
+    }
+    let Some(next_batch) = outcome.retry_state.policy.next_batch(now) else {
+        outcome.retry_state.policy.note_batch(now);
+        return false;
+    };
+    list.retain(|contribution| !is_new(contribution));
+    outcome.requeue_at(next_batch);
+    true
+}
+
+/// Records which of the part's statements AWS has accepted, and forgets those that have read back as gone.
+fn note_taken(source: &mut Source, part: &Part, plan: &SettingPlan<'_>) {
+    if part.known.claimed.iter().all(|key| plan.is_accepted(key)) {
+        (source.good, source.exclusive) = (Some(part.next.clone()), part.exclusive);
+    }
+    source.claimed.retain(|key| part.next.contains_key(key) || !plan.is_confirmed(key));
+    let is_taken = |key: &String| part.next.contains_key(key) && plan.is_accepted(key);
+    source.unproven.retain(|key, _| source.claimed.contains(key) && !is_taken(key));
+    source.remnants.retain(|key, _| source.claimed.contains(key));
 }
 
 impl<S: PolicyStore> Policy<S> {
-    async fn put(&self, statements: Statements, read_id: Option<&str>) -> Result<(), AwsError> {
-        let declared_id = self.composition.parts.iter().find_map(|part| part.offer.id.clone());
-        let document = Document { id: declared_id.or(read_id.map(str::to_owned)), statements };
-        S::put(&self.live, (!document.statements.is_empty()).then(|| document.to_json())).await
-    }
-
-    /// Whether an item is this part's concern: its own, or evicted for its sake.
-    fn falls_on(&self, part: &Part, key: &str) -> bool {
-        part.known.claimed.contains(key)
-            || part.exclusive && !self.composition.parts.iter().any(|other| other.known.claimed.contains(key))
-    }
-
     fn problem_of(&self, part: &Part, plan: &SettingPlan<'_>) -> Option<Problem> {
-        let clash = part.clash.as_ref().map(|clash| Problem::new(self.name(), Reason::NameTaken, clash));
+        let held = part.hold.as_ref().map(|hold| match hold {
+            Hold::SidTaken { sid, holder } => {
+                let message = format!("the Sid {sid:?} belongs to {holder}, which had it first. Choose another Sid.");
+                Problem::new(SETTING, Reason::NameTaken, message)
+            }
+            Hold::SidInRemoval { sid, holder } => {
+                let message = format!("it is tried again once the statement {sid:?} of {holder} is removed.");
+                Problem::new(SETTING, Reason::Applying, message).advise(Advice::WAIT)
+            }
+            Hold::DoesNotFit => Problem::from_error(SETTING, &does_not_fit::<S>(&self.live)),
+        });
         let message = "undeclared statements are removed once every other BucketPolicy of the bucket has resolved its \
                        references, since they may be its own.";
-        let waiting =
-            (part.exclusive && self.is_incomplete).then(|| Problem::new(self.name(), Reason::Applying, message));
-        clash.or_else(|| plan.failure.clone()).or_else(|| plan.problem(|key| self.falls_on(part, key))).or(waiting)
+        let waiting = (part.exclusive && self.is_incomplete).then(|| Problem::new(SETTING, Reason::Applying, message));
+        held.or_else(|| plan.failure.clone())
+            .or_else(|| plan.problem(|key| self.composition.falls_on(part, key)))
+            .or(waiting)
     }
-}
 
-fn document(mut items: Items) -> Document {
-    let id = items.remove(ID).and_then(|id| id.as_str().map(str::to_owned));
-    Document { id, statements: items }
-}
+    /// Tells the part's source how its offer has fared.
+    fn give_verdict(&self, part: &Part, plan: &SettingPlan<'_>, outcome: &mut Outcome) {
+        let (problem, reader) = (self.problem_of(part, plan), outcome.reader);
+        problem.iter().for_each(|problem| outcome.retry_for_problem(problem));
+        let source = outcome.status.ledger.sources.entry(part.source.clone()).or_default();
+        let earlier = source.verdict.as_ref().filter(|verdict| verdict.offer == part.published);
+        let earlier = earlier.map(|verdict| verdict.reason);
+        match &plan.failure {
+            // A drift check that fails for a passing cause leaves the source Ready, as it does the target.
+            Some(failure) if failure.is_recheck && earlier == Some(Reason::Settled) => return,
+            // One failed read must not replace the message about what the source really waits for.
+            Some(failure) if failure.is_flicker && earlier.is_some_and(|reason| reason != Reason::Settled) => return,
+            Some(_) => {}
+            None => note_taken(source, part, plan),
+        }
+        let (reason, message, since) = problem.map_or((Reason::Settled, String::new(), None), |problem| {
+            (problem.reason, problem.text(reader), problem.since)
+        });
+        source.verdict = Some(Verdict { offer: part.published, reason, message, since });
+        outcome.answered.insert(part.source.clone());
+    }
 
-/// Whether a refusal may be about what the policy says.
-fn is_about_content(error: &AwsError) -> bool {
-    matches!(error.kind, ErrorKind::Invalid | ErrorKind::Rejected | ErrorKind::Denied)
+    /// Takes from the read what later reconciles and other objects need to know.
+    fn note_read(&self, plan: &SettingPlan<'_>, outcome: &mut Outcome) {
+        let (seen, now) = (Document::from_items(plan.seen.clone()).statements, outcome.now());
+        let in_force = Document::from_items(plan.in_force()).statements;
+        compose::note_remnants(&mut outcome.status.ledger.sources, &seen);
+
+        let foreign = in_force.iter().filter(|(key, _)| self.composition.is_beside_offers(key));
+        let foreign_bytes = foreign.map(|(_, statement)| S::LIMIT.size_of(statement)).sum();
+        let history = &mut outcome.retry_state.policy;
+        history.note_read(&seen, now);
+        // The offers were admitted by the last read's figure.
+        if std::mem::replace(&mut history.foreign_bytes, foreign_bytes) != foreign_bytes
+            && self.composition.parts.iter().any(|part| part.hold == Some(Hold::DoesNotFit))
+        {
+            outcome.requeue_at(now);
+        }
+
+        let arn = S::arn(&self.live);
+        outcome.status.ledger.obstacles = delivery::obstacles(&in_force, arn);
+        for obstacle in outcome.status.ledger.obstacles.clone() {
+            // An object that has offered the statement carries the warning itself.
+            let mut others = self.composition.parts.iter().filter(|part| part.source != OWN_POLICY);
+            if !others.any(|part| part.known.claimed.contains(&obstacle.statement)) {
+                outcome.add_warning(SETTING, obstacle.describe(arn));
+            }
+        }
+
+        if S::REPORTS_UNDECLARED {
+            let is_known = !self.is_incomplete && !self.composition.parts.is_empty();
+            let undeclared = seen.into_iter().filter(|(key, statement)| {
+                is_known && !plan.has_goal(key) && self.composition.is_undeclared(key, statement)
+            });
+            report_undeclared(outcome, undeclared.map(|(key, _)| key).collect());
+        }
+    }
+
+    fn public_parts(&self) -> impl Iterator<Item = &Part> {
+        self.composition.parts.iter().filter(|part| part.may_go_public())
+    }
 }
 
 impl<S: PolicyStore> Plannable for Policy<S> {
     fn name(&self) -> &'static str {
-        "policy"
+        SETTING
     }
 
     /// Only a source's own word removes its statements.
@@ -118,9 +190,14 @@ impl<S: PolicyStore> Plannable for Policy<S> {
 
     fn evicts(&self, key: &str, statement: &Value) -> bool {
         let is_exclusive = self.composition.is_exclusive() && !self.is_incomplete;
-        key != ID
+        let is_kept = self.is_deleted && statement["Effect"] == "Deny";
+        key != Document::ID
             && self.composition.is_undeclared(key, statement)
-            && (is_exclusive || self.composition.shadows(statement))
+            && (is_exclusive && !is_kept || self.composition.shadows(statement))
+    }
+
+    fn spares(&self, key: &str, statement: &Value) -> bool {
+        self.composition.is_foreign(key, statement)
     }
 
     fn canonical(&self, statement: &Value) -> Value {
@@ -128,9 +205,15 @@ impl<S: PolicyStore> Plannable for Policy<S> {
     }
 
     fn needs(&self) -> &[&'static str] {
-        let mut untried =
-            self.composition.parts.iter().filter(|part| part.is_untried()).flat_map(|part| part.next.values());
-        S::needs(&self.live, untried.any(statement::allows_everyone))
+        if S::NEEDS.is_empty() && self.public_parts().next().is_some() {
+            S::needs_to_go_public(&self.live)
+        } else {
+            S::NEEDS
+        }
+    }
+
+    fn waits(&self, key: &str) -> bool {
+        !S::NEEDS.is_empty() || self.public_parts().any(|part| self.composition.falls_on(part, key))
     }
 
     fn label(&self, key: &str) -> Label {
@@ -145,9 +228,9 @@ impl<S: PolicyStore> Plannable for Policy<S> {
         } else if before["Effect"] == "Deny" {
             Some("lifts or changes a Deny, which may open access")
         } else {
-            let is_for_logs =
-                before["Principal"].to_string().contains("cloudtrail.amazonaws.com") || grants::is_grant(before);
-            (is_for_logs && after.is_null()).then_some("stops logging, unless another statement allows it")
+            let remaining = self.composition.parts.iter().flat_map(|part| part.next.values());
+            (after.is_null() && delivery::is_needed(before, remaining, S::arn(&self.live)))
+                .then_some("stops logging, unless another statement allows it")
         }
     }
 }
@@ -156,65 +239,24 @@ impl<S: PolicyStore> Plannable for Policy<S> {
 impl<S: PolicyStore> ErasedSetting for Policy<S> {
     async fn read(&self) -> Result<Items, AwsError> {
         let stored = S::get(&self.live).await?.map(|text| Document::stored(&text)).transpose();
-        let document = stored
+        let mut document = stored
             .map_err(|cause| AwsError::new(ErrorKind::Rejected, format!("the policy in AWS cannot be read: {cause}.")))?
             .unwrap_or_default();
-        let mut items = document.statements;
-        items.extend(document.id.map(|id| (ID.to_owned(), id.into())));
-        Ok(items)
+        self.composition.recognize(&mut document.statements);
+        Ok(document.into_items())
     }
 
-    /// When AWS refuses the whole, writes as much of it as AWS takes, and blames the rest.
-    async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
-        let Document { id, statements: seen } = document(change.seen.clone());
-        let goal = document(change.goal.clone()).statements;
-        let refusal = match self.put(goal.clone(), id.as_deref()).await {
-            Err(error) if is_about_content(&error) => error,
-            result => return result.map(|()| Refusals::new()),
-        };
-        let suspects = self.composition.suspects(&seen);
-        let mut tried = vec![goal.clone()];
-        // What AWS said about a suspect when it was tried alone.
-        let mut blamed = Refusals::new();
-        let refuse = |blamed: &Refusals, key: &String, otherwise: &AwsError| {
-            (key.clone(), blamed.get(key).unwrap_or(otherwise).clone())
-        };
-        for left_out in compose::fallbacks(&suspects) {
-            let policy = self.composition.without(&left_out, &goal, &seen);
-            let (written, unwritten): (Vec<_>, Vec<_>) =
-                change.due.iter().partition(|key| policy.get(*key) == goal.get(*key));
-            let mut last_good = left_out.iter().flat_map(|part| &part.known.claimed);
-            let restores_some =
-                last_good.any(|key| policy.contains_key(key) && compose::differ_in(key, &policy, &seen));
-            if tried.contains(&policy) || written.is_empty() && !restores_some {
-                continue;
-            }
-            match self.put(policy.clone(), id.as_deref()).await {
-                Err(error) if !is_about_content(&error) => return Err(error),
-                Err(error) => {
-                    if left_out.len() + 1 == suspects.len() {
-                        blamed.extend(written.into_iter().map(|key| (key.clone(), error.clone())));
-                    }
-                    tried.push(policy);
-                }
-                Ok(()) => {
-                    let message = "AWS refused several objects' statements together, so they are tried apart.";
-                    let untried = AwsError::new(ErrorKind::Conflict, message);
-                    let otherwise = if left_out.len() == 1 { &refusal } else { &untried };
-                    return Ok(unwritten.into_iter().map(|key| refuse(&blamed, key, otherwise)).collect());
-                }
-            }
-        }
-        Ok(change.due.iter().map(|key| refuse(&blamed, key, &refusal)).collect())
+    async fn write(&self, change: &Change, journal: &mut Journal) -> Result<Refusals, AwsError> {
+        Ok(Writer::<S>::new(&self.live, &self.composition, change, journal).write().await)
     }
 
     /// Grants are left out: their Sids are reserved, and Settle keeps them undeclared.
     fn import(&self, seen: Items, into: &mut Imported) {
-        let mut document = document(seen);
+        let mut document = Document::from_items(seen);
         document.statements.retain(|_, statement| !grants::is_grant(statement));
         if !document.statements.is_empty() {
             let policy = document.to_json().replace("$(", "$$(");
-            into.fields.extend(serde_json::from_str(&policy).map(|policy| (self.name().to_owned(), policy)));
+            into.fields.extend(serde_json::from_str(&policy).map(|policy| (SETTING.to_owned(), policy)));
         }
     }
 
@@ -223,43 +265,18 @@ impl<S: PolicyStore> ErasedSetting for Policy<S> {
     }
 
     fn report(&self, plan: &SettingPlan<'_>, outcome: &mut Outcome) {
-        let is_unclaimed = |key: &str| !self.composition.parts.iter().any(|part| self.falls_on(part, key));
-        let own = self.composition.parts.iter().find(|part| part.source == OWN_POLICY);
-        outcome.report_plan(plan, |key| is_unclaimed(key) || own.is_some_and(|own| self.falls_on(own, key)));
-
-        let reader = outcome.reader;
-        for part in &self.composition.parts {
-            let problem = self.problem_of(part, plan);
-            problem.iter().for_each(|problem| outcome.retry_for_problem(problem));
-            let source = outcome.status.ledger.sources.entry(part.source.clone()).or_default();
-            let earlier = source.verdict.as_ref().filter(|verdict| verdict.offer == part.offer.published);
-            let earlier = earlier.map(|verdict| verdict.reason);
-            match &plan.failure {
-                Some(failure) if failure.is_recheck && earlier == Some(Reason::Settled) => continue,
-                Some(failure) if failure.is_flicker && earlier.is_some_and(|reason| reason != Reason::Settled) => {
-                    continue;
-                }
-                Some(_) => {}
-                None => {
-                    if part.known.claimed.iter().all(|key| plan.is_accepted(key)) {
-                        (source.good, source.exclusive) = (Some(part.next.clone()), part.exclusive);
-                    }
-                    source.claimed.retain(|key| part.next.contains_key(key) || !plan.is_confirmed(key));
-                }
-            }
-            let (reason, message, since) = problem.map_or((Reason::Settled, String::new(), None), |problem| {
-                (problem.reason, problem.text(reader), problem.since)
-            });
-            source.verdict = Some(Verdict { offer: part.offer.published, reason, message, since });
+        let parts = &self.composition.parts;
+        let is_unclaimed = |key: &str| !parts.iter().any(|part| self.composition.falls_on(part, key));
+        let own = parts.iter().find(|part| part.source == OWN_POLICY);
+        match own.filter(|own| own.hold.is_some()) {
+            Some(held) => self.problem_of(held, plan).into_iter().for_each(|problem| outcome.report(problem)),
+            None => outcome.report_plan(plan, |key| {
+                is_unclaimed(key) || own.is_some_and(|own| self.composition.falls_on(own, key))
+            }),
         }
-
-        if S::REPORTS_UNDECLARED && plan.failure.is_none() {
-            let mut undeclared = document(plan.seen.clone()).statements;
-            let is_known = !self.is_incomplete && !self.composition.parts.is_empty();
-            undeclared.retain(|key, statement| {
-                is_known && !plan.has_goal(key) && self.composition.is_undeclared(key, statement)
-            });
-            report_undeclared(outcome, undeclared.into_keys().collect());
+        parts.iter().for_each(|part| self.give_verdict(part, plan, outcome));
+        if plan.failure.is_none() {
+            self.note_read(plan, outcome);
         }
     }
 }

@@ -51,6 +51,8 @@ metrics! {
     drift_repairs: IntCounterVec = counter("settle_drift_repairs_total", ["setting"]);
     /// Statements in bucket policies that no object declares.
     undeclared_statements: IntGaugeVec = gauge("settle_undeclared_statements", []);
+    /// Entries of status.warnings: what matches the spec but cannot work.
+    warnings: IntGaugeVec = gauge("settle_warnings", ["kind"]);
     /// 1 if the trail was logging at the last check.
     trail_logging: IntGaugeVec = gauge("settle_trail_logging", ["namespace", "name"]);
     /// 0 if the spec says isLogging: false, else 1.

@@ -63,9 +63,10 @@ fn conflicts_that_outlast_the_window_are_waited_out_without_stalling() {
             .collect();
         times[times.len() - 1] - times[0] > WINDOW.as_secs_f64() * windows
     };
-    wait_until("one window of conflicts", || conflicts_have_lasted(1.0));
+    // A window after the creation, the ledger forgets that once.
+    wait_until("over a window of conflicts", || conflicts_have_lasted(1.3));
     let waiting = s.kube.objects();
-    wait_until("two windows of conflicts", || conflicts_have_lasted(2.0));
+    wait_until("another window of conflicts", || conflicts_have_lasted(2.3));
     assert_eq!(s.kube.objects(), waiting, "waiting does not rewrite the status");
 
     s.aws.weather(json!({"conflictSeconds": 0.3}));

@@ -1,11 +1,10 @@
 //! Kills the controller just after AWS applied a write and before the reply, for each write in the
-//! life of the audit trail. `CRASH_SWEEP=all` tries every write, `CRASH_SWEEP=N` one, and otherwise it takes a sample.
+//! life of the audit trail. `CRASH_SWEEP=N` replays one.
 
 use std::{collections::BTreeMap, io::Write, sync::Mutex, thread};
 
 use crate::support::{lifetime::*, *};
 
-const SAMPLE: usize = 4;
 const SIDE_BY_SIDE: usize = 6;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -118,12 +117,11 @@ fn in_order(value: Value) -> Value {
 
 fn chosen(count: usize) -> Vec<usize> {
     match std::env::var("CRASH_SWEEP").as_deref() {
-        Ok("all") => (0..count).collect(),
+        Err(_) => (0..count).collect(),
         Ok(number) => match number.parse() {
             Ok(number) if number < count => vec![number],
-            _ => panic!("CRASH_SWEEP is `all` or a number below {count}"),
+            _ => panic!("CRASH_SWEEP is a number below {count}"),
         },
-        Err(_) => fastrand::choose_multiple(0..count, SAMPLE),
     }
 }
 

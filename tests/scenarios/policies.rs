@@ -1,36 +1,23 @@
 //! Several BucketPolicies on one bucket.
 
-use crate::support::{lifetime::patch_spec, *};
+use crate::support::{lifetime::patch_spec, statements::on_data, *};
 
 fn statement(sid: &str, path: &str) -> Value {
     json!({"Sid": sid, "Effect": "Deny", "Principal": "*", "Action": "s3:DeleteObject", "Resource": format!("$(bucketArn)/{path}")})
-}
-
-fn spec(statements: Value) -> Value {
-    json!({"bucketRef": {"name": "data"}, "policy": {"Statement": statements}})
 }
 
 /// A Ready bucket with the policy "base", and the bucket's name.
 fn with_base() -> (Scenario, String) {
     let s = Scenario::started();
     s.apply(Bucket, "data", json!({}));
-    s.apply(BucketPolicy, "base", spec(json!([statement("Base", "base")])));
+    s.apply(BucketPolicy, "base", on_data(json!([statement("Base", "base")])));
     s.ready(BucketPolicy, "base");
     let bucket = s.bucket_name("data");
     (s, bucket)
 }
 
-fn sids(s: &Scenario, bucket: &str) -> Vec<String> {
-    s.bucket_policy(bucket).into_keys().collect()
-}
-
 fn add_from_outside(s: &Scenario, bucket: &str, sid: &str) {
-    let mut statements: Vec<_> = s.bucket_policy(bucket).into_values().collect();
-    statements.push(json!({"Sid": sid, "Effect": "Deny", "Principal": "*", "Action": "s3:PutObject", "Resource": format!("arn:aws:s3:::{bucket}/x")}));
-    s.aws.s3(
-        "PutBucketPolicy",
-        json!({"Bucket": bucket, "Policy": json!({"Version": "2012-10-17", "Statement": statements}).to_string()}),
-    );
+    s.add_statement(bucket, statement(sid, "x"));
 }
 
 #[test]
@@ -44,31 +31,31 @@ fn undeclared_statements_are_kept_and_reported_until_a_policy_is_exclusive() {
     wait_until("the event", || {
         s.kube.events().iter().any(|event| event["type"] == "Warning" && text(&event["note"]).contains("Foreign"))
     });
-    s.apply(BucketPolicy, "more", spec(json!([statement("More", "more")])));
+    s.apply(BucketPolicy, "more", on_data(json!([statement("More", "more")])));
     s.apply(OrgTrail, "org", json!({"s3BucketRef": {"name": "data"}}));
     s.ready(BucketPolicy, "more");
     s.ready(OrgTrail, "org");
-    let mut expected = sids(&s, &bucket);
+    let mut expected = s.sids(&bucket);
     assert_eq!((&expected[..3], expected.len()), (&["Base", "Foreign", "More"].map(String::from)[..], 5));
 
     patch_spec(&s, BucketPolicy, "more", json!({"exclusive": true}));
     s.ready(BucketPolicy, "more");
     expected.retain(|sid| sid != "Foreign");
-    assert_eq!(sids(&s, &bucket), expected, "other objects' statements and the grants stay");
+    assert_eq!(s.sids(&bucket), expected, "other objects' statements and the grants stay");
     wait_until("the report to go", || undeclared(BucketPolicy, "base").is_null());
     add_from_outside(&s, &bucket, "Later");
-    wait_until("the later one to go", || sids(&s, &bucket) == expected);
+    wait_until("the later one to go", || s.sids(&bucket) == expected);
 }
 
 #[test]
 fn a_sid_belongs_to_the_object_that_had_it_first_and_content_without_one_is_shared() {
     let (s, bucket) = with_base();
-    s.apply(BucketPolicy, "rival", spec(json!([statement("Base", "rival")])));
+    s.apply(BucketPolicy, "rival", on_data(json!([statement("Base", "rival")])));
     assert!(s.stalled(BucketPolicy, "rival", "NameTaken").contains(r#"the Sid "Base" belongs to BucketPolicy base,"#));
     assert!(text(&s.bucket_policy(&bucket)["Base"]["Resource"]).ends_with("/base"));
 
     for name in ["twin-a", "twin-b"] {
-        s.apply(BucketPolicy, name, spec(statement("", "shared")));
+        s.apply(BucketPolicy, name, on_data(statement("", "shared")));
         s.ready(BucketPolicy, name);
     }
     for name in ["base", "twin-a"] {
@@ -90,19 +77,19 @@ fn a_policy_that_aws_rejects_keeps_its_last_good_statements_and_holds_up_no_othe
     s.aws.weather(json!({"invalidPrincipals": [role]}));
     let (mut late, mut foreign) = (statement("Late", "late"), statement("Wrong", ""));
     (late["Principal"], foreign["Resource"]) = (json!({"AWS": role}), json!("arn:aws:s3:::another/*"));
-    s.apply(BucketPolicy, "base", spec(json!([late])));
-    s.apply(BucketPolicy, "wrong", spec(json!([foreign])));
-    s.apply(BucketPolicy, "good", spec(json!([statement("Good", "good")])));
+    s.apply(BucketPolicy, "base", on_data(json!([late])));
+    s.apply(BucketPolicy, "wrong", on_data(json!([foreign])));
+    s.apply(BucketPolicy, "good", on_data(json!([statement("Good", "good")])));
 
     s.ready(BucketPolicy, "good");
     assert!(s.stalled(BucketPolicy, "base", "Rejected").contains("Invalid principal"));
     assert!(s.stalled(BucketPolicy, "wrong", "InvalidSpec").contains("invalid resource"));
     s.ready(Bucket, "data");
-    assert_eq!(sids(&s, &bucket), ["Base", "Good"]);
+    assert_eq!(s.sids(&bucket), ["Base", "Good"]);
 
     s.aws.weather(json!({"invalidPrincipals": []}));
     s.ready(BucketPolicy, "base");
-    assert_eq!(sids(&s, &bucket), ["Good", "Late"]);
+    assert_eq!(s.sids(&bucket), ["Good", "Late"]);
     s.stalled(BucketPolicy, "wrong", "InvalidSpec");
 }
 
@@ -110,23 +97,23 @@ fn a_policy_that_aws_rejects_keeps_its_last_good_statements_and_holds_up_no_othe
 fn the_policy_that_takes_the_union_past_the_limit_stalls_alone() {
     let (s, bucket) = with_base();
     let large =
-        |name: &str| spec((0..12).map(|index| statement(&format!("{name}{index}"), &"x".repeat(900))).collect());
+        |name: &str| on_data((0..12).map(|index| statement(&format!("{name}{index}"), &"x".repeat(900))).collect());
     s.apply(BucketPolicy, "first", large("First"));
     s.ready(BucketPolicy, "first");
     s.apply(BucketPolicy, "second", large("Second"));
     assert!(s.stalled(BucketPolicy, "second", "InvalidSpec").contains("exceeds the maximum allowed size"));
-    s.apply(BucketPolicy, "small", spec(json!([statement("Small", "small")])));
+    s.apply(BucketPolicy, "small", on_data(json!([statement("Small", "small")])));
     for name in ["small", "first", "base"] {
         s.ready(BucketPolicy, name);
     }
-    assert_eq!(sids(&s, &bucket).len(), 14);
+    assert_eq!(s.sids(&bucket).len(), 14);
 }
 
 #[test]
 fn a_public_policy_names_the_block_and_never_lifts_it() {
     let (s, bucket) = with_base();
     let public = json!({"Sid": "Public", "Effect": "Allow", "Principal": "*", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::$(bucketName)/*"});
-    s.apply(BucketPolicy, "public", spec(public));
+    s.apply(BucketPolicy, "public", on_data(public));
     assert!(
         s.stalled(BucketPolicy, "public", "Rejected")
             .contains("set publicAccessBlock.blockPublicPolicy to false on the Bucket")
@@ -134,7 +121,7 @@ fn a_public_policy_names_the_block_and_never_lifts_it() {
     assert_eq!((s.aws.applied("PutPublicAccessBlock"), s.aws.applied("DeletePublicAccessBlock")), (0, 0));
     s.apply(Bucket, "data", json!({"publicAccessBlock": {"blockPublicPolicy": false}}));
     s.ready(BucketPolicy, "public");
-    assert_eq!(sids(&s, &bucket), ["Base", "Public"]);
+    assert_eq!(s.sids(&bucket), ["Base", "Public"]);
 }
 
 #[test]
@@ -149,7 +136,7 @@ fn a_policy_that_cannot_be_read_stalls_alone_and_keeps_its_statements() {
     }
     s.apply(BucketPolicy, "text", json!({"bucketRef": {"name": "data"}, "policy": format!("\u{feff}{:#}\r\n", json!({"Statement": statement("Text", "t")}))}));
     s.ready(BucketPolicy, "text");
-    assert_eq!(sids(&s, &bucket), ["Base", "Text"]);
+    assert_eq!(s.sids(&bucket), ["Base", "Text"]);
 }
 
 #[test]
@@ -174,11 +161,11 @@ fn a_policy_nested_deeper_than_json_parsers_go_does_not_stop_its_kind() {
 #[test]
 fn two_objects_can_swap_their_sids() {
     let (s, bucket) = with_base();
-    s.apply(BucketPolicy, "other", spec(statement("Other", "other")));
+    s.apply(BucketPolicy, "other", on_data(statement("Other", "other")));
     s.ready(BucketPolicy, "other");
-    s.apply(BucketPolicy, "base", spec(statement("Other", "swapped")));
+    s.apply(BucketPolicy, "base", on_data(statement("Other", "swapped")));
     s.stalled(BucketPolicy, "base", "NameTaken");
-    s.apply(BucketPolicy, "other", spec(statement("Base", "swapped")));
+    s.apply(BucketPolicy, "other", on_data(statement("Base", "swapped")));
     s.ready(BucketPolicy, "base");
     s.ready(BucketPolicy, "other");
     let policy = s.bucket_policy(&bucket);
@@ -193,10 +180,10 @@ fn the_last_good_statements_of_a_rejected_policy_are_repaired_too() {
     let (s, bucket) = with_base();
     let mut wrong = statement("Base", "");
     wrong["Resource"] = json!("arn:aws:s3:::another/*");
-    s.apply(BucketPolicy, "base", spec(wrong));
+    s.apply(BucketPolicy, "base", on_data(wrong));
     s.stalled(BucketPolicy, "base", "InvalidSpec");
     s.aws.s3("DeleteBucketPolicy", json!({"Bucket": bucket}));
-    wait_until("the repair", || sids(&s, &bucket) == ["Base"]);
+    wait_until("the repair", || s.sids(&bucket) == ["Base"]);
 }
 
 #[test]
@@ -206,11 +193,11 @@ fn exclusive_spares_what_may_belong_to_a_policy_that_cannot_say_yet() {
     let mut sibling = statement("Sibling", "x");
     sibling["Condition"] =
         json!({"StringNotEquals": {"s3:x-amz-server-side-encryption-aws-kms-key-id": "$(kmsKeyArn:key)"}});
-    s.apply(BucketPolicy, "sibling", spec(sibling));
+    s.apply(BucketPolicy, "sibling", on_data(sibling));
     s.reconciling(BucketPolicy, "sibling", "WaitingForReference");
     patch_spec(&s, BucketPolicy, "base", json!({"exclusive": true}));
     assert!(s.reconciling(BucketPolicy, "base", "Applying").contains("once every other BucketPolicy"));
-    assert_eq!(sids(&s, &bucket), ["Base", "Sibling"]);
+    assert_eq!(s.sids(&bucket), ["Base", "Sibling"]);
     s.apply(KmsKey, "key", json!({}));
     s.ready(BucketPolicy, "base");
 }
@@ -225,5 +212,5 @@ fn a_policy_deleted_while_its_bucket_has_lost_its_status_is_still_revoked() {
     assert!(s.reconciling(BucketPolicy, "base", "WaitingForReference").contains("deletionPolicy: Retain"));
     s.aws.clear_faults();
     s.gone(BucketPolicy, "base");
-    assert!(sids(&s, &bucket).is_empty());
+    assert!(s.sids(&bucket).is_empty());
 }

@@ -1,61 +1,70 @@
-//! The real engine, policy composition and key creation, on a virtual clock against a hostile AWS.
+//! The whole controller, on a virtual clock, over a cluster and an AWS that are both in memory.
 //!
-//! `SEEDS=50000` runs more seeds. `SEED=123` replays one, and prints everything that happens in it.
+//! `HISTORIES=100000` runs more random histories. `SEED=123` replays one and `SCRIPT=path` a script, each with a trace.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod aws;
 mod checks;
-mod kinds;
+mod cluster;
+mod generate;
 mod run;
+mod script;
 mod users;
 mod world;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fs};
 
-const SEEDS: u64 = 2000;
-/// Higher seeds that once broke a promise. In both, a fallback for one object's rejected statement put back another's revoked one.
-const ONCE_BROKEN: [u64; 2] = [2066, 8521];
+const HISTORIES: u64 = 2000;
+
+fn number(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|text| text.parse().unwrap())
+}
 
 #[test]
-fn the_promises_hold_under_every_fault() {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().unwrap());
+fn the_promises_hold_in_random_histories() {
     if let Some(seed) = number("SEED") {
-        return run::simulate(seed, true).map(drop).unwrap();
+        return run::run(&generate::history(seed), true).map(drop).unwrap();
     }
-    let (seeds, threads) = (number("SEEDS").unwrap_or(SEEDS), std::thread::available_parallelism().unwrap().get());
-    let outcomes: Vec<_> = std::thread::scope(|scope| {
-        let share = |first| {
-            scope.spawn(move || {
-                (first..seeds).step_by(threads).map(|seed| (seed, run::simulate(seed, false))).collect::<Vec<_>>()
-            })
-        };
-        (0..threads as u64)
-            .map(share)
-            .collect::<Vec<_>>()
-            .into_iter()
-            .flat_map(|thread| thread.join().unwrap())
-            .collect()
+    let (histories, threads) =
+        (number("HISTORIES").unwrap_or(HISTORIES), std::thread::available_parallelism().unwrap());
+    let share = |first: usize| {
+        let seeds = (first as u64..histories).step_by(threads.get());
+        seeds.map(|seed| (seed, run::run(&generate::history(seed), false))).collect::<Vec<_>>()
+    };
+    let results = std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..threads.get()).map(|first| scope.spawn(move || share(first))).collect();
+        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect::<Vec<_>>()
     });
 
-    let (mut struck, mut broken) = (BTreeMap::new(), BTreeMap::new());
-    for (seed, outcome) in outcomes {
-        match outcome {
-            Ok(events) => events.into_iter().for_each(|event| *struck.entry(event).or_insert(0) += 1),
-            Err(violation) => {
-                broken.entry(violation.promise).or_insert((0, format!("SEED={seed}: {}", violation.detail))).0 += 1
-            }
+    let (mut seen, mut broken) = (BTreeMap::new(), BTreeMap::<_, Vec<_>>::new());
+    for (seed, result) in results {
+        match result {
+            Ok(events) => events.into_iter().for_each(|event| *seen.entry(event).or_insert(0) += 1),
+            Err(violation) => broken.entry(violation.promise).or_default().push(seed),
         }
     }
-    println!("seeds in which each thing happened: {struck:#?}");
-    assert!(broken.is_empty(), "promises broken, with the number of seeds and one to replay: {broken:#?}");
+    println!("histories in which each thing happened: {seen:#?}");
+    for (promise, seeds) in &broken {
+        let (steps, violation) = script::shrink(generate::history(seeds[0]), promise);
+        println!("# Broken in {} histories, such as {:?}.", seeds.len(), &seeds[..seeds.len().min(5)]);
+        println!("# {promise}: {}\n{}", violation.detail, script::print(&steps));
+    }
+    assert!(broken.is_empty(), "promises are broken. Once one is mended, keep its script in tests/simulation/scripts");
     for event in world::EVENTS {
-        assert!(struck.contains_key(event), "no seed had {event}");
+        assert!(seen.contains_key(event), "no history had {event}");
     }
 }
 
 #[test]
-fn seeds_that_once_broke_a_promise_keep_it() {
-    for seed in ONCE_BROKEN {
-        run::simulate(seed, false).unwrap();
+fn the_promises_hold_in_every_script() {
+    let read = |path: &std::path::Path| script::parse(&fs::read_to_string(path).unwrap());
+    if let Some(path) = std::env::var_os("SCRIPT") {
+        return run::run(&read(path.as_ref()), true).map(drop).unwrap();
     }
+    let paths = fs::read_dir("tests/simulation/scripts").unwrap().map(|entry| entry.unwrap().path());
+    let broken: BTreeMap<_, _> = paths
+        .filter_map(|path| Some((run::run(&read(&path), false).err()?, path)))
+        .map(|(violation, path)| (path, violation))
+        .collect();
+    assert!(broken.is_empty(), "{broken:#?}");
 }

@@ -1,240 +1,186 @@
-//! One seed: faults and edits, then calm, then the final checks.
+//! Plays a history. Each run of the controller has a runtime of its own, so that a crash leaves nothing of it.
 
 use std::{
-    collections::BTreeSet,
-    pin::pin,
-    sync::Arc,
-    task::{Context, Poll, Waker},
+    cell::Cell,
+    collections::{BTreeSet, VecDeque},
+    panic,
+    sync::{Arc, Once},
+    time::Duration,
 };
 
-use async_trait::async_trait;
-use aws_config::SdkConfig;
+use aws_config::{BehaviorVersion, Region, SdkConfig};
+use aws_credential_types::{Credentials, provider::SharedCredentialsProvider};
+use aws_smithy_runtime_api::client::http::http_client_fn;
 use jiff::Timestamp;
-use kube::api::ObjectMeta;
 use parking_lot::Mutex;
-use serde_json::json;
 use settle::{
-    api::{Kind, Status, Tags},
     aws::Sessions,
-    cluster::{Event, Object, Raw},
-    kinds::kms_key::identity::KeyIdentity,
-    plan::{Halt, Window},
-    reconcile::{self, Intervals, Journal, ObjectWriter, Options, Outcome, Reconciler, Request, RetryState},
-    resource::Managed,
+    cluster::Cluster,
+    controller, kinds,
+    plan::Window,
+    reconcile::{Context, Options},
 };
+use tokio::time::{Instant, sleep};
 
 use crate::{
+    aws::{ACCOUNT, InMemory, REGION},
     checks::Violation,
-    kinds::{Kms, NEXT, Simulated},
-    users,
-    world::{INTERVAL, Shared, W, Weather, World, unless_crashed},
+    cluster,
+    script::Step,
+    world::{CLUSTER_NAME, INTERVAL, Shared, W, Weather, World},
 };
 
-/// Returns what happened in the run.
-pub fn simulate(seed: u64, is_traced: bool) -> Result<BTreeSet<&'static str>, Violation> {
-    // The engine's jitter draws from this generator.
-    fastrand::seed(seed);
-    let mut world = World::new(seed, is_traced);
-    world.trace(|| format!("key: {}, {:?}", world.is_key, world.weather));
-    world.edit_spec();
-    if world.rng.bool() {
-        world.edit_statements();
+/// From a crash to the next start.
+pub const DOWNTIME: Duration = Duration::from_secs(15);
+/// Longer than the ledger remembers a write, and than a problem takes to stall.
+const QUIET: Duration = Duration::from_secs(W.as_secs() * 7 / 4);
+/// A lost key is searched for before and after a second is made, and each step may lag by W.
+const LONGEST_REST: Duration = Duration::from_secs(W.as_secs() * 12);
+
+thread_local! {
+    static LAST_PANIC: Cell<Option<String>> = const { Cell::new(None) };
+}
+
+/// The controller survives a panic in a reconcile, which would hide it from the test.
+fn note_panics() {
+    static INSTALL: Once = Once::new();
+    INSTALL.call_once(|| {
+        let print = panic::take_hook();
+        panic::set_hook(Box::new(move |panic| {
+            if LAST_PANIC.replace(Some(panic.to_string())).is_none() {
+                print(panic);
+            }
+        }));
+    });
+}
+
+/// Returns what happened in the history.
+pub fn run(steps: &[Step], is_traced: bool) -> Result<BTreeSet<&'static str>, Violation> {
+    note_panics();
+    // The controller's jitter draws from this generator.
+    fastrand::seed(0);
+    let world = Arc::new(Mutex::new(World::new(is_traced)));
+    let mut player = Player { steps: steps.iter().cloned().chain([Step::Rest]).collect(), began: None };
+    let mut downtime = Duration::ZERO;
+    loop {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
+        let is_done = runtime.block_on(async {
+            let crashed = {
+                let mut world = world.lock();
+                (world.clock.1, world.has_crashed, world.crashed) = (Some(Instant::now()), false, Arc::default());
+                world.crashed.clone()
+            };
+            tokio::spawn(controller(world.clone(), downtime));
+            let is_done = tokio::select! {
+                biased;
+                () = crashed.notified() => false,
+                () = player.play(&world) => true,
+            };
+            let mut world = world.lock();
+            world.clock = (world.now(), None);
+            world.aws.forget_the_caller();
+            is_done
+        });
+        if is_done {
+            let mut world = world.lock();
+            let objects = |step: &Step| if let Step::ApplyMany(count, ..) = step { *count } else { 1 };
+            world.check_totals(steps.iter().map(objects).sum());
+            if let Some(detail) = LAST_PANIC.take() {
+                return Err(Violation { promise: "nothing panics", detail });
+            }
+            return world.violation.take().map_or_else(|| Ok(world.events.clone()), Err);
+        }
+        downtime = DOWNTIME;
     }
-    let calm_from = *world.actions.first().unwrap_or(&world.now) + W / 4;
+}
+
+async fn controller(world: Shared, downtime: Duration) {
+    sleep(downtime).await;
+    let credentials = SharedCredentialsProvider::new(Credentials::new(ACCOUNT, "", None, None, "simulation"));
+    let config = SdkConfig::builder().behavior_version(BehaviorVersion::latest()).region(Region::new(REGION));
+    // The SDK's default client would load the system's certificates for every session.
+    let config = config.http_client(http_client_fn(|_, _| unreachable!("the backend answers every call")));
+    let sessions = Sessions::new(config.credentials_provider(credentials).build(), Window(W).call_deadline());
     let options = Options {
-        cluster_name: "c".into(),
+        cluster_name: CLUSTER_NAME.into(),
         window: Window(W),
         resync: INTERVAL,
-        default_tags: Tags::new(),
+        default_tags: Default::default(),
         allow_adoption: true,
         require_account_ref: false,
         namespaces: Vec::new(),
     };
-    let mut controller = Controller {
-        next_requeue: world.now,
-        world: Arc::new(Mutex::new(world)),
-        retry_state: RetryState::default(),
-        is_gone: false,
-        context: Arc::new(reconcile::Context::new(
-            options,
-            Arc::default(),
-            Sessions::new(SdkConfig::builder().build(), W),
-        )),
-    };
-
-    controller.run_until(calm_from);
-    {
-        let weather = &mut controller.world.lock().weather;
-        *weather = Weather { lag: weather.lag, stale: weather.stale, ..Weather::default() };
-    }
-    // A lost key is searched for before and after a second is made, and each step may lag by W.
-    let settled_from = controller.run_until_quiet(calm_from, calm_from + W * 12);
-    let mut world = controller.world.lock();
-    world.advance(settled_from + W, false);
-    world.check_end(controller.is_gone);
-    world.violation.take().map_or_else(|| Ok(world.events.clone()), Err)
+    let cluster = Arc::new(Cluster::new(cluster::client(world.clone()), Vec::new(), Arc::default()));
+    let mut context = Context::new(options, cluster.store.clone(), sessions.with_backend(InMemory(world.clone())));
+    context.clock = Arc::new(move || world.lock().now());
+    cluster.watch().await;
+    controller::run(kinds::reconciler, Arc::new(context), cluster, 32, std::future::pending()).await;
 }
 
-struct Controller {
-    world: Shared,
-    retry_state: RetryState,
-    next_requeue: Timestamp,
-    is_gone: bool,
-    context: Arc<reconcile::Context>,
+/// It outlives the controller's crashes, and goes on where it was.
+struct Player {
+    steps: VecDeque<Step>,
+    /// When the first of the steps began, and the weather then.
+    began: Option<(Timestamp, Weather)>,
 }
 
-impl Controller {
-    /// Runs until nothing has been written for longer than the ledger remembers anything.
-    fn run_until_quiet(&mut self, mut now: Timestamp, deadline: Timestamp) -> Timestamp {
-        let mut quiet_since = now;
-        while !self.is_gone && now < quiet_since + W * 4 {
-            let noise = self.world.lock().noise;
-            // A rejected statement is retried for ever, so its author gives up.
-            self.world.lock().withdraw_bad_offers();
-            now += W / 2;
-            self.run_until(now);
-            let mut world = self.world.lock();
-            if world.noise != noise {
-                quiet_since = now;
-            }
-            if quiet_since > deadline {
-                let detail = format!("{:?}", world.object.status.pending);
-                world.fail("at rest it is silent", detail);
-            }
-            if world.violation.is_some() {
-                break;
-            }
-        }
-        now
-    }
-
-    fn run_until(&mut self, end: Timestamp) {
-        while !self.is_gone {
-            {
-                let mut world = self.world.lock();
-                world.advance(self.next_requeue.min(end), true);
-                if world.violation.is_some() || world.now >= end {
-                    return;
+impl Player {
+    async fn play(&mut self, world: &Shared) {
+        while let Some(step) = self.steps.front().cloned() {
+            let (began, weather) = *self.began.get_or_insert_with(|| {
+                let mut world = world.lock();
+                world.trace(|| format!("STEP {}", serde_json::json!(step)));
+                (world.now(), world.take(&step))
+            });
+            match step {
+                Step::Wait(seconds) => sleep_until(world, began + Duration::from_secs(seconds)).await,
+                Step::ApplyMany(count, gap, name, spec) => {
+                    for number in 0..count {
+                        let numbered = |text: &str| text.replace('#', &number.to_string());
+                        world
+                            .lock()
+                            .apply(&numbered(&name), serde_json::from_str(&numbered(&spec.to_string())).unwrap());
+                        sleep(Duration::from_millis(gap)).await;
+                    }
                 }
-                world.is_woken = false;
+                Step::Rest => {
+                    rest(world, began).await;
+                    world.lock().weather = weather;
+                }
+                // The next step comes after the crash.
+                Step::Crash | Step::Rebuild => tokio::task::yield_now().await,
+                _ => {}
             }
-            self.look();
+            self.steps.pop_front();
+            self.began = None;
+            if world.lock().violation.is_some() {
+                return;
+            }
         }
     }
+}
 
-    fn look(&mut self) {
-        let (object, offers, is_key) = {
-            let mut world = self.world.lock();
-            let lags =
-                world.previous.generation > 0 && world.strikes("a lagging cache", |weather| weather.lagging_cache);
-            // The cache catches up, and that starts another reconcile.
-            world.is_woken |= lags;
-            world.trace(|| "pass".into());
-            (
-                if lags { &world.previous } else { &world.object }.clone(),
-                world.sources.clone().into_iter().collect(),
-                world.is_key,
-            )
+async fn sleep_until(world: &Shared, time: Timestamp) {
+    let left = time.duration_since(world.lock().now());
+    sleep(left.try_into().unwrap_or_default()).await;
+}
+
+async fn rest(shared: &Shared, began: Timestamp) {
+    loop {
+        let quiet_at = {
+            let mut world = shared.lock();
+            world.land_late_calls();
+            // What AWS refuses is tried again at every check, and so never falls silent.
+            let last = if world.has_retries() { world.facts.last_progress } else { world.last_noise };
+            let quiet_at = last.max(began) + QUIET;
+            if world.now() >= quiet_at || world.violation.is_some() {
+                return world.check_at_rest();
+            } else if world.now() > began + LONGEST_REST {
+                let detail = world.reasons();
+                return world.fail("P8: at rest it is silent", detail);
+            }
+            quiet_at
         };
-        let metadata = ObjectMeta { namespace: Some("n".into()), name: Some("o".into()), ..ObjectMeta::default() };
-        let raw = Raw { metadata, spec: json!({"tags": object.wishes.tags}), ..Raw::default() };
-        let request = Request::new(&self.context, &Arc::new(Object::new(Kind::Bucket, raw)));
-        let key = is_key.then(|| KeyIdentity::new(Kms(self.world.clone()), &request.owner(), "uid", None));
-        NEXT.set(Some(Simulated { world: self.world.clone(), wishes: object.wishes, offers, key }));
-        let intervals = Intervals { window: Window(W), interval: INTERVAL, resync: INTERVAL };
-        let retry_state = std::mem::take(&mut self.retry_state);
-        let (for_clock, for_events) = (self.world.clone(), self.world.clone());
-        let (clock, publish) = (move || for_clock.lock().now, move |event| publish(&for_events, event));
-        let outcome = Outcome::new(&object.status, object.generation, retry_state, Window(W), clock, publish);
-        let mut journal =
-            Journal::new(outcome, object.status, Api { world: self.world.clone(), version: object.version });
-
-        let mut whole_pass = pin!(async {
-            let reconciler = Managed::<Simulated>::RECONCILER;
-            let result = if !object.is_deleted {
-                reconciler.reconcile(&request, &mut journal).await
-            } else {
-                match reconciler.cleanup(&request, &mut journal).await {
-                    Ok(()) => Err(journal.set_finalizer(false).await.err()?),
-                    halted => halted,
-                }
-            };
-            Some(journal.finish(result, intervals).await)
-        });
-        loop {
-            let polled = whole_pass.as_mut().poll(&mut Context::from_waker(Waker::noop()));
-            let mut world = self.world.lock();
-            match polled {
-                Poll::Ready(None) => self.is_gone = true,
-                Poll::Ready(Some((retry_state, next))) => {
-                    (self.retry_state, self.next_requeue) = (retry_state, world.now + next.after)
-                }
-                Poll::Pending if world.has_crashed => {
-                    let back_at = world.now + W.mul_f64(world.rng.f64().powi(4));
-                    world.advance(back_at, false);
-                    (world.has_crashed, world.is_woken) = (false, true);
-                }
-                Poll::Pending => continue,
-            }
-            return;
-        }
-    }
-}
-
-struct Api {
-    world: Shared,
-    version: u64,
-}
-
-impl Api {
-    fn store(&mut self, status: &Status) -> Result<(), Halt> {
-        let mut world = self.world.lock();
-        world.tick();
-        let fails = world.strikes("a failed status write", |weather| weather.failed_save);
-        if world.object.version != self.version || fails && world.rng.bool() {
-            return Err(Halt::Again);
-        }
-        // Through JSON, as on a real server, so that only what is stored survives.
-        let text = serde_json::to_string(status).unwrap();
-        world.trace(|| format!("  stores {text}"));
-        world.noise += 1;
-        world.store(|object| object.status = serde_json::from_str(&text).unwrap());
-        self.version = world.object.version;
-
-        world.checks.published.extend(status.arn.clone());
-        world.checks.managed.extend(status.ledger.settings.contains_key("value").then(|| "value".to_owned()));
-        world
-            .checks
-            .managed
-            .extend(status.ledger.settings.get("tags").into_iter().flatten().map(|(key, _)| format!("tag:{key}")));
-        world.check_claims();
-        let before = world.sources.len();
-        world.sources.retain(|source, offer| !(offer.withdrawn && users::is_in_force(status, source, offer)));
-        world.is_woken |= world.sources.len() < before;
-        if fails { Err(Halt::Again) } else { Ok(()) }
-    }
-}
-
-#[async_trait]
-impl ObjectWriter for Api {
-    async fn write_status(&mut self, status: &Status) -> Result<(), Halt> {
-        let result = self.store(status);
-        unless_crashed(&self.world).await;
-        result
-    }
-
-    async fn set_finalizer(&mut self, _: bool) -> Result<(), Halt> {
-        if self.world.lock().object.version == self.version { Ok(()) } else { Err(Halt::Again) }
-    }
-}
-
-fn publish(world: &Shared, event: Event) {
-    let mut world = world.lock();
-    world.noise += 1;
-    world.trace(|| format!("  event {event:?}"));
-    match event.reason.as_str() {
-        "Drifted" => world.check_drift_report(&event.note),
-        "DiscardedKey" => world.note("DiscardedKey"),
-        _ => {}
+        sleep_until(shared, quiet_at).await;
     }
 }

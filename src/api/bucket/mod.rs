@@ -34,7 +34,7 @@ pub(super) const INFO: KindInfo = KindInfo {
     is_spec_required: false,
     root_rules,
     columns: &[("Bucket", "string", "bucketName")],
-    status_fields: &["arn", "accountId", "region", "undeclaredStatements", "requiredStatements", "ledger"],
+    status_fields: &["arn", "accountId", "region", "undeclaredStatements", "requiredStatements", "warnings", "ledger"],
     exports: &[("BUCKET_NAME", "bucketName"), ("BUCKET_ARN", "arn"), ("BUCKET_REGION", "region")],
     arn_placeholder: Some("bucketArn"),
     passed_roles: &[("/replication/roleArn", "s3.amazonaws.com")],

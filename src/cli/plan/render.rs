@@ -15,7 +15,9 @@ pub enum Format {
 }
 
 pub fn plan(objects: &[ObjectPlan], notes: &[&str], format: Format, has_colour: bool) -> String {
-    let shown = objects.iter().filter(|object| object.action != Action::None || !object.problems.is_empty());
+    let shown = objects
+        .iter()
+        .filter(|object| object.action != Action::None || !object.problems.is_empty() || !object.warnings.is_empty());
     let blocks: Vec<String> = match format {
         Format::Json => {
             return format!("{:#}\n", json!({"objects": objects, "summary": summary(objects), "notes": notes}));
@@ -37,12 +39,22 @@ fn summary(objects: &[ObjectPlan]) -> String {
         (Action::Differs, "observed and different"),
         (Action::Refuse, "refused"),
     ];
-    let warnings = objects.iter().flat_map(|object| &object.changes).filter(|change| change.warning.is_some()).count();
-    let counts = words.map(|(action, words)| (objects.iter().filter(|object| object.action == action).count(), words));
-    let counts = counts.into_iter().chain([(warnings, if warnings == 1 { "warning" } else { "warnings" })]);
-    let said: Vec<_> =
-        counts.filter(|(count, _)| *count > 0).map(|(count, words)| format!("{count} {words}")).collect();
-    if said.is_empty() { "No changes.".into() } else { format!("Plan: {}.", said.join(", ")) }
+    let count = |action| objects.iter().filter(|object| object.action == action).count();
+    let counts = words.into_iter().map(|(action, words)| (count(action), words)).filter(|(count, _)| *count > 0);
+    let mut said: Vec<_> = counts.map(|(count, words)| format!("{count} {words}")).collect();
+
+    let of_changes = objects.iter().flat_map(|object| &object.changes).filter(|change| change.warning.is_some());
+    let warnings = match of_changes.count() + objects.iter().map(|object| object.warnings.len()).sum::<usize>() {
+        0 => None,
+        1 => Some("1 warning".to_owned()),
+        count => Some(format!("{count} warnings")),
+    };
+    // Scripts look for these very words.
+    if said.is_empty() {
+        return "No changes.".into();
+    }
+    said.extend(warnings);
+    format!("Plan: {}.", said.join(", "))
 }
 
 fn verb(action: Action) -> &'static str {
@@ -64,7 +76,9 @@ fn lines(object: &ObjectPlan) -> Vec<(char, String)> {
         line.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
     };
     let lines = place.chain(object.changes.iter().flat_map(diff::lines)).chain(object.problems.iter().map(problem));
-    lines.map(|(sign, line)| (sign, printable(line))).collect()
+    let warnings =
+        object.warnings.iter().map(|warning| ('!', format!("Warning: {}: {}", warning.setting, warning.message)));
+    lines.chain(warnings).map(|(sign, line)| (sign, printable(line))).collect()
 }
 
 fn text(object: &ObjectPlan, has_colour: bool) -> String {

@@ -12,7 +12,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::{
-    api::{Kind, Pending, Purpose, Reason, Status},
+    api::{Kind, Pending, Purpose, Reason, Status, Warning},
     cli::{manifests::Manifest, preview},
     cluster::{Object, ObjectKey},
     plan::ItemChange,
@@ -57,6 +57,8 @@ pub struct ObjectPlan {
     pub arn: Option<String>,
     pub changes: Vec<ItemChange>,
     pub problems: Vec<Remark>,
+    /// What `status.warnings` would have.
+    pub warnings: Vec<Warning>,
 }
 
 #[derive(Serialize)]
@@ -163,7 +165,17 @@ fn describe((status, preview): (Status, Preview), key: ObjectKey, file: Option<S
         actions.chain(status.pending.iter().map(|pending| because(pending.reason))).max().unwrap_or(Action::None);
     let remark = |Pending { setting, reason, message, .. }| Remark { setting, reason, message };
     let problems = status.pending.into_iter().map(remark).collect();
-    ObjectPlan { kind, namespace, name, file, action, arn: status.arn, changes: preview.changes, problems }
+    ObjectPlan {
+        kind,
+        namespace,
+        name,
+        file,
+        action,
+        arn: status.arn,
+        changes: preview.changes,
+        problems,
+        warnings: status.warnings,
+    }
 }
 
 /// Of two objects that would create or adopt one resource, only one can.

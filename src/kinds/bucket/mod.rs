@@ -12,6 +12,7 @@ mod empty;
 mod filter;
 pub mod import;
 mod list;
+mod lockout;
 mod name;
 mod resource;
 mod settings;
@@ -19,7 +20,10 @@ mod settings;
 use std::sync::Arc;
 
 use crate::{
-    api::{HasPurpose, Reference, bucket::BucketSpec},
+    api::{
+        HasPurpose, Reference,
+        bucket::{BucketSpec, SseAlgorithm},
+    },
     aws::{Arn, Session},
     plan::Problem,
     reconcile::Request,
@@ -39,6 +43,13 @@ type LiveBucket = Live<Bucket>;
 impl Bucket {
     fn replicates(&self) -> bool {
         self.spec.replication.as_ref().is_some_and(|replication| !replication.rules.is_empty())
+    }
+
+    fn uses_kms(&self) -> bool {
+        self.spec.encryption.as_ref().is_some_and(|encryption| match &encryption.sse_algorithm {
+            Some(algorithm) => *algorithm != SseAlgorithm::Aes256,
+            None => encryption.kms_key_ref.is_some() || encryption.kms_key_id.as_ref().is_some_and(|id| !id.is_empty()),
+        })
     }
 
     /// The name of the bucket that a setting gives by reference, by name or by ARN.

@@ -1,6 +1,6 @@
 //! Finds, creates and deletes a bucket.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
 use aws_sdk_s3::types::Tagging;
@@ -9,17 +9,21 @@ use serde_json::json;
 use super::{
     Bucket, LiveBucket, create, empty,
     filter::{tag_map, tag_set},
-    name,
+    lockout, name,
     settings::{SETTINGS, policy::BucketPolicyStore},
 };
 use crate::{
-    api::{Status, Tags, bucket::BucketSpec, ledger::Claim},
+    api::{
+        Reason, Severity, Status, Tags,
+        bucket::BucketSpec,
+        ledger::{Claim, Limitation},
+    },
     aws::{Advice, AwsError, ErrorKind, Optional, trails},
     plan::{Halt, Problem, Refusals},
     reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, When},
-    resource::{Live, Lookup, Resource, TagChange, delete},
-    setting::Registration,
-    statements::PolicyStore,
+    resource::{Live, Lookup, Resource, TagChange, delete, usage},
+    setting::{Registration, register},
+    statements::{Policy, PolicyStore},
 };
 
 #[async_trait]
@@ -48,8 +52,9 @@ impl Resource for Bucket {
         Ok(Self { name: name.clone(), spec, session, request: request.clone() })
     }
 
+    /// Every call names the owner that it expects, so an object in another account can never write to this bucket.
     fn unique_name(&self, _: &Status) -> String {
-        self.session.bucket_arn(&self.name)
+        format!("{} in {}", self.session.bucket_arn(&self.name), self.session.account)
     }
 
     async fn find(self: &Arc<Self>, outcome: &mut Outcome) -> Result<Lookup<Self>, Halt> {
@@ -91,8 +96,21 @@ impl Resource for Bucket {
         Ok(Live::new(self, &self.name, &self.session.bucket_arn(&self.name), ()))
     }
 
+    /// Settings that are not declared are not read, so only the spec can say.
+    fn limitations(live: &LiveBucket) -> BTreeSet<Limitation> {
+        let has_retention = live.spec.object_lock.as_ref().is_some_and(|lock| lock.default_retention.is_some());
+        let limitations = [(has_retention, Limitation::DefaultRetention), (live.uses_kms(), Limitation::KmsEncryption)];
+        limitations.into_iter().filter(|(holds, _)| *holds).map(|(_, limitation)| limitation).collect()
+    }
+
+    /// A bucket may be held for ever, and access to it must still be revocable.
+    fn while_held(reason: Reason) -> Vec<Registration<LiveBucket>> {
+        Vec::from_iter((reason.severity() != Severity::Passing).then(register::<Policy<BucketPolicyStore>>))
+    }
+
     async fn read_tags(&self, _: &str) -> Result<Tags, AwsError> {
-        let output = s3!(self, get_bucket_tagging()).absent_on("NoSuchTagSet")?;
+        let output =
+            s3!(self, get_bucket_tagging()).absent_on("NoSuchTagSet").map_err(|error| lockout::explain(self, error))?;
         Ok(tag_map(output.into_iter().flat_map(|output| output.tag_set)))
     }
 
@@ -113,6 +131,8 @@ impl Resource for Bucket {
     async fn delete(live: &LiveBucket, journal: &mut Journal) -> Result<(), Halt> {
         if live.spec.force_destroy {
             empty::empty(live, journal).await?;
+        } else if let Some(usage) = usage::indirect_use(live, &live.request) {
+            return Err(delete::in_use(journal, Self::NOUN, &usage));
         } else {
             let policy = BucketPolicyStore::get(live).await.map_err(Self::halt)?;
             let trail = trails::using(&live.session, policy.as_deref(), &journal.status.ledger.ended_grants, |trail| {

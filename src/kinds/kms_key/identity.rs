@@ -12,7 +12,7 @@ use crate::{
     },
     aws::{Advice, AwsError, ErrorKind, Optional},
     plan::{Halt, Problem},
-    reconcile::{Journal, Outcome},
+    reconcile::{Journal, OWNER_TAG, Outcome},
     resource::{
         create::{self, not_visible},
         delete, ownership,
@@ -23,6 +23,7 @@ pub const NOUN: &str = "key";
 pub const ALIAS_PREFIX: &str = "alias/settle/";
 pub const ALIASES: &str = "aliases";
 pub const STATE: &str = "state";
+pub const ENABLED: &str = "enabled";
 const CREATED_BY_TAG: &str = "settle.dev/created-by";
 /// When the status first recorded an attempt. A key that was published under a status since lost
 /// has the same UID, but never the same time.
@@ -37,6 +38,7 @@ pub struct KeyIdentity<K> {
     pub keys: K,
     /// A rebuilt cluster finds its keys by this name, so the way it is made must never change.
     pub alias: String,
+    owner: String,
     uid: String,
     /// The key that the spec names.
     named: Option<String>,
@@ -48,7 +50,13 @@ fn problem(error: AwsError) -> Halt {
 
 impl<K: KmsApi> KeyIdentity<K> {
     pub fn new(keys: K, owner: &str, uid: &str, named: Option<String>) -> Self {
-        Self { keys, alias: format!("{ALIAS_PREFIX}{owner}").replace('.', "_"), uid: uid.to_owned(), named }
+        Self {
+            keys,
+            alias: format!("{ALIAS_PREFIX}{owner}").replace('.', "_"),
+            owner: owner.to_owned(),
+            uid: uid.to_owned(),
+            named,
+        }
     }
 
     pub async fn find(&self, outcome: &mut Outcome) -> Result<Option<(KeyMetadata, Tags)>, Halt> {
@@ -70,6 +78,10 @@ impl<K: KmsApi> KeyIdentity<K> {
             return Ok(Some((metadata, Tags::new())));
         }
         let tags = self.keys.tags(&metadata.id).await.map_err(problem)?;
+        // The alias shows that the key was this object's. Its new owner removes that alias, so the status must know.
+        if known.is_none() && tags.get(OWNER_TAG).is_some_and(|owner| *owner != self.owner) {
+            outcome.status.ledger.published_key = Some(metadata.id.clone());
+        }
         // A key is never made without tags, so one of ours that shows none is not wholly visible yet.
         let ledger = &outcome.status.ledger;
         if tags.is_empty()
@@ -242,6 +254,10 @@ impl<K: KmsApi> KeyIdentity<K> {
 
     /// Returns `Ok` once the scheduled deletion reads back, and no lost key can be left behind.
     pub async fn delete(&self, journal: &mut Journal, id: &str, days: i32) -> Result<(), Halt> {
+        // Should the key have to be restored, the state that it has then is no drift.
+        if !journal.is_in_doubt(STATE) {
+            journal.status.ledger.settings.retain(|name, _| name != STATE && name != ENABLED);
+        }
         delete::announce(journal, NOUN).await?;
         // Also when it reads as scheduled: that may be a read from before it was restored.
         self.keys.schedule_deletion(id, days).await.map_err(problem)?;

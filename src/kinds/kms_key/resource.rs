@@ -1,6 +1,6 @@
 //! Finds, creates and deletes a key.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
 use serde_json::{Value, json};
@@ -20,14 +20,15 @@ use crate::{
     api::{
         Reason, Status, Tags,
         kms_key::{KeySpec, KeyUsage, KmsKeySpec},
+        ledger::Limitation,
         to_sdk,
     },
     aws::{Advice, Arn, AwsError, ErrorKind, call, trails},
     plan::{Halt, Problem, Refusals},
     reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, When},
-    resource::{Live, Lookup, Resource, TagChange, delete},
+    resource::{Live, Lookup, Resource, TagChange, delete, usage},
     setting::{Registration, Setting, Typed, register},
-    statements::PolicyStore,
+    statements::{Policy, PolicyStore},
 };
 
 const DEFAULT_PENDING_DAYS: i32 = 30;
@@ -40,6 +41,7 @@ impl Resource for KmsKey {
     const NOUN: &str = NOUN;
     const TAGS_NEED: &[&str] = state::RESTORED;
     const SETTINGS: &[Registration<LiveKey>] = SETTINGS;
+    const VANISHES: bool = false;
     const PERMISSIONS: &[Permissions] = &[
         Permissions::new(&["kms:DescribeKey", "kms:ListResourceTags"], &["kms:TagResource", "kms:UntagResource"]),
         Permissions::new(&[], &["kms:CreateKey", "kms:ListKeys", "kms:ScheduleKeyDeletion"]).when(When::Creating),
@@ -58,7 +60,8 @@ impl Resource for KmsKey {
 
     fn unique_name(&self, status: &Status) -> String {
         let named = self.spec.key_id.as_deref().and_then(|id| id.rsplit('/').next());
-        status.key_id.as_deref().or(named).unwrap_or(&self.identity.alias).to_owned()
+        let name = status.key_id.as_deref().or(named).unwrap_or(&self.identity.alias);
+        format!("{name} in {} of {}", self.session.region, self.session.account)
     }
 
     async fn find(self: &Arc<Self>, outcome: &mut Outcome) -> Result<Lookup<Self>, Halt> {
@@ -146,6 +149,35 @@ impl Resource for KmsKey {
         differing.map(describe).collect()
     }
 
+    fn limitations(live: &LiveKey) -> BTreeSet<Limitation> {
+        let KeyMetadata { state, key_spec, key_usage, .. } = &live.metadata;
+        // Where Settle sets the state, the spec is believed, so that neither lag nor drift makes a warning come and go.
+        let declared = Enabled::declared(live).filter(|_| !live.spec.common.observe_only);
+        let is_disabled = match state {
+            KeyState::PendingImport | KeyState::Unavailable => true,
+            _ => !declared.unwrap_or(matches!(state, KeyState::Enabled | KeyState::Changing(_))),
+        };
+        let encrypts = matches!(key_spec, None | Some(KeySpec::SymmetricDefault))
+            && matches!(key_usage, None | Some(KeyUsage::EncryptDecrypt));
+        let limitations = [(is_disabled, Limitation::Disabled), (!encrypts, Limitation::CannotEncrypt)];
+        limitations.into_iter().filter(|(holds, _)| *holds).map(|(_, limitation)| limitation).collect()
+    }
+
+    /// S3 also takes a key's alias, and an alias's ARN.
+    fn is_also_named(live: &LiveKey, literal: &str) -> bool {
+        let session = &live.session;
+        let start = format!("arn:{}:kms:{}:{}:", session.partition, session.region, session.account);
+        let name = literal.strip_prefix(&start).unwrap_or(literal);
+        name.starts_with("alias/")
+            && aliases::declared(live).chain([live.identity.alias.clone()]).any(|alias| alias == name)
+    }
+
+    /// A use can begin after the deletion was scheduled, and a trail that uses the key needs its grants.
+    fn while_held(reason: Reason) -> Vec<Registration<LiveKey>> {
+        let kept = [register::<Typed<Restored>>(), register::<Typed<Enabled>>(), register::<Policy<KeyPolicyStore>>()];
+        if reason == Reason::InUse { kept.into() } else { Vec::new() }
+    }
+
     async fn read_tags(&self, id: &str) -> Result<Tags, AwsError> {
         self.session.tags(id).await
     }
@@ -168,7 +200,7 @@ impl Resource for KmsKey {
 
     async fn delete(live: &LiveKey, journal: &mut Journal) -> Result<(), Halt> {
         if !live.spec.force_destroy
-            && let Some(usage) = usage(live, &journal.status).await.map_err(Self::halt)?
+            && let Some(usage) = use_in_aws(live, &journal.status).await.map_err(Self::halt)?
         {
             return Err(delete::in_use(journal, NOUN, &usage));
         }
@@ -180,7 +212,7 @@ impl Resource for KmsKey {
 }
 
 /// What in AWS may still need the key.
-async fn usage(live: &LiveKey, status: &Status) -> Result<Option<String>, AwsError> {
+async fn use_in_aws(live: &LiveKey, status: &Status) -> Result<Option<String>, AwsError> {
     for bucket in &status.ledger.encrypted_buckets {
         // No expected owner: the bucket may be in another account, and even a refusal shows that it exists.
         match call!(live.session, s3.head_bucket().bucket(bucket)) {
@@ -188,6 +220,9 @@ async fn usage(live: &LiveKey, status: &Status) -> Result<Option<String>, AwsErr
             Err(error) if matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Throttled) => return Err(error),
             _ => return Ok(Some(format!("the bucket {bucket} still exists, and may hold data under this key"))),
         }
+    }
+    if let Some(usage) = usage::indirect_use(live, &live.request) {
+        return Ok(Some(usage));
     }
     let policy = KeyPolicyStore::get(live).await?;
     let trail = trails::using(&live.session, policy.as_deref(), &status.ledger.ended_grants, |trail| {

@@ -1,20 +1,21 @@
 //! Where a trail logs to, and the grants that let it.
 
-use aws_sdk_kms::{Config, config::Region};
-
 use super::{
     Trail,
     configuration::{self, Configuration},
 };
 use crate::{
-    api::{bucket::BucketSpec, org_trail::OrgTrailSpec},
+    api::{Purpose, bucket::BucketSpec, org_trail::OrgTrailSpec},
     aws::{Arn, AwsError, ErrorKind, call},
     plan::Problem,
     policy::grants,
     reconcile::{Outcome, Referent, Request},
     resource::Resource,
-    statements::grants::{Need, keep_grants},
+    statements::grants::{Grantee, Need, keep_grants},
 };
+
+/// The setting under which a trail reports that its logs do not arrive.
+pub const DELIVERY: &str = "delivery";
 
 /// Whether the trail needs statements in a policy that Settle does not write. `key` is the one that it has in AWS.
 pub fn are_lacking(spec: &OrgTrailSpec, request: &Request, key: Option<&str>) -> bool {
@@ -50,6 +51,9 @@ pub async fn arrange(
     } else if let Some(id) = &mut declared.kms_key_id {
         let unread = |error| Problem::from_error("kmsKeyId", &error).on_recheck(outcome.was_ready());
         *id = key_arn(trail, id).await.map_err(unread)?;
+        if let Some(key) = trail.request.named(Purpose::Encryption, id) {
+            key.check_key("kmsKeyId", outcome).map_err(|problem| problem.about("kmsKeyId"))?;
+        }
     }
 
     // Where the trail will log once the configuration is written.
@@ -75,9 +79,13 @@ pub async fn arrange(
     let is_moving = |key: &String| key != key_arn || old_bucket != bucket_name;
     in_use.extend(actual.kms_key_id.clone().filter(is_moving).map(|arn| (arn, grants::trail_on_key(&trail.arn, true))));
 
-    let noted =
-        spec.kms_key_ref.as_ref().map(|key| trail.request.key_for_bucket(key, bucket_name, outcome)).transpose();
-    let granted = keep_grants(outcome, &trail.request, needs, &in_use, grants_access(spec));
+    let noted = spec
+        .kms_key_ref
+        .as_ref()
+        .map(|key| trail.request.key_for_bucket(key, bucket_name, "kmsKeyRef", outcome))
+        .transpose();
+    let user = Grantee { arn: &trail.arn, setting: DELIVERY, grants_access: grants_access(spec) };
+    let granted = keep_grants(outcome, &trail.request, needs, &in_use, user);
     granted.map_err(|problem| problem.about(Trail::GRANTS))?;
     noted.map(drop).map_err(|problem| problem.about("kmsKeyRef"))
 }
@@ -101,8 +109,8 @@ async fn key_arn(trail: &Trail, id: &str) -> Result<String, AwsError> {
     // The key is in the bucket's region, which need not be the trail's, and KMS answers only for its own.
     let is_region = |name: &&str| !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-');
     let region = Arn::parse(id).map(|arn| arn.region).filter(is_region).unwrap_or(&trail.session.region);
-    let there = Config::builder().region(Region::new(region.to_owned()));
-    let described = call!(trail.session, kms.describe_key().key_id(id).customize().config_override(there));
+    let there = trail.request.context.sessions.in_region(&trail.session, region);
+    let described = call!(there, kms.describe_key().key_id(id));
     let described = described.map_err(|error| match error.kind {
         ErrorKind::NotFound => AwsError { kind: ErrorKind::Rejected, ..error },
         _ => error,

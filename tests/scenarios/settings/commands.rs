@@ -10,10 +10,10 @@ use super::{
 use crate::support::*;
 
 /// Rows with a value that rules out another row's.
-const APART: [&str; 4] = ["versioning", "enabled", "switches", "insights"];
+const APART: &[&str] = &["versioning", "enabled", "switches", "insights"];
 
 /// Part of a write's name, and the setting that it writes. The first match counts.
-const WRITES: [(&str, &str); 29] = [
+const WRITES: &[(&str, &str)] = &[
     ("Tag", "tags"),
     ("Untag", "tags"),
     ("Versioning", "versioning"),

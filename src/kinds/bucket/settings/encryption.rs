@@ -4,7 +4,10 @@ use aws_sdk_s3::types::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    api::bucket::{EncryptionType, SseAlgorithm},
+    api::{
+        Purpose,
+        bucket::{EncryptionType, SseAlgorithm},
+    },
     aws::Arn,
     kinds::bucket::LiveBucket,
     setting::prelude::*,
@@ -37,8 +40,7 @@ impl Setting for DefaultEncryption {
     fn declared(live: &LiveBucket) -> Option<Rule> {
         let encryption = live.spec.encryption.clone()?;
         let kms_key_id = encryption.kms_key_id.unwrap_or_default();
-        let has_key = encryption.kms_key_ref.is_some() || !kms_key_id.is_empty();
-        let algorithm = if has_key { SseAlgorithm::Kms } else { SseAlgorithm::Aes256 };
+        let algorithm = if live.uses_kms() { SseAlgorithm::Kms } else { SseAlgorithm::Aes256 };
         Some(Rule {
             sse_algorithm: encryption.sse_algorithm.unwrap_or(algorithm),
             kms_key_id,
@@ -50,7 +52,9 @@ impl Setting for DefaultEncryption {
     async fn resolve(live: &LiveBucket, declared: &mut Option<Rule>, outcome: &mut Outcome) -> Result<(), Problem> {
         let Some((rule, encryption)) = declared.as_mut().zip(live.spec.encryption.as_ref()) else { return Ok(()) };
         if let Some(key) = &encryption.kms_key_ref {
-            rule.kms_key_id = live.request.key_for_bucket(key, &live.name, outcome)?;
+            rule.kms_key_id = live.request.key_for_bucket(key, &live.name, Self::NAME, outcome)?;
+        } else if let Some(key) = live.request.named(Purpose::Encryption, &rule.kms_key_id) {
+            key.check_key(Self::NAME, outcome)?;
         }
         // S3 accepts a key of another region, and then fails every upload.
         let region = &live.session.region;

@@ -31,7 +31,7 @@ impl KeyedSetting for Inventories {
         if let Some(key) = to.encryption.as_mut().and_then(|encryption| encryption.ssekms.as_mut())
             && let Some(reference) = key.kms_key_ref.take()
         {
-            key.key_id = Some(live.request.key_for_bucket(&reference, &name, outcome)?);
+            key.key_id = Some(live.request.key_for_bucket(&reference, &name, Self::NAME, outcome)?);
         }
         Ok(())
     }

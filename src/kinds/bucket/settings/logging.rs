@@ -2,13 +2,15 @@ use aws_sdk_s3::types as s3;
 
 use crate::{
     api::{
+        Purpose,
         bucket::{DateSource, KeyFormat, Logging, PartitionedPrefix},
-        ledger::{Offer, Statements},
+        ledger::{Limitation, Offer, Statements},
     },
     kinds::bucket::LiveBucket,
     policy::grants,
+    reconcile::Referent,
     setting::prelude::*,
-    statements::grants::{Need, keep_grants},
+    statements::grants::{Grantee, Need, keep_grants},
 };
 
 pub struct AccessLogging;
@@ -19,6 +21,22 @@ fn grant(live: &LiveBucket, logging: &Logging) -> Option<(String, Statements)> {
     let prefix = logging.target_prefix.as_deref().unwrap_or_default();
     let statements = grants::logging_on_bucket(&live.arn, &live.session.account, &target, prefix);
     Some((target, statements))
+}
+
+/// S3 accepts such a target, and then delivers nothing that can be read. Its guide rules out both.
+fn warn_of_target(target: &Referent, outcome: &mut Outcome) {
+    for (limitation, cause, remedy) in [
+        (Limitation::DefaultRetention, "has a default retention", "Remove that"),
+        (Limitation::KmsEncryption, "encrypts with a KMS key", "Give it sseAlgorithm: AES256"),
+    ] {
+        if target.has(limitation) {
+            let message = format!(
+                "{} {cause}, so it cannot receive access logs. {remedy}, or log to another bucket.",
+                target.object.key
+            );
+            outcome.add_warning(AccessLogging::NAME, message);
+        }
+    }
 }
 
 fn partitioned_by(source: Option<DateSource>) -> KeyFormat {
@@ -46,6 +64,11 @@ impl Setting for AccessLogging {
             let reference = logging.target_bucket_ref.take();
             let target = reference.as_ref().map(|target| live.request.resolve(target)).transpose()?;
             logging.target_bucket = non_empty(Some(live.bucket_named(reference, logging.target_bucket.as_deref())?));
+            let target = target.or_else(|| {
+                grants_access = false;
+                live.request.named(Purpose::Logs, logging.target_bucket.as_ref()?)
+            });
+            target.iter().for_each(|target| warn_of_target(target, outcome));
             need = grant(live, logging).map(|(arn, statements)| Need { arn, statements, target });
         }
 
@@ -56,7 +79,8 @@ impl Setting for AccessLogging {
             let unread = |error| Problem::from_error(Self::NAME, &error).on_recheck(outcome.was_ready());
             in_use = grant(live, &Self::read(live).await.map_err(unread)?);
         }
-        keep_grants(outcome, &live.request, Vec::from_iter(need), in_use.as_slice(), grants_access)
+        let user = Grantee { arn: &live.arn, setting: Self::NAME, grants_access };
+        keep_grants(outcome, &live.request, Vec::from_iter(need), in_use.as_slice(), user)
     }
 
     /// The simple key format is the same as none.

@@ -26,7 +26,7 @@ use crate::{
     statements::Policy,
 };
 
-/// In the order in which they are written, unless one needs a later one.
+/// In the order in which they are written, unless one needs a later one. Tags follow them all.
 pub const SETTINGS: &[Registration<LiveBucket>] = &[
     register::<Typed<object_ownership::Ownership>>(),
     register::<Typed<public_access_block::Block>>(),

@@ -1,7 +1,8 @@
 use super::public_access_block::Block;
 use crate::{
     aws::{Advice, AwsError, Optional},
-    kinds::bucket::LiveBucket,
+    kinds::bucket::{LiveBucket, lockout},
+    policy::SizeLimit,
     reconcile::{Outcome, Permissions, When},
     setting::Setting,
     statements::{
@@ -17,27 +18,33 @@ impl PolicyStore for BucketPolicyStore {
 
     /// Each kind lists what its own statements need. A Bucket has some only for the target of its access logs.
     const PERMISSIONS: Permissions = Permissions::BUCKET_POLICY.when(When::Declared(&["logging"]));
+    const LIMIT: SizeLimit = SizeLimit { bytes: 20_480, expands_accounts: true };
     const REPORTS_UNDECLARED: bool = true;
+
+    fn arn(live: &LiveBucket) -> &str {
+        &live.arn
+    }
 
     async fn contributions(live: &LiveBucket, _: &mut Outcome) -> Contributions {
         offers::gather(&live.request, &live.arn)
     }
 
     /// A public policy must wait until the block is relaxed. No other policy has a reason to.
-    fn needs(live: &LiveBucket, may_go_public: bool) -> &'static [&'static str] {
+    fn needs_to_go_public(live: &LiveBucket) -> &'static [&'static str] {
         let is_relaxed = live.spec.public_access_block.as_ref().is_some_and(|block| !block.block_public_policy);
-        if may_go_public && is_relaxed { &[Block::NAME] } else { &[] }
+        if is_relaxed { &[Block::NAME] } else { &[] }
     }
 
     async fn get(live: &LiveBucket) -> Result<Option<String>, AwsError> {
-        Ok(s3!(live, get_bucket_policy()).absent_on("NoSuchBucketPolicy")?.and_then(|output| output.policy))
+        let output = s3!(live, get_bucket_policy()).absent_on("NoSuchBucketPolicy");
+        Ok(output.map_err(|error| lockout::explain(live, error))?.and_then(|output| output.policy))
     }
 
     async fn put(live: &LiveBucket, policy: Option<String>) -> Result<(), AwsError> {
         let Some(policy) = policy else { return s3!(live, delete_bucket_policy()).map(drop) };
         s3!(live, put_bucket_policy().policy(policy)).map(drop).map_err(|error| {
             if !error.message.contains("BlockPublicPolicy") {
-                return error;
+                return lockout::explain(live, error);
             }
             error.advise(Advice::spec(
                 "The policy is public, and a public access block forbids that. Settle never lifts one by itself: \

@@ -31,7 +31,7 @@ impl Build for Aliases {
     }
 }
 
-fn declared(live: &LiveKey) -> impl Iterator<Item = String> {
+pub fn declared(live: &LiveKey) -> impl Iterator<Item = String> {
     live.spec.aliases.iter().map(|name| format!("alias/{}", name.strip_prefix("alias/").unwrap_or(name)))
 }
 
@@ -64,7 +64,7 @@ impl ErasedSetting for Aliases {
         Ok(all_pages(page).await?.into_iter().filter_map(|alias| Some((alias.alias_name?, json!(true)))).collect())
     }
 
-    async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
+    async fn write(&self, change: &Change, _: &mut Journal) -> Result<Refusals, AwsError> {
         let mut refusals = Refusals::new();
         // Removals go first, to make room.
         let (added, removed): (Vec<_>, Vec<_>) = change.due.iter().partition(|name| change.goal.contains_key(*name));

@@ -3,7 +3,7 @@ use crate::{
     aws::{Advice, Arn, AwsError, call},
     kinds::kms_key::{KmsKey, LiveKey},
     plan::Problem,
-    policy::{Document, compose::Contribution, placeholders::Placeholder},
+    policy::{Contribution, Document, SizeLimit, placeholders::Placeholder},
     reconcile::{Outcome, Permissions, When},
     statements::{
         OWN_POLICY, PolicyStore, expand,
@@ -52,7 +52,13 @@ impl PolicyStore for KeyPolicyStore {
     type Live = LiveKey;
 
     const PERMISSIONS: Permissions = Permissions::KEY_POLICY.when(When::Declared(&["policy"]));
+    const LIMIT: SizeLimit = SizeLimit { bytes: 32_768, expands_accounts: false };
     const REPORTS_UNDECLARED: bool = false;
+    const NEEDS: &[&str] = super::state::RESTORED;
+
+    fn arn(live: &LiveKey) -> &str {
+        &live.arn
+    }
 
     /// The spec's policy, which is the whole policy, and then the grants.
     async fn contributions(live: &LiveKey, outcome: &mut Outcome) -> Contributions {
@@ -67,12 +73,11 @@ impl PolicyStore for KeyPolicyStore {
                 None
             }
         };
-        contributions.list.insert(0, Contribution { source: OWN_POLICY.into(), title: OWN_POLICY.into(), offer });
+        contributions.list.insert(
+            0,
+            Contribution { source: OWN_POLICY.into(), title: OWN_POLICY.into(), offer, ..Contribution::default() },
+        );
         contributions
-    }
-
-    fn needs(_: &LiveKey, _: bool) -> &'static [&'static str] {
-        super::state::RESTORED
     }
 
     async fn get(live: &LiveKey) -> Result<Option<String>, AwsError> {

@@ -78,7 +78,7 @@ impl Setting for Enabled {
     type Live = LiveKey;
     type Value = bool;
 
-    const NAME: &str = "enabled";
+    const NAME: &str = crate::kinds::kms_key::identity::ENABLED;
     const READS: &[&str] = &["kms:DescribeKey"];
     const WRITES: &[&str] = &["kms:EnableKey", "kms:DisableKey"];
     const HAS_DEFAULT: bool = true;

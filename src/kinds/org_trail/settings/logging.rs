@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::{
     api::Reason,
     aws::{Advice, AwsError},
-    kinds::org_trail::{LiveTrail, Trail, gauges},
+    kinds::org_trail::{LiveTrail, Trail, gauges, grants::DELIVERY},
     plan::{Change, Intent, Items, Plannable, Problem, Refusals, SettingPlan, Want},
     reconcile::{Imported, Journal, Outcome, Permissions},
     setting::{Build, ErasedSetting},
@@ -84,7 +84,7 @@ impl ErasedSetting for Logging {
         .into())
     }
 
-    async fn write(&self, change: &Change, _: &Journal) -> Result<Refusals, AwsError> {
+    async fn write(&self, change: &Change, _: &mut Journal) -> Result<Refusals, AwsError> {
         let live = &self.0;
         if change.goal.get(IS_LOGGING) == Some(&json!(false)) {
             cloudtrail!(live, stop_logging().name(&live.arn))?;
@@ -120,9 +120,11 @@ impl ErasedSetting for Logging {
         let errors = plan.seen.get(ERRORS).and_then(Value::as_str).unwrap_or_default();
         if !errors.is_empty() && reads_as_logging {
             let message = format!("the trail logs, but CloudTrail cannot deliver ({errors}).");
-            let advice =
-                "Check the destination and its policy. CloudTrail clears the error with its next good delivery.";
-            outcome.report(Problem::new("delivery", Reason::NotDelivering, message).advise(Advice::outside(advice)));
+            let known = outcome.warnings().iter().map(|warning| format!("Note that {}", warning.message));
+            let mut advice: Vec<_> = known.map(Advice::outside).collect();
+            advice.extend(advice.is_empty().then(|| Advice::outside("Check the destination and its policy.")));
+            advice.push(Advice::outside("CloudTrail clears the error with its next good delivery."));
+            outcome.report(Problem { advice, ..Problem::new(DELIVERY, Reason::NotDelivering, message) });
         }
 
         // A confirmed value that reads as the previous one is a stale read, and no news for the status.

@@ -102,7 +102,7 @@ impl ErasedSetting for Notifications {
         Ok(WholeSet::items(read.clone()).into_iter().chain(split(read)).collect())
     }
 
-    async fn write(&self, change: &Change, journal: &Journal) -> Result<Refusals, AwsError> {
+    async fn write(&self, change: &Change, journal: &mut Journal) -> Result<Refusals, AwsError> {
         let goal = change.goal.get(WHOLE).filter(|_| self.owns_all).map_or_else(|| join(&change.goal), parse);
         let result = WholeSet::write(&self.live, goal).await;
 

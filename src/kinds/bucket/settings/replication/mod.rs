@@ -59,10 +59,28 @@ fn resolve_destination(live: &LiveBucket, to: &mut ReplicaDestination, outcome: 
     }
     let name = live.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?;
     if let Some(key) = to.kms_key_ref.take() {
-        to.kms_key_id = Some(live.request.key_for_bucket(&key, &name, outcome)?);
+        to.kms_key_id = Some(live.request.key_for_bucket(&key, &name, Replicas::NAME, outcome)?);
     }
     to.bucket = Some(live.session.bucket_arn(&name));
     Ok(())
+}
+
+/// S3 leaves out objects under a KMS key unless a rule asks for them, and reports no failure.
+fn warn_of_skipped_objects(live: &LiveBucket, rules: &[ReplicationRule], outcome: &mut Outcome) {
+    let mut rules = rules.to_vec();
+    number(&mut rules);
+    for rule in rules.iter().filter(|rule| live.uses_kms() && rule.status != Some(Disabled)) {
+        let (to, selected) = (&rule.destination, &rule.source_selection_criteria.sse_kms_encrypted_objects);
+        let has_key = to.kms_key_ref.is_some() || to.kms_key_id.as_ref().is_some_and(|id| !id.is_empty());
+        if !selected.as_ref().map_or(has_key, |selected| selected.status == Enabled) {
+            let message = format!(
+                "the rule {:?} skips objects under a KMS key, and the bucket puts every new object under one. Give the \
+                 rule's destination a kmsKeyRef, and do not disable sourceSelectionCriteria.sseKmsEncryptedObjects.",
+                rule.id.as_deref().unwrap_or_default()
+            );
+            outcome.add_warning(Replicas::NAME, message);
+        }
+    }
 }
 
 impl Setting for Replicas {
@@ -86,6 +104,7 @@ impl Setting for Replicas {
     ) -> Result<(), Problem> {
         let Some(Replication { rules, .. }) = declared else { return Ok(()) };
         check_distinct(rules)?;
+        warn_of_skipped_objects(live, rules, outcome);
         rules.iter_mut().try_for_each(|rule| resolve_destination(live, &mut rule.destination, outcome))
     }
 

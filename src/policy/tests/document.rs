@@ -3,8 +3,10 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::{Document, Invalid, grants, placeholders, statement};
-use crate::api::Fingerprint;
+use crate::{
+    api::Fingerprint,
+    policy::{Document, Invalid, grants, placeholders, statement},
+};
 
 const SEEDS: u64 = 400;
 

@@ -1,0 +1,92 @@
+//! The objects that hold a resource's deletion.
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use super::{Live, Resource};
+use crate::{
+    api::{Purpose, Reason, ReferenceField, Severity, Status, ledger::Phase},
+    aws::Advice,
+    cluster::{Object, ObjectKey},
+    plan::Problem,
+    reconcile::Request,
+};
+
+/// A reference holds the deletion, unless its own object is being deleted too, or came too late to use the resource.
+pub(super) fn check_references(request: &Request, noun: &str) -> Result<(), Problem> {
+    let object = &request.object;
+    for user in request.users() {
+        if user.deleted.is_none() && object.serves(&user) && user.purposes(&object.key).any(Purpose::holds_deletion) {
+            let problem = Problem::new(noun, Reason::InUse, format!("{} refers to it.", user.key));
+            return Err(problem.advise(Advice::outside("Delete that object, or point it elsewhere.")));
+        }
+    }
+    Ok(())
+}
+
+/// A use that holds the deletion although no reference to this object shows it, in words.
+pub fn indirect_use<R: Resource>(live: &Live<R>, request: &Request) -> Option<String> {
+    indirect_users(live, request).into_iter().find_map(|(user, field, setting)| {
+        // Data needs its key for as long as it exists. Two buckets that send to each other must be able to go together.
+        let holds = user.deleted.is_none() || field.purpose == Purpose::Encryption;
+        let arn = user.arn.as_ref().filter(|_| holds && may_be_in_force(&user.status(), setting))?;
+        Some(format!("{arn} uses it for {setting}"))
+    })
+}
+
+/// A key remembers the buckets that it has encrypted, however their objects name it.
+pub(super) fn note_indirect_encryption<R: Resource>(live: &Live<R>, request: &Request, status: &mut Status) {
+    if request.object.key.kind != Purpose::Encryption.target() {
+        return;
+    }
+    // A key that is named deeper in a spec is for the data that goes to another bucket.
+    for (user, _, _) in indirect_users(live, request).into_iter().filter(|(_, field, _)| field.path.len() == 1) {
+        let of_user = user.status();
+        if of_user.is_ready_at(user.generation) {
+            status.ledger.encrypted_buckets.extend(of_user.bucket_name);
+        }
+    }
+}
+
+/// The objects, in any namespace, that name the resource by a literal or through another object that stands for it.
+/// Each comes with the field that does so, and that field's setting. A trail's use is read from CloudTrail instead.
+fn indirect_users<R: Resource>(
+    live: &Live<R>,
+    request: &Request,
+) -> Vec<(Arc<Object>, &'static ReferenceField, &'static str)> {
+    let (store, own) = (&request.context.store, &request.object);
+    let is_named = |literal: &str| own.is_named(literal) || R::is_also_named(live, literal);
+    let copies = store.filter(|other| other.arn.as_deref() == Some(&live.arn) && other.key != own.key);
+    let is_copy = |key: ObjectKey| copies.iter().any(|copy| copy.key == key);
+
+    let mut users =
+        store.filter(|user| user.literals.iter().any(|(kind, name)| *kind == own.key.kind && is_named(name)));
+    users.extend(copies.iter().flat_map(|copy| store.users(&copy.key)));
+    let mut found = Vec::new();
+    for user in users.into_iter().filter(|user| user.arn.as_deref() != Some(&live.arn)) {
+        let mut spec: Value = user.readable_spec();
+        for field in user.key.kind.references() {
+            let names_it = |parent: &&mut Map<String, Value>| {
+                field.literal_in(parent).is_some_and(is_named)
+                    || user.key.referent_in(field, parent).is_some_and(is_copy)
+            };
+            if field.purpose.target() == own.key.kind
+                && let Some(setting) = field.path.first()
+                && field.parents(&mut spec).iter().any(names_it)
+            {
+                found.push((user.clone(), field, setting.as_str()));
+            }
+        }
+    }
+    found
+}
+
+/// Naming a resource does not hold it where AWS refuses the use, or any tenant could hold any resource.
+fn may_be_in_force(user: &Status, setting: &str) -> bool {
+    let items = || user.ledger.settings.get(setting).into_iter().flat_map(|items| items.values());
+    let was_taken =
+        items().next().is_some() && items().all(|item| item.phase == Phase::Confirmed || item.accepted.is_some());
+    let mut pending = user.pending.iter().filter(|pending| pending.setting == setting);
+    was_taken || !pending.any(|pending| pending.reason.severity() != Severity::Passing)
+}

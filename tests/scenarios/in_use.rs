@@ -1,0 +1,117 @@
+//! What is in use is not deleted, however its users name it and in whatever order objects come and go.
+
+use crate::support::{lifetime::patch_spec, *};
+
+fn key_state(s: &Scenario, key: &str) -> String {
+    text(&s.aws.kms("DescribeKey", json!({"KeyId": key}))["KeyMetadata"]["KeyState"])
+}
+
+#[test]
+fn a_key_whose_bucket_comes_back_while_it_is_being_deleted_is_restored() {
+    let s = Scenario::started();
+    s.apply(KmsKey, "key", json!({"deletionPolicy": "Delete"}));
+    let spec = json!({"deletionPolicy": "Delete", "encryption": {"kmsKeyRef": {"name": "key"}}});
+    s.data_bucket(spec.clone());
+    let key = text(&s.ready(KmsKey, "key")["keyId"]);
+
+    s.aws.fault(json!({"effect": "stale", "operation": "DescribeKey"}));
+    s.kube.delete(Bucket, "data");
+    s.kube.delete(KmsKey, "key");
+    s.gone(Bucket, "data");
+    wait_until("the scheduled deletion", || key_state(&s, &key) == "PendingDeletion");
+    s.data_bucket(spec);
+    s.aws.clear_faults();
+    s.reconciling(KmsKey, "key", "InUse");
+    wait_until("the key to be restored", || key_state(&s, &key) == "Enabled");
+}
+
+#[test]
+fn a_new_user_waits_for_an_object_that_is_being_deleted_and_does_not_hold_it() {
+    let s = Scenario::started();
+    let target = s.data_bucket(json!({"deletionPolicy": "Delete"}));
+    s.aws.s3("PutObject", json!({"Bucket": target, "Key": "kept", "Body": "x"}));
+    s.kube.delete(Bucket, "data");
+    s.stalled(Bucket, "data", "NotEmpty");
+    // Kubernetes stamps both times in whole seconds.
+    s.wait_for_checks(2);
+
+    s.apply(Bucket, "late", json!({"logging": {"targetBucketRef": {"name": "data"}}}));
+    assert_says(&s.reconciling(Bucket, "late", "WaitingForReference"), "is being deleted");
+    s.aws.s3("DeleteObject", json!({"Bucket": target, "Key": "kept"}));
+    s.gone(Bucket, "data");
+}
+
+#[test]
+fn a_use_by_a_literal_or_through_an_observed_copy_in_another_namespace_holds_the_deletion() {
+    for is_literal in [true, false] {
+        let s = Scenario::new();
+        let other = Scenario::with(s.aws.clone(), Cluster::shared());
+        let namespaces = [&s.kube, &other.kube].map(|kube| kube.namespace.as_str());
+        let mut command = Controller::command(
+            &s.aws,
+            &s.kube,
+            "delegate",
+            &["--namespace", namespaces[0], "--namespace", namespaces[1]],
+        );
+        command.env("KUBECONFIG", &s.kube.kubeconfig);
+        s.start_with(command);
+        s.apply(KmsKey, "key", json!({"deletionPolicy": "Delete"}));
+        let (target, key) = (s.data_bucket(json!({"deletionPolicy": "Delete"})), text(&s.ready(KmsKey, "key")["arn"]));
+
+        let mut spec = json!({"encryption": {"kmsKeyId": key}, "logging": {"targetBucket": target}});
+        if !is_literal {
+            other.apply(KmsKey, "copy", json!({"keyId": key, "observeOnly": true}));
+            other.apply(Bucket, "copy", json!({"bucketName": target, "observeOnly": true}));
+            spec = json!({"encryption": {"kmsKeyRef": {"name": "copy"}}, "logging": {"targetBucketRef": {"name": "copy"}}});
+        }
+        other.apply(Bucket, "app", spec);
+        let app = other.bucket_name("app");
+        s.kube.delete(KmsKey, "key");
+        s.kube.delete(Bucket, "data");
+        assert_says(&s.reconciling(KmsKey, "key", "InUse"), &app);
+        assert_says(&s.reconciling(Bucket, "data", "InUse"), &app);
+
+        // The bucket is retained, so its data still needs the key.
+        other.kube.delete(Bucket, "app");
+        s.gone(Bucket, "data");
+        let mark = s.aws.mark();
+        wait_until("two looks", || {
+            s.aws.calls_after(mark).iter().filter(|call| call.operation == "HeadBucket").count() > 1
+        });
+        assert_eq!(key_state(&s, &key), "Enabled");
+        patch_spec(&s, KmsKey, "key", json!({"forceDestroy": true}));
+        s.gone(KmsKey, "key");
+    }
+}
+
+#[test]
+fn a_bucket_that_is_replaced_under_lag_is_not_ready_on_reads_of_the_old_one() {
+    let s = Scenario::started();
+    let spec = json!({"deletionPolicy": "Delete", "versioning": {"status": "Enabled"}});
+    let bucket = s.data_bucket(spec.clone());
+    s.aws.weather(json!({"lagSeconds": 4}));
+    let file = TempFile::holding(manifest(Bucket, "data", spec).to_string());
+    s.kube.kubectl(&["replace", "--force", "-f", file.path()]);
+    s.ready(Bucket, "data");
+    assert_eq!(s.aws.s3("GetBucketVersioning", json!({"Bucket": bucket}))["Status"], "Enabled");
+    assert_eq!(s.warning_events("Vanished"), [""; 0]);
+}
+
+#[test]
+fn a_key_that_is_handed_over_before_a_rebuilt_cluster_finds_it_is_not_replaced() {
+    let s = Scenario::started();
+    s.apply(KmsKey, "key", json!({}));
+    let key = text(&s.ready(KmsKey, "key")["keyId"]);
+    s.kube.delete(KmsKey, "key");
+    s.gone(KmsKey, "key");
+    s.aws
+        .kms("TagResource", json!({"KeyId": key, "Tags": [{"TagKey": "settle.dev/owner", "TagValue": "other/a/key"}]}));
+    s.apply(KmsKey, "key", json!({}));
+    s.stalled(KmsKey, "key", "NotOwned");
+
+    // The new owner removes the alias by which the key was found.
+    s.aws.kms("DeleteAlias", json!({"AliasName": format!("alias/settle/{}", s.owner("key"))}));
+    s.wait_for_checks(3);
+    s.stalled(KmsKey, "key", "NotOwned");
+    assert_eq!(s.aws.applied("CreateKey"), 1);
+}

@@ -1,0 +1,134 @@
+//! The promises, checked against what AWS really has, and the only things that excuse breaking one.
+
+mod at_rest;
+mod status;
+mod writes;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
+
+use jiff::Timestamp;
+use serde_json::Value;
+use settle::api::{Kind, Reason};
+
+use crate::{
+    cluster::parts,
+    world::{CLUSTER_NAME, W, World},
+};
+
+#[derive(Debug)]
+pub struct Violation {
+    pub promise: &'static str,
+    pub detail: String,
+}
+
+#[derive(Default)]
+pub struct Facts {
+    /// By object: when a user last changed it, and when one last dropped its finalizer.
+    pub edited: BTreeMap<String, Timestamp>,
+    pub replaced: BTreeMap<String, Timestamp>,
+    pub longest_lag: u64,
+    /// When AWS last applied a write, or an object's reason last changed.
+    pub last_progress: Timestamp,
+    /// By resource: when it last changed in a way that the controller cannot know of.
+    disturbed: BTreeMap<String, Timestamp>,
+    /// By resource: when the controller last changed it.
+    written: BTreeMap<String, Timestamp>,
+    /// By resource: when the object that deleted it went.
+    deleted: BTreeMap<String, Timestamp>,
+    /// The objects that have lost a status, and with it what they knew.
+    forgetful: BTreeSet<String>,
+    /// By a statement's resource: the UIDs of the BucketPolicy and the Bucket under which it was written.
+    authors: BTreeMap<String, [Value; 2]>,
+    /// The resources of the statements that a deleted BucketPolicy should have taken with it, with its Bucket's UID.
+    revoked: BTreeMap<String, Value>,
+    /// The UIDs of the objects that have published an ARN.
+    publishers: BTreeSet<String>,
+    has_crashed: bool,
+    has_been_exclusive: bool,
+    has_been_adopting: bool,
+}
+
+/// The reason of an object's current spec.
+pub fn reason(object: &Value) -> Option<Reason> {
+    let is_current = object["status"]["observedGeneration"] == object["metadata"]["generation"];
+    serde_json::from_value(object["status"]["conditions"][0]["reason"].clone()).ok().filter(|_| is_current)
+}
+
+/// The resource whose ARN an object has published.
+pub fn resource_id(object: &Value) -> Option<String> {
+    let resource = object["status"]["arn"].as_str()?.rsplit(':').next()?;
+    Some(if object["kind"] == "Bucket" { format!("bucket/{resource}") } else { resource.to_owned() })
+}
+
+pub fn owner_tag(name: &str) -> String {
+    let (namespace, _, name) = parts(name);
+    format!("{CLUSTER_NAME}/{namespace}/{name}")
+}
+
+/// A statement's resource is `BUCKET/AUTHOR/ANYTHING`. This is its end, from the author on.
+fn mark(statement: &Value) -> &str {
+    statement["Resource"].as_str().and_then(|resource| resource.split_once('/')).map_or("", |(_, mark)| mark)
+}
+
+fn declared_statements(object: &Value) -> &[Value] {
+    object["spec"]["policy"]["Statement"].as_array().map_or(&[], Vec::as_slice)
+}
+
+impl World {
+    pub fn fail(&mut self, promise: &'static str, detail: String) {
+        self.trace(|| format!("BROKEN: {promise}: {detail}"));
+        self.violation.get_or_insert(Violation { promise, detail });
+    }
+
+    /// An outsider has changed the resource, or AWS has dropped a write to it that it acknowledged.
+    pub fn disturb(&mut self, id: &str) {
+        self.facts.disturbed.insert(id.to_owned(), self.now());
+    }
+
+    /// A status that is lost within W of a write can give an early Ready, or leave an unused key.
+    pub fn note_status_lost(&mut self, name: &str, object: &Value) {
+        self.facts.forgetful.insert(name.to_owned());
+        let ids = self.aws.truth().resources.keys().cloned().chain(resource_id(object));
+        let is_recent = |id: &String| self.facts.written.get(id).is_some_and(|written| self.now() < *written + W * 2);
+        let is_busy = reason(object) != Some(Reason::Settled);
+        ids.filter(|id| is_busy || is_recent(id)).collect::<Vec<_>>().iter().for_each(|id| self.disturb(id));
+    }
+
+    /// Only the controller's memory knows what it has just deleted.
+    pub fn note_crash(&mut self) {
+        self.facts.has_crashed = true;
+        let recent = self.facts.deleted.clone().into_iter().filter(|(_, time)| self.now() < *time + W);
+        recent.collect::<Vec<_>>().iter().for_each(|(id, _)| self.disturb(id));
+    }
+
+    /// How long the controller may take to answer a change of an object.
+    fn reaction_time(&self) -> Duration {
+        let is_hampered = self.facts.has_crashed || self.weather.failed_status_write > 0 || self.weather.watch_lag > 0;
+        if is_hampered { W / 5 } else { Duration::from_secs(5) }
+    }
+
+    /// From this time on, every state may still show in a read, or be what a call under way was based on.
+    fn horizon(&self) -> Timestamp {
+        self.now() - Duration::from_secs(self.facts.longest_lag) - W / 10 - Duration::from_secs(30)
+    }
+
+    fn is_disturbed(&self, id: &str) -> bool {
+        self.facts.disturbed.get(id).is_some_and(|time| *time + W > self.horizon())
+    }
+
+    /// The object that a reference in this one's spec names.
+    fn referent(&self, name: &str, kind: Kind, reference: &Value) -> Option<&Value> {
+        self.cluster.objects.get(&format!("{}/{kind}/{}", parts(name).0, reference["name"].as_str()?))
+    }
+
+    pub fn reasons(&self) -> String {
+        let describe = |(name, object): (&String, &Value)| {
+            let ready = &object["status"]["conditions"][0];
+            format!("{name} is {} ({})", ready["reason"], ready["message"])
+        };
+        self.cluster.objects.iter().map(describe).collect::<Vec<_>>().join("; ")
+    }
+}

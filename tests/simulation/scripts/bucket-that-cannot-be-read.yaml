@@ -1,0 +1,9 @@
+- apply: [a/Bucket/logs, {bucketName: logs}]
+- apply: [a/BucketPolicy/p, {bucketRef: {name: logs}, policy: {Statement: [{Sid: P, Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/p/0"}]}}]
+- rest
+- deny: [logs, true]
+- rest
+- expect: [a/BucketPolicy/p, WaitingForReference]
+- deny: [logs, false]
+- rest
+- expect: [a/BucketPolicy/p, Settled]

@@ -1,0 +1,14 @@
+# AWS refuses the role's ARN and its id. That holds up no other object, and heals when the role is back.
+- apply: [a/Bucket/logs, {bucketName: logs}]
+- apply: [a/BucketPolicy/p, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "P", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/app"}, Action: "s3:GetObject", Resource: "$(bucketArn)/p/P"}]}}]
+- rest
+- role: [app, false]
+- apply: [a/BucketPolicy/q, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "Q", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/q/Q"}]}}]
+- apply: [a/OrgTrail/trail, {s3BucketRef: {name: logs}}]
+- wait: 80
+- expect: [a/BucketPolicy/q, Settled]
+- expect: [a/OrgTrail/trail, Settled]
+- expect: [a/BucketPolicy/p, Rejected]
+- role: [app, true]
+- rest
+- expect: [a/BucketPolicy/p, Settled]

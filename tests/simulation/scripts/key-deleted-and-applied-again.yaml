@@ -1,0 +1,11 @@
+# The Bucket comes back while the key's object still waits to read its scheduled deletion.
+- weather: {lag: 50}
+- apply: [a/KmsKey/key, {deletionPolicy: Delete}]
+- apply: [a/Bucket/logs, &bucket {bucketName: logs, deletionPolicy: Delete, encryption: {kmsKeyRef: {name: key}}}]
+- rest
+- delete: a/Bucket/logs
+- wait: 100
+- delete: a/KmsKey/key
+- wait: 2
+- apply: [a/Bucket/logs, *bucket]
+- rest

@@ -1,0 +1,10 @@
+- apply: [a/Bucket/logs, {bucketName: logs}]
+- rest
+- applyMany: [7, 30, "a/BucketPolicy/p#", {bucketRef: {name: logs}, policy: {Statement: [{Sid: "P#", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/p#/P#"}]}}]
+- apply: [a/BucketPolicy/x, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "X", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/misspelt"}, Action: "s3:GetObject", Resource: "$(bucketArn)/x/X"}]}}]
+- applyMany: [13, 30, "a/BucketPolicy/q#", {bucketRef: {name: logs}, policy: {Statement: [{Sid: "Q#", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/q#/Q#"}]}}]
+- apply: [a/BucketPolicy/y, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "Y", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/misspelt"}, Action: "s3:GetObject", Resource: "$(bucketArn)/y/Y"}]}}]
+- wait: 10
+- expect: [a/BucketPolicy/q12, Settled]
+- expect: [a/BucketPolicy/y, Rejected]
+- expectPolicyWrites: 20

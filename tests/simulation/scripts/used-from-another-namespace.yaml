@@ -1,0 +1,12 @@
+# The key is used through an observed copy, and the log bucket by its name.
+- apply: [a/KmsKey/key, {deletionPolicy: Delete}]
+- apply: [a/Bucket/logs, {bucketName: logs, deletionPolicy: Delete}]
+- wait: 10
+- apply: [b/KmsKey/key, {keyId: key-0, observeOnly: true}]
+- apply: [b/Bucket/app, {bucketName: app, encryption: {kmsKeyRef: {name: key}}, logging: {targetBucket: logs}}]
+- rest
+- delete: a/KmsKey/key
+- delete: a/Bucket/logs
+- rest
+- expect: [a/KmsKey/key, InUse]
+- expect: [a/Bucket/logs, InUse]
