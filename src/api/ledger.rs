@@ -22,6 +22,8 @@ pub struct Ledger {
     pub settings: BTreeMap<String, SettingLedger>,
     /// Statements that this object wants in other objects' policies.
     pub offers: Vec<Offer>,
+    /// While this object's offer is not in force, the statements that last were. Its target may lose its own record.
+    pub last_good: Statements,
     /// Who has statements in this object's policy, and how they fared.
     pub sources: BTreeMap<String, Source>,
     /// The KmsKeys under which this object puts data in buckets, each with the bucket's name.
@@ -166,6 +168,9 @@ pub struct Offer {
     /// The statements are to be removed.
     #[serde(default, skip_serializing_if = "is_default")]
     pub withdrawn: bool,
+    /// It was made to an observed bucket, and has a Deny that must be checked for a lockout before it is written.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unchecked: bool,
     /// Grants that are no longer needed, and since when.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub superseded: BTreeMap<String, Timestamp>,

@@ -10,7 +10,7 @@ use crate::{
         bucket_policy::BucketPolicySpec,
         ledger::{Offer, Statements},
     },
-    aws::{Advice, Arn},
+    aws::{Advice, Arn, ErrorKind},
     plan::{Halt, Problem, Reader},
     policy::{
         evaluate::Answer,
@@ -56,8 +56,13 @@ impl Reconciler for BucketPolicies {
         let document = expand::expand(&spec.policy, request, place, organization).await;
         let document = document.map_err(|problem| problem.on_recheck(was_ready))?;
 
-        if !bucket.object.common().observe_only {
-            check_lockout(&document.statements, &spec, &bucket, request, outcome).await?;
+        // Most statements are harmless whoever calls, and need no session.
+        let anybody = Caller { account: place.account, ..Caller::default() };
+        let mut suspects = document.statements.clone();
+        suspects.retain(|_, statement| locks_out(statement, &bucket.arn, anybody) != Answer::No);
+        let unchecked = !suspects.is_empty() && bucket.object.common().observe_only;
+        if !suspects.is_empty() && !unchecked {
+            check_lockout(&suspects, &spec, &bucket, request, outcome).await?;
         }
         for obstacle in &status.ledger.obstacles {
             if document.statements.contains_key(&obstacle.statement) {
@@ -66,11 +71,17 @@ impl Reconciler for BucketPolicies {
         }
 
         outcome.status.ledger.offers.retain(|offer| offer.arn == bucket.arn);
+        let source = request.object.source_name();
+        if let Some(good) = status.ledger.sources.get(&source).and_then(|source| source.good.as_ref()) {
+            outcome.status.ledger.last_good =
+                if *good == document.statements { Statements::new() } else { good.clone() };
+        }
         let offer = Offer::new(Kind::Bucket, &spec.bucket_ref.name, &bucket.arn, document.statements);
-        let offer = offers::publish(outcome, Offer { id: document.id, exclusive: spec.exclusive, ..offer });
+        let offer = offers::publish(outcome, Offer { id: document.id, exclusive: spec.exclusive, unchecked, ..offer });
         offers::report_undeclared(outcome, status.undeclared_statements.clone());
-        if let Err(problem) = offers::verdict(status, &request.object.source_name(), &offer, SETTING) {
-            outcome.report(problem);
+        match offers::verdict(status, &source, &offer, SETTING) {
+            Ok(()) => outcome.status.ledger.last_good.clear(),
+            Err(problem) => outcome.report(problem),
         }
         Ok(Preview::default())
     }
@@ -90,7 +101,7 @@ impl Reconciler for BucketPolicies {
 
 /// Refuses a new Deny that certainly locks Settle out of the bucket, and warns of any other that may.
 async fn check_lockout(
-    statements: &Statements,
+    suspects: &Statements,
     spec: &BucketPolicySpec,
     bucket: &Referent,
     request: &Request,
@@ -98,12 +109,6 @@ async fn check_lockout(
 ) -> Result<(), Problem> {
     let (status, arn) = (&bucket.status, &bucket.arn);
     let mut caller = Caller { account: status.account_id.as_deref().unwrap_or_default(), ..Caller::default() };
-    // Most statements are harmless whoever calls, and need no session.
-    let suspects: Vec<_> =
-        statements.iter().filter(|(_, statement)| locks_out(statement, arn, caller) != Answer::No).collect();
-    if suspects.is_empty() {
-        return Ok(());
-    }
     let (of_bucket, was_ready) = (Request::new(&request.context, &bucket.object), outcome.was_ready());
     let session = of_bucket.session(status.region.as_deref()).await.map_err(|problem| problem.on_recheck(was_ready))?;
     // `settle plan` has credentials of its own, which say nothing about the controller's.
@@ -113,17 +118,26 @@ async fn check_lockout(
         .iter()
         .any(|(_, statement)| statement["Condition"].to_string().to_lowercase().contains("aws:principalorgid"))
     {
-        caller.organization = session.organization().await.ok().map(|organization| organization.id.as_str());
+        match session.organization().await {
+            Ok(organization) => caller.organization = Some(&organization.id),
+            // Not knowing for a moment must not let a certain lockout through as a possible one.
+            Err(error) if matches!(error.kind, ErrorKind::Throttled | ErrorKind::Unavailable) => {
+                return Err(Problem::from_error(SETTING, &error).on_recheck(was_ready));
+            }
+            Err(_) => {}
+        }
     }
 
     let (is_bypassed, way_back) =
         (spec.bypass_policy_lockout_safety_check, way_back(status.bucket_name.as_deref().unwrap_or_default()));
-    let exemption = match caller.arn {
-        Some(own) => format!("Settle calls AWS as {own}: exempt it by a condition on aws:PrincipalArn."),
-        None => "Exempt Settle's role by a condition on aws:PrincipalArn.".to_owned(),
-    };
+    let exemption = caller.exemption();
     for (key, statement) in suspects {
-        let is_new = outcome.status.ledger.offers.iter().all(|offer| offer.statements.get(key) != Some(statement));
+        let is_new = outcome
+            .status
+            .ledger
+            .offers
+            .iter()
+            .all(|offer| offer.unchecked || offer.statements.get(key) != Some(statement));
         let verb = match locks_out(statement, arn, caller) {
             Answer::Yes if is_new && !is_bypassed => {
                 let cause = format!("the statement {key:?} would lock Settle out of the bucket, so it is not written");

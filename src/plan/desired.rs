@@ -61,7 +61,7 @@ impl<'a> Desired<'a> {
         desired
     }
 
-    /// Takes each item that has no recorded value as changed at that time, from the very value that is wanted.
+    /// A matching read may be of the resource that was deleted at that time, so each item is stale until it is written.
     pub fn distrust(&mut self, changed: Timestamp) {
         for (key, goal) in &self.goals {
             if let Some(item) = self.ledger.get_mut(key).filter(|item| item.value.is_none()) {

@@ -34,7 +34,7 @@ pub struct PolicyHistory {
     /// The ids of deleted principals. IAM never gives an id out again.
     pub deleted: BTreeSet<String>,
     /// The size of the statements that no offer has, at the last read.
-    pub foreign_bytes: usize,
+    pub unoffered_bytes: usize,
     /// When new sources were last let in, and how often that has happened in quick succession.
     last_batch: Option<(Timestamp, u32)>,
 }

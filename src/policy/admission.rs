@@ -23,6 +23,8 @@ pub struct Contribution {
     pub offer: Option<Offer>,
     /// What a suspended source last offered. A ledger that was lost has no other record of it.
     pub paused: Statements,
+    /// What the source knows to be in force instead of its offer, which a lost ledger does not.
+    pub last_good: Statements,
     /// Whether AWS has refused this very offer.
     pub is_refused: bool,
 }
@@ -43,12 +45,12 @@ pub enum Hold {
     DoesNotFit,
 }
 
-/// The sources that are held, and why. `foreign_bytes` is the size of the statements that no offer has.
+/// The sources that are held, and why. `unoffered_bytes` is the size of the statements that no offer has.
 pub(super) fn holds(
     contributions: &[Contribution],
     sources: &Sources,
     limit: SizeLimit,
-    foreign_bytes: usize,
+    unoffered_bytes: usize,
 ) -> BTreeMap<String, Hold> {
     let mut holds = BTreeMap::new();
     // A source that is held falls back on its last good statements, which may clash with a third's offer.
@@ -57,7 +59,7 @@ pub(super) fn holds(
             holds.insert(source, hold);
             continue;
         }
-        let too_large = too_large(contributions, sources, &holds, limit, foreign_bytes);
+        let too_large = too_large(contributions, sources, &holds, limit, unoffered_bytes);
         if too_large.is_empty() {
             return holds;
         }
@@ -113,7 +115,7 @@ fn too_large(
     sources: &Sources,
     holds: &BTreeMap<String, Hold>,
     limit: SizeLimit,
-    foreign_bytes: usize,
+    unoffered_bytes: usize,
 ) -> BTreeSet<String> {
     let none = Statements::new();
     let mut changes = Vec::new();
@@ -138,7 +140,7 @@ fn too_large(
         changed.retain(|key, _| !good.contains_key(key));
         changed.extend(offer.statements.iter().map(size));
         let (before, after): (usize, usize) = (sizes.values().sum(), changed.values().sum());
-        if after <= before || limit.admits(after + if offer.exclusive { 0 } else { foreign_bytes }) {
+        if after <= before || limit.admits(after + if offer.exclusive { 0 } else { unoffered_bytes }) {
             sizes = changed;
         } else {
             too_large.insert(this.source.clone());

@@ -33,8 +33,12 @@ pub struct Part {
 impl Part {
     /// Removing statements cannot be why AWS refuses a policy. An exclusive part can, since it may lock the caller out.
     fn only_revokes(&self) -> bool {
+        !self.exclusive && self.adds_nothing()
+    }
+
+    fn adds_nothing(&self) -> bool {
         let is_good = |(key, statement)| self.known.good.as_ref().and_then(|good| good.get(key)) == Some(statement);
-        !self.exclusive && self.next.iter().all(is_good)
+        self.next.iter().all(is_good)
     }
 
     pub fn is_untried(&self) -> bool {
@@ -73,7 +77,7 @@ pub struct Composition {
 pub struct Bounds {
     pub limit: SizeLimit,
     /// The size of the statements that no offer has.
-    pub foreign_bytes: usize,
+    pub unoffered_bytes: usize,
     /// Whether a source that withdraws leaves its Deny statements behind.
     pub keeps_denies: bool,
 }
@@ -82,11 +86,7 @@ impl Composition {
     /// Enters the contributions, oldest object first, among the sources.
     pub fn new(contributions: Vec<Contribution>, bounds: Bounds, sources: &mut Sources, now: Timestamp) -> Self {
         let mut composition = Self::default();
-        for Contribution { source, paused, .. } in contributions.iter().filter(|each| !each.paused.is_empty()) {
-            if !sources.contains_key(source) {
-                claim(sources.entry(source.clone()).or_default(), paused);
-            }
-        }
+        contributions.iter().for_each(|contribution| recover(contribution, sources));
         for (name, source) in sources.iter_mut() {
             let contribution = contributions.iter().find(|contribution| contribution.source == *name);
             source.orphaned = contribution.is_none().then(|| source.orphaned.unwrap_or(now));
@@ -103,7 +103,7 @@ impl Composition {
                 composition.note_unnamed(source, &Statements::new());
             }
         }
-        let mut holds = admission::holds(&contributions, sources, bounds.limit, bounds.foreign_bytes);
+        let mut holds = admission::holds(&contributions, sources, bounds.limit, bounds.unoffered_bytes);
         for Contribution { source, offer, .. } in contributions {
             let Some(offer) = offer else { continue };
             let hold = holds.remove(&source);
@@ -171,7 +171,7 @@ impl Composition {
     }
 
     /// Whether a statement that was read takes room that no offer accounts for.
-    pub fn is_beside_offers(&self, key: &str) -> bool {
+    pub fn is_in_no_offer(&self, key: &str) -> bool {
         !self.is_claimed(key) && !self.waiting.contains(key)
     }
 
@@ -232,6 +232,8 @@ impl Composition {
         let Some(all_good) = &part.known.good else { return read };
         match (all_good.get(key), read) {
             (_, Some(read)) if self.is_foreign(key, read) => Some(read),
+            // An edit that only removes statements goes through, even if another of them names a deleted role.
+            _ if part.adds_nothing() && !part.known.remnants.is_empty() && !part.next.contains_key(key) => None,
             // Where the read shows a role as its id, the ARN would be refused.
             (Some(good), Some(read)) if principals::may_be_respelling(good, read) => Some(read),
             (good, _) => part.known.remnants.get(key).or(good).filter(|statement| !statement.is_null()),
@@ -259,6 +261,18 @@ pub fn note_remnants(sources: &mut Sources, seen: &Statements) {
             }
         }
     }
+}
+
+/// After a lost status, only the sources know what they may have in the policy.
+fn recover(Contribution { source, offer, paused, last_good, .. }: &Contribution, sources: &mut Sources) {
+    if sources.contains_key(source) || paused.is_empty() && last_good.is_empty() {
+        return;
+    }
+    let source = sources.entry(source.clone()).or_default();
+    claim(source, paused);
+    claim(source, last_good);
+    source.good = Some(last_good.clone()).filter(|good| !good.is_empty());
+    offer.iter().filter(|offer| offer.withdrawn).for_each(|offer| claim(source, &offer.statements));
 }
 
 fn claim(source: &mut Source, statements: &Statements) {

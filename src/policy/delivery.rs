@@ -24,6 +24,12 @@ const CALLS: [(&str, &str, &str); 5] = [
     (ACCESS_LOGS, "s3:PutObject", "2000-01-01-00-00-00-0000000000000000"),
 ];
 
+// A statement's resources and sources multiply, and each product is tested against each Deny at every read. These
+// bounds sit above what a policy full of grants has. What lies beyond them gets no warning.
+const MAX_PER_STATEMENT: usize = 16;
+const MAX_PER_POLICY: usize = 256;
+const MAX_RESOURCE_BYTES: usize = 512;
+
 /// One call that a statement allows.
 struct Delivery {
     service: &'static str,
@@ -58,9 +64,11 @@ fn deliveries(statement: &Value, arn: &str) -> Vec<Delivery> {
             "" => wildcard::matches(pattern, arn) && arn.split(':').nth(2) == action.split(':').next(),
             _ => pattern.starts_with(&format!("{arn}/")),
         };
-        for pattern in texts(&statement["Resource"]).filter(|pattern| is_allowed && is_for_this(pattern)) {
+        for pattern in texts(&statement["Resource"])
+            .filter(|pattern| is_allowed && pattern.len() <= MAX_RESOURCE_BYTES && is_for_this(pattern))
+        {
             let resource = if file.is_empty() { arn.to_owned() } else { wildcard::example(pattern, file) };
-            for source in &sources {
+            for source in sources.iter().take(MAX_PER_STATEMENT - found.len()) {
                 let mut access = by_service(service, action, &resource);
                 let exact = Some(*source).filter(|source| !source.contains(['*', '?']));
                 let account = exact.and_then(|source| source.split(':').nth(4)).filter(|account| !account.is_empty());
@@ -110,7 +118,7 @@ pub fn obstacles(policy: &Statements, arn: &str) -> Vec<Obstacle> {
     let denies: Vec<_> = policy.iter().filter(|(_, statement)| statement["Effect"] == "Deny").collect();
     let allows = policy.values().filter(|_| !denies.is_empty());
     let mut found: BTreeMap<_, (Answer, BTreeSet<String>)> = BTreeMap::new();
-    for delivery in allows.flat_map(|statement| deliveries(statement, arn)) {
+    for delivery in allows.flat_map(|statement| deliveries(statement, arn)).take(MAX_PER_POLICY) {
         for (key, deny) in &denies {
             let answer = applies(deny, &delivery.access);
             if answer != Answer::No {

@@ -20,11 +20,27 @@ pub struct Caller<'a> {
     pub organization: Option<&'a str>,
 }
 
-/// The policy comes second, since Settle would write the statement again.
+impl Caller<'_> {
+    /// `aws:PrincipalArn` holds the ARN of a role, and never that of its session.
+    pub fn exemption(&self) -> String {
+        let advice = "by a condition on aws:PrincipalArn.";
+        match self.arn.map(|arn| (arn, arn.split_once(":assumed-role/"))) {
+            None => format!("Exempt Settle's role {advice}"),
+            Some((arn, None)) => format!("Settle calls AWS as {arn}: exempt it {advice}"),
+            Some((_, Some((start, session)))) => {
+                let (start, role) = (start.replace(":sts:", ":iam:"), session.split('/').next().unwrap_or_default());
+                format!("Settle calls AWS as {start}:role/{role}: exempt that, with its path if it has one, {advice}")
+            }
+        }
+    }
+}
+
+/// The BucketPolicy must be corrected first, or Settle would write the statement again.
 pub fn way_back(bucket_name: &str) -> String {
     format!(
         "To get back in, first correct or delete any BucketPolicy that has the statement. Then, as the account's root \
-         user, run `aws s3api delete-bucket-policy --bucket {}`. Settle puts back what is declared.",
+         user, save a copy of the policy and run `aws s3api delete-bucket-policy --bucket {}`. Settle puts back only \
+         what is declared.",
         shell_words::quote(bucket_name)
     )
 }

@@ -108,6 +108,11 @@ impl Outcome {
         }
     }
 
+    /// Whether drift checks have failed for so long that the object is no longer Ready.
+    pub fn has_failed_for_a_window(&self) -> bool {
+        self.retry_state.failing.is_some_and(|since| !self.window.covers(since, self.now()))
+    }
+
     pub fn now(&self) -> Timestamp {
         (self.clock)()
     }
@@ -242,7 +247,7 @@ impl Outcome {
         }
         self.set_pending(&problems);
         self.problems = problems;
-        self.suspend_verdicts();
+        self.mark_verdicts_unconfirmed();
     }
 
     /// A warning stays while the reconcile has not come to its setting, so that an outage does not raise it anew.
@@ -258,7 +263,7 @@ impl Outcome {
     }
 
     /// Other objects are Ready only while this one can confirm their statements. A cause that may pass has W to do so.
-    fn suspend_verdicts(&mut self) {
+    fn mark_verdicts_unconfirmed(&mut self) {
         let has_lasted = |(problem, pending): &(&Problem, &Pending)| {
             let may_pass = pending.reason.severity() == Severity::Passing;
             !may_pass || problem.is_recheck || !self.window.covers(pending.since, self.now())

@@ -89,7 +89,7 @@ async fn delete_unless_held<R: Resource>(
     journal: &mut Journal,
 ) -> Result<(), Halt> {
     usage::note_indirect_encryption(live, request, &mut journal.status);
-    let result = match usage::check_references(request, R::NOUN) {
+    let result = match usage::check_references(request, &journal.status, R::NOUN) {
         Ok(()) => R::delete(live, journal).await,
         Err(problem) => Err(problem.into()),
     };

@@ -14,10 +14,13 @@ use crate::{
 };
 
 /// A reference holds the deletion, unless its own object is being deleted too, or came too late to use the resource.
-pub(super) fn check_references(request: &Request, noun: &str) -> Result<(), Problem> {
+pub(super) fn check_references(request: &Request, status: &Status, noun: &str) -> Result<(), Problem> {
     let object = &request.object;
+    let is_noted =
+        |(key, bucket): &(ObjectKey, String)| *key == object.key && status.ledger.encrypted_buckets.contains(bucket);
     for user in request.users() {
-        if user.deleted.is_none() && object.serves(&user) && user.purposes(&object.key).any(Purpose::holds_deletion) {
+        let is_served = object.serves(&user) || user.encrypts.iter().any(is_noted);
+        if user.deleted.is_none() && is_served && user.purposes(&object.key).any(Purpose::holds_deletion) {
             let problem = Problem::new(noun, Reason::InUse, format!("{} refers to it.", user.key));
             return Err(problem.advise(Advice::outside("Delete that object, or point it elsewhere.")));
         }
@@ -41,9 +44,9 @@ pub(super) fn note_indirect_encryption<R: Resource>(live: &Live<R>, request: &Re
         return;
     }
     // A key that is named deeper in a spec is for the data that goes to another bucket.
-    for (user, _, _) in indirect_users(live, request).into_iter().filter(|(_, field, _)| field.path.len() == 1) {
+    for (user, _, setting) in indirect_users(live, request).into_iter().filter(|(_, field, _)| field.path.len() == 1) {
         let of_user = user.status();
-        if of_user.is_ready_at(user.generation) {
+        if of_user.observed_generation == user.generation && may_be_in_force(&of_user, setting) {
             status.ledger.encrypted_buckets.extend(of_user.bucket_name);
         }
     }
@@ -56,19 +59,27 @@ fn indirect_users<R: Resource>(
     request: &Request,
 ) -> Vec<(Arc<Object>, &'static ReferenceField, &'static str)> {
     let (store, own) = (&request.context.store, &request.object);
-    let is_named = |literal: &str| own.is_named(literal) || R::is_also_named(live, literal);
+    let place = |object: &Object| {
+        let status = object.shared_status();
+        (status.account_id.clone(), status.region.clone())
+    };
+    // An alias with no ARN around it is looked up in its user's own account and region.
+    let is_named = |user: &Object, literal: &str| {
+        own.is_named(literal)
+            || R::is_also_named(live, literal) && (literal.starts_with("arn:") || place(user) == place(own))
+    };
     let copies = store.filter(|other| other.arn.as_deref() == Some(&live.arn) && other.key != own.key);
     let is_copy = |key: ObjectKey| copies.iter().any(|copy| copy.key == key);
 
     let mut users =
-        store.filter(|user| user.literals.iter().any(|(kind, name)| *kind == own.key.kind && is_named(name)));
+        store.filter(|user| user.literals.iter().any(|(kind, name)| *kind == own.key.kind && is_named(user, name)));
     users.extend(copies.iter().flat_map(|copy| store.users(&copy.key)));
     let mut found = Vec::new();
     for user in users.into_iter().filter(|user| user.arn.as_deref() != Some(&live.arn)) {
         let mut spec: Value = user.readable_spec();
         for field in user.key.kind.references() {
             let names_it = |parent: &&mut Map<String, Value>| {
-                field.literal_in(parent).is_some_and(is_named)
+                field.literal_in(parent).is_some_and(|literal| is_named(&user, literal))
                     || user.key.referent_in(field, parent).is_some_and(is_copy)
             };
             if field.purpose.target() == own.key.kind
@@ -85,8 +96,12 @@ fn indirect_users<R: Resource>(
 /// Naming a resource does not hold it where AWS refuses the use, or any tenant could hold any resource.
 fn may_be_in_force(user: &Status, setting: &str) -> bool {
     let items = || user.ledger.settings.get(setting).into_iter().flat_map(|items| items.values());
-    let was_taken =
-        items().next().is_some() && items().all(|item| item.phase == Phase::Confirmed || item.accepted.is_some());
+    if items().next().is_none() {
+        // An observed resource's settings have no ledger, and one that was just declared has none yet.
+        return user.reason() != Some(Reason::Suspended)
+            && user.pending.iter().all(|pending| pending.setting != setting);
+    }
+    let was_taken = items().all(|item| item.phase == Phase::Confirmed || item.accepted.is_some());
     let mut pending = user.pending.iter().filter(|pending| pending.setting == setting);
     was_taken || !pending.any(|pending| pending.reason.severity() != Severity::Passing)
 }

@@ -13,3 +13,5 @@ pub use store::PolicyStore;
 pub const SETTING: &str = "policy";
 /// The source that stands for the policy in the object's own spec.
 pub const OWN_POLICY: &str = "spec";
+/// The Sid of a statement that stands in for an empty policy, until that can be deleted.
+pub const PLACEHOLDER_SID: &str = "SettlePlaceholder";

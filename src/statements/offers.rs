@@ -6,7 +6,7 @@ use std::{sync::Arc, time::Duration};
 use crate::{
     api::{
         Kind, Purpose, Reason, Status,
-        ledger::{Claim, Offer, Statements, Verdict},
+        ledger::{Claim, Ledger, Offer, Statements, Verdict},
     },
     cluster::Object,
     plan::{Problem, Retry},
@@ -20,25 +20,30 @@ pub struct Contributions {
     /// Some object has yet to publish its statements.
     pub is_incomplete: bool,
     /// The object that has the policy is being deleted.
-    pub is_deleted: bool,
+    pub is_being_deleted: bool,
 }
 
 /// The offers to the object at hand, whose resource has this ARN. A user of any kind or scope may make one.
 pub fn gather(request: &Request, arn: &str) -> Contributions {
-    let mut contributions = Contributions { is_deleted: request.object.deleted.is_some(), ..Contributions::default() };
+    let mut contributions =
+        Contributions { is_being_deleted: request.object.deleted.is_some(), ..Contributions::default() };
+    let writes = !request.common.observe_only;
     for user in request.users() {
         // The user's grants now belong to whoever was given its resource.
         if user.reason() == Some(Reason::NotOwned) {
             continue;
         }
-        let offers = if user.has_offers { user.status().ledger.offers } else { Vec::new() };
+        let Ledger { offers, last_good, .. } = if user.has_offers { user.status().ledger } else { Ledger::default() };
         let offer = offers.into_iter().find(|offer| offer.name == request.object.key.name && offer.arn == arn);
         let is_expected = user.purposes(&request.object.key).any(|purpose| purpose == Purpose::Statements);
         contributions.is_incomplete |= is_expected && offer.is_none() && user.reason() != Some(Reason::InvalidSpec);
         let (source, title) = (user.source_name(), format!("{} {}", user.key.kind, user.key.name));
-        let named = Contribution { source, title, ..Contribution::default() };
+        let last_good = if offer.is_some() { last_good } else { Statements::new() };
+        let named = Contribution { source, title, last_good, ..Contribution::default() };
         contributions.list.push(match offer {
-            Some(offer) if user.common().suspend => Contribution { paused: offer.statements, ..named },
+            Some(offer) if user.common().suspend || offer.unchecked && writes && !offer.withdrawn => {
+                Contribution { paused: offer.statements, ..named }
+            }
             offer => Contribution { offer, ..named },
         });
     }
@@ -56,6 +61,7 @@ impl Offer {
             id: None,
             exclusive: false,
             withdrawn: false,
+            unchecked: false,
             superseded: Default::default(),
         }
     }
@@ -121,7 +127,7 @@ pub fn target(request: &Request, offer: &Offer) -> Option<Referent> {
 }
 
 /// Has an offer's statements removed, and drops the offer once they read back as gone. Where the
-/// target's object is gone or going, they stay with its resource.
+/// target's object is gone, they stay with its resource. One whose deletion is held keeps only the Denies.
 pub fn withdraw(outcome: &mut Outcome, request: &Request, offer: &Offer, setting: &str) -> Result<(), Problem> {
     let key = request.object.key.sibling(offer.kind, &offer.name);
     let has_yet_to_find_its_resource = |target: Arc<Object>| {

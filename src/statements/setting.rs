@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::{
-    OWN_POLICY, PolicyStore, SETTING,
+    OWN_POLICY, PLACEHOLDER_SID, PolicyStore, SETTING,
     offers::{Contributions, report_undeclared},
     write::{Writer, does_not_fit},
 };
@@ -32,7 +32,7 @@ pub struct Policy<S: PolicyStore> {
     /// Some object's statements are not known yet, and would look undeclared.
     is_incomplete: bool,
     /// The object that has the policy is being deleted.
-    is_deleted: bool,
+    is_being_deleted: bool,
 }
 
 impl<S: PolicyStore> Build for Policy<S> {
@@ -41,7 +41,7 @@ impl<S: PolicyStore> Build for Policy<S> {
     const PERMISSIONS: Permissions = S::PERMISSIONS;
 
     async fn build(live: Arc<S::Live>, outcome: &mut Outcome) -> (Self, Intent) {
-        let Contributions { mut list, mut is_incomplete, is_deleted } = S::contributions(&live, outcome).await;
+        let Contributions { mut list, mut is_incomplete, is_being_deleted } = S::contributions(&live, outcome).await;
         is_incomplete |= defer_newcomers(&mut list, outcome);
 
         let (generation, now, history) = (outcome.generation(), outcome.now(), &mut outcome.retry_state.policy);
@@ -51,7 +51,8 @@ impl<S: PolicyStore> Build for Policy<S> {
         list.iter_mut().for_each(|each| each.is_refused = history.refusal(&each.source).is_some());
 
         // What is left of a resource whose deletion is held keeps its protection.
-        let bounds = Bounds { limit: S::LIMIT, foreign_bytes: history.foreign_bytes, keeps_denies: is_deleted };
+        let bounds =
+            Bounds { limit: S::LIMIT, unoffered_bytes: history.unoffered_bytes, keeps_denies: is_being_deleted };
         let composition = Composition::new(list, bounds, &mut outcome.status.ledger.sources, now);
         let left = composition.left_alone.iter().map(|(key, content)| (key.clone(), Want::Leave(content.clone())));
         let want = |(key, statement): (String, Option<Value>)| (key, statement.map_or(Want::Removed, Want::Value));
@@ -61,15 +62,18 @@ impl<S: PolicyStore> Build for Policy<S> {
             outcome.status.ledger.obstacles.clear();
         }
         let intent = if is_declared { Intent::Declared(wants) } else { Intent::Undeclared };
-        (Self { live, composition, is_incomplete, is_deleted }, intent)
+        (Self { live, composition, is_incomplete, is_being_deleted }, intent)
     }
 }
 
 /// While new sources keep arriving, they go in in batches. Edits and revocations never wait. Returns whether any waits.
 fn defer_newcomers(list: &mut Vec<Contribution>, outcome: &mut Outcome) -> bool {
     let (now, sources) = (outcome.now(), &outcome.status.ledger.sources);
+    // A statement that moves here from another source must not be absent meanwhile.
+    let is_claimed = |key: &String| sources.values().any(|source| source.claimed.contains(key));
     let is_new = |Contribution { source, offer, .. }: &Contribution| {
-        !sources.contains_key(source) && offer.as_ref().is_some_and(|offer| !offer.withdrawn)
+        !sources.contains_key(source)
+            && offer.as_ref().is_some_and(|offer| !offer.withdrawn && !offer.statements.keys().any(is_claimed))
     };
     if !list.iter().any(is_new) {
         return false;
@@ -89,6 +93,7 @@ fn note_taken(source: &mut Source, part: &Part, plan: &SettingPlan<'_>) {
         (source.good, source.exclusive) = (Some(part.next.clone()), part.exclusive);
     }
     source.claimed.retain(|key| part.next.contains_key(key) || !plan.is_confirmed(key));
+    source.good.iter_mut().for_each(|good| good.retain(|key, _| source.claimed.contains(key)));
     let is_taken = |key: &String| part.next.contains_key(key) && plan.is_accepted(key);
     source.unproven.retain(|key, _| source.claimed.contains(key) && !is_taken(key));
     source.remnants.retain(|key, _| source.claimed.contains(key));
@@ -119,6 +124,10 @@ impl<S: PolicyStore> Policy<S> {
     fn give_verdict(&self, part: &Part, plan: &SettingPlan<'_>, outcome: &mut Outcome) {
         let (problem, reader) = (self.problem_of(part, plan), outcome.reader);
         problem.iter().for_each(|problem| outcome.retry_for_problem(problem));
+        // Once reads have failed for a whole window, the source is told so instead.
+        if !outcome.has_failed_for_a_window() {
+            outcome.answered.insert(part.source.clone());
+        }
         let source = outcome.status.ledger.sources.entry(part.source.clone()).or_default();
         let earlier = source.verdict.as_ref().filter(|verdict| verdict.offer == part.published);
         let earlier = earlier.map(|verdict| verdict.reason);
@@ -143,12 +152,12 @@ impl<S: PolicyStore> Policy<S> {
         let in_force = Document::from_items(plan.in_force()).statements;
         compose::note_remnants(&mut outcome.status.ledger.sources, &seen);
 
-        let foreign = in_force.iter().filter(|(key, _)| self.composition.is_beside_offers(key));
-        let foreign_bytes = foreign.map(|(_, statement)| S::LIMIT.size_of(statement)).sum();
+        let foreign = in_force.iter().filter(|(key, _)| self.composition.is_in_no_offer(key));
+        let unoffered_bytes = foreign.map(|(_, statement)| S::LIMIT.size_of(statement)).sum();
         let history = &mut outcome.retry_state.policy;
         history.note_read(&seen, now);
         // The offers were admitted by the last read's figure.
-        if std::mem::replace(&mut history.foreign_bytes, foreign_bytes) != foreign_bytes
+        if std::mem::replace(&mut history.unoffered_bytes, unoffered_bytes) != unoffered_bytes
             && self.composition.parts.iter().any(|part| part.hold == Some(Hold::DoesNotFit))
         {
             outcome.requeue_at(now);
@@ -190,10 +199,10 @@ impl<S: PolicyStore> Plannable for Policy<S> {
 
     fn evicts(&self, key: &str, statement: &Value) -> bool {
         let is_exclusive = self.composition.is_exclusive() && !self.is_incomplete;
-        let is_kept = self.is_deleted && statement["Effect"] == "Deny";
+        let is_kept = self.is_being_deleted && statement["Effect"] == "Deny";
         key != Document::ID
             && self.composition.is_undeclared(key, statement)
-            && (is_exclusive && !is_kept || self.composition.shadows(statement))
+            && (is_exclusive && !is_kept || key == PLACEHOLDER_SID || self.composition.shadows(statement))
     }
 
     fn spares(&self, key: &str, statement: &Value) -> bool {

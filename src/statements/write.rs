@@ -40,7 +40,7 @@ pub struct Writer<'a, S: PolicyStore> {
     writes: usize,
 }
 
-/// AWS has refused a policy over what it says. Any other error ends the search.
+/// `None` if AWS has accepted the policy, else its refusal over what the policy says. Any other error ends the search.
 type Refused = Option<AwsError>;
 
 pub fn does_not_fit<S: PolicyStore>(live: &S::Live) -> AwsError {
@@ -116,10 +116,10 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
         }
 
         // This is usually the only write: every changed part at once.
-        if self.has_news(&self.policy_with(&untried))
+        if self.is_worth_writing(&self.policy_with(&untried))
             && let Some(error) = self.try_write_with(&untried).await?
         {
-            self.secure_the_rest(&untried, &error).await?;
+            self.write_without_suspects(&untried, &error).await?;
             self.halve(untried, error).await?;
         }
 
@@ -127,7 +127,7 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
         for (position, (retry_at, part)) in retries.into_iter().enumerate() {
             if self.outcome.now() < retry_at || position >= MAX_RETRIES {
                 self.outcome.requeue_at(retry_at);
-            } else if self.has_news(&self.policy_with(&[part]))
+            } else if self.is_worth_writing(&self.policy_with(&[part]))
                 && let Some(error) = self.try_write_with(&[part]).await?
             {
                 self.blame(part, error);
@@ -138,17 +138,17 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
 
     /// After a refusal, writes the policy with none of the suspects. That puts every revocation in force, and shows
     /// that the suspects are the cause.
-    async fn secure_the_rest(&mut self, suspects: &[&'a Part], refusal: &AwsError) -> Result<(), AwsError> {
+    async fn write_without_suspects(&mut self, suspects: &[&'a Part], refusal: &AwsError) -> Result<(), AwsError> {
         let rest = self.policy_with(&[]);
         if is_about_principal(refusal)
             && let Some(id) = rest.values().flat_map(principals::unique_ids).next()
         {
-            return Err(self.wait_for_certainty(id, refusal));
+            return Err(self.wait_until_id_counts_as_deleted(id, refusal));
         }
         let is_doubtful = suspects.len() > 1 && !rest.is_empty();
         let mut refused = match suspects {
             [] => Some(refusal.clone()),
-            _ if is_doubtful || self.has_news(&rest) => self.try_write_with(&[]).await?,
+            _ if is_doubtful || self.is_worth_writing(&rest) => self.try_write_with(&[]).await?,
             _ => None,
         };
         if refused.as_ref().is_some_and(is_about_principal) && self.give_up_restoring(&rest) {
@@ -161,7 +161,7 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
     }
 
     /// The policy has an id that may still be a new role's, and nothing can be written with it or without it.
-    fn wait_for_certainty(&mut self, id: &str, refusal: &AwsError) -> AwsError {
+    fn wait_until_id_counts_as_deleted(&mut self, id: &str, refusal: &AwsError) -> AwsError {
         let (now, window) = (self.outcome.now(), self.outcome.window);
         self.outcome.requeue_at(self.outcome.retry_state.policy.certain_at(id, now, window));
         for part in self.left_out.clone() {
@@ -246,7 +246,7 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
     }
 
     /// Whether the policy has an item that is due, or puts back a good statement that AWS has lost.
-    fn has_news(&self, policy: &Statements) -> bool {
+    fn is_worth_writing(&self, policy: &Statements) -> bool {
         let is_unwritten = |key: &&String| self.accepted.as_ref().is_none_or(|last| differ_in(key, last, policy));
         let current = self
             .accepted

@@ -98,3 +98,15 @@ fn a_deleted_role_in_a_keys_own_policy_does_not_keep_a_trail_from_its_grants() {
     assert_says(&s.stalled(KmsKey, "key", "Rejected"), &gone);
     assert!(s.key_policy(&key).contains_key("Root"));
 }
+
+#[test]
+fn an_object_that_names_a_deleted_role_can_still_remove_its_other_statements() {
+    let s = Scenario::started();
+    let (bucket, gone) = (s.data_bucket(json!({})), role(&s, "gone"));
+    let kept = allow("Kept", [&*gone, "333333333333"]);
+    s.settled_policy("both", json!([kept, allow("Revoked", "333333333333")]));
+    s.aws.weather(json!({"deletedPrincipals": [gone]}));
+    s.apply(BucketPolicy, "both", on_data(kept));
+    wait_until("the revocation", || s.sids(&bucket) == ["Kept"]);
+    assert_says(&s.stalled(BucketPolicy, "both", "Rejected"), &gone);
+}

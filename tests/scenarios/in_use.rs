@@ -115,3 +115,47 @@ fn a_key_that_is_handed_over_before_a_rebuilt_cluster_finds_it_is_not_replaced()
     s.stalled(KmsKey, "key", "NotOwned");
     assert_eq!(s.aws.applied("CreateKey"), 1);
 }
+
+#[test]
+fn a_key_remembers_a_bucket_in_trouble_that_names_its_alias_but_not_one_in_another_account() {
+    let s = Scenario::started();
+    s.apply(KmsKey, "key", json!({"deletionPolicy": "Delete", "aliases": ["alias/data"]}));
+    s.ready(KmsKey, "key");
+    let encryption = json!({"kmsKeyId": "alias/data"});
+    s.apply(Bucket, "far", json!({"encryption": encryption, "accountRef": {"name": s.admitted("member")}}));
+    s.ready(Bucket, "far");
+    s.aws.fault(json!({"effect": "deny", "operation": "PutBucketVersioning"}));
+    s.apply(Bucket, "near", json!({"encryption": encryption, "versioning": {"status": "Enabled"}}));
+    s.stalled(Bucket, "near", "AccessDenied");
+    let near = text(&s.kube.get(Bucket, "near").unwrap()["status"]["bucketName"]);
+    s.kube.delete(KmsKey, "key");
+    s.reconciling(KmsKey, "key", "InUse");
+
+    s.kube.delete(Bucket, "near");
+    s.gone(Bucket, "near");
+    wait_until("the memory", || s.reconciling(KmsKey, "key", "InUse").contains(&format!("{near} still exists")));
+    s.aws.s3("DeleteBucket", json!({"Bucket": near}));
+    s.gone(KmsKey, "key");
+}
+
+#[test]
+fn force_destroy_does_not_override_a_reference_from_a_bucket_that_was_applied_afresh() {
+    let s = Scenario::started();
+    s.apply(KmsKey, "key", json!({"deletionPolicy": "Delete", "forceDestroy": true}));
+    let spec = json!({"encryption": {"kmsKeyRef": {"name": "key"}}});
+    for name in ["first", "second"] {
+        s.apply(Bucket, name, spec.clone());
+        s.ready(Bucket, name);
+    }
+    s.kube.delete(KmsKey, "key");
+    s.kube.delete(Bucket, "second");
+    s.gone(Bucket, "second");
+    // Kubernetes stamps both times in whole seconds.
+    let deleted = jiff::Timestamp::now().as_second();
+    wait_until("the next second", || jiff::Timestamp::now().as_second() > deleted);
+    s.apply(Bucket, "second", spec);
+    s.ready(Bucket, "second");
+    s.kube.delete(Bucket, "first");
+    wait_until("the other user", || s.reconciling(KmsKey, "key", "InUse").contains("second"));
+    assert_eq!(s.aws.applied("ScheduleKeyDeletion"), 0);
+}

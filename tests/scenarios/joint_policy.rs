@@ -118,3 +118,19 @@ fn objects_that_name_a_bucket_from_elsewhere_do_not_keep_its_owner_from_repairin
     let checks = || s.aws.calls_after(mark).iter().filter(|call| call.operation == "GetBucketVersioning").count();
     wait_until("ten more checks", || checks() > 10);
 }
+
+#[test]
+fn one_failed_read_on_a_bucket_in_other_trouble_leaves_its_policies_ready() {
+    let s = Scenario::started();
+    s.data_bucket(json!({}));
+    s.settled_policy("guard", deny("Guard"));
+    s.aws.fault(json!({"effect": "deny", "operation": "PutBucketVersioning"}));
+    patch_spec(&s, Bucket, "data", json!({"versioning": {"status": "Enabled"}}));
+    s.stalled(Bucket, "data", "AccessDenied");
+
+    let (statuses, mark) = (s.kube.statuses(BucketPolicy, "guard").len(), s.aws.mark());
+    s.aws.fault(json!({"effect": "throttle", "operation": "GetBucketPolicy", "times": 1}));
+    let reads = || s.aws.calls_after(mark).iter().filter(|call| call.operation == "GetBucketPolicy").count();
+    wait_until("more reads", || reads() > 4);
+    assert_eq!(s.kube.statuses(BucketPolicy, "guard").len(), statuses);
+}

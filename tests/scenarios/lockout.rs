@@ -72,3 +72,39 @@ fn a_deny_that_may_lock_settle_out_is_written_and_every_object_then_names_the_wa
     s.ready(BucketPolicy, "other");
     s.aws.assert_delivers("delegate", REGION, &text(&s.ready(OrgTrail, "audit")["arn"]));
 }
+
+#[test]
+fn a_certain_lockout_gets_through_neither_by_adoption_nor_by_a_failed_call() {
+    let s = Scenario::new();
+    s.start(&["--allow-adoption"]);
+    let bucket = format!("found-{}", s.kube.namespace);
+    s.aws.s3("CreateBucket", json!({"Bucket": bucket, "CreateBucketConfiguration": {"LocationConstraint": REGION}}));
+    s.data_bucket(json!({"bucketName": bucket, "observeOnly": true}));
+    s.apply(BucketPolicy, "fence", on_data(deny_all(json!({"StringNotEquals": {"aws:PrincipalOrgID": "o-misspelt"}}))));
+    s.stalled(BucketPolicy, "fence", "Drifted");
+
+    s.aws.fault(json!({"effect": "throttle", "operation": "DescribeOrganization"}));
+    s.data_bucket(json!({"bucketName": bucket, "adopt": true}));
+    s.reconciling(BucketPolicy, "fence", "Throttled");
+    s.aws.clear_faults();
+    assert_says(&s.stalled(BucketPolicy, "fence", "InvalidSpec"), "would lock");
+    s.settled_policy("other", deny("Other"));
+    assert_eq!(s.sids(&bucket), ["Other"]);
+}
+
+#[test]
+fn a_policy_that_denies_its_own_deletion_can_be_revoked() {
+    for failures in [0, 2] {
+        let s = Scenario::started();
+        let bucket = s.data_bucket(json!({}));
+        let mut guard = deny_all(json!({}));
+        guard["Action"] = json!(["s3:DeleteBucket", "s3:DeleteBucketPolicy"]);
+        assert_eq!(s.settled_policy("guard", json!([guard, allow("Reader", "333333333333")]))["warnings"], Value::Null);
+        if failures > 0 {
+            s.aws.fault(json!({"effect": "throttle", "operation": "DeleteBucketPolicy", "skip": 1, "times": failures}));
+        }
+        s.kube.delete(BucketPolicy, "guard");
+        s.gone(BucketPolicy, "guard");
+        wait_until("no policy", || s.sids(&bucket).is_empty());
+    }
+}

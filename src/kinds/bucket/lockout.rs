@@ -9,8 +9,12 @@ use crate::{
     },
 };
 
+pub fn is_by_the_policy(error: &AwsError) -> bool {
+    error.message.contains("explicit deny in a resource-based policy")
+}
+
 pub fn explain(bucket: &Bucket, error: AwsError) -> AwsError {
-    let is_named = error.message.contains("explicit deny in a resource-based policy");
+    let is_named = is_by_the_policy(&error);
     // S3 names the cause only to callers in the bucket's own organization.
     if error.kind != ErrorKind::Denied || error.code != "AccessDenied" || !is_named && !error.advice.is_empty() {
         return error;

@@ -115,3 +115,18 @@ fn only_what_aws_may_do_to_a_principal_is_a_respelling() {
         assert!(!may_be_respelling(&one, &deny(json!({"Principal": read, "Action": "s3:GetObject"}))));
     }
 }
+
+#[test]
+fn the_exemption_names_the_role_and_not_its_session() {
+    let arn = Some("arn:aws:sts::111122223333:assumed-role/settle/session");
+    assert!(Caller { arn, ..Caller::default() }.exemption().contains(&format!(" {}:", role("settle"))));
+}
+
+#[test]
+fn a_statement_with_many_sources_is_followed_only_so_far() {
+    let sources: Vec<_> = (0..1500).map(|number| format!("s{number}")).collect();
+    let mut allow = deny(when("StringEquals", "aws:SourceArn", sources));
+    (allow["Effect"], allow["Principal"]) = (json!("Allow"), json!({"Service": "logging.s3.amazonaws.com"}));
+    let obstacles = delivery::obstacles(&[("A".into(), allow), ("D".into(), deny(json!({})))].into(), BUCKET);
+    assert_eq!(obstacles.iter().map(|found| found.sources.len()).sum::<usize>(), 16);
+}

@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use super::public_access_block::Block;
 use crate::{
     aws::{Advice, AwsError, Optional},
@@ -6,7 +8,7 @@ use crate::{
     reconcile::{Outcome, Permissions, When},
     setting::Setting,
     statements::{
-        PolicyStore,
+        PLACEHOLDER_SID, PolicyStore,
         offers::{self, Contributions},
     },
 };
@@ -41,7 +43,7 @@ impl PolicyStore for BucketPolicyStore {
     }
 
     async fn put(live: &LiveBucket, policy: Option<String>) -> Result<(), AwsError> {
-        let Some(policy) = policy else { return s3!(live, delete_bucket_policy()).map(drop) };
+        let Some(policy) = policy else { return remove(live).await };
         s3!(live, put_bucket_policy().policy(policy)).map(drop).map_err(|error| {
             if !error.message.contains("BlockPublicPolicy") {
                 return lockout::explain(live, error);
@@ -52,4 +54,20 @@ impl PolicyStore for BucketPolicyStore {
             ))
         })
     }
+}
+
+/// A common guard rail denies DeleteBucketPolicy, and S3 takes no empty policy. So the last statements are first
+/// replaced by one that changes nobody's access.
+async fn remove(live: &LiveBucket) -> Result<(), AwsError> {
+    match s3!(live, delete_bucket_policy()) {
+        Err(error) if lockout::is_by_the_policy(&error) => {}
+        result => return result.map(drop),
+    }
+    let resource = format!("{}/{PLACEHOLDER_SID}", live.arn);
+    let placeholder = json!({"Sid": PLACEHOLDER_SID, "Effect": "Deny", "Principal": "*", "Action": "s3:GetObject", "Resource": resource});
+    let policy = json!({"Version": "2012-10-17", "Statement": [placeholder]}).to_string();
+    s3!(live, put_bucket_policy().policy(policy)).map_err(|error| lockout::explain(live, error))?;
+    // While S3 still enforces the old policy, this fails, and a later reconcile evicts the placeholder.
+    drop(s3!(live, delete_bucket_policy()));
+    Ok(())
 }

@@ -1,0 +1,13 @@
+# The Bucket forgets which statement was last good. It must stay, even beside an exclusive policy.
+- apply: [a/Bucket/logs, {bucketName: logs}]
+- apply: [a/BucketPolicy/p, {bucketRef: {name: logs}, policy: {Statement: [{Sid: Old, Effect: Deny, Principal: "*", Action: "s3:GetObject", Resource: "$(bucketArn)/p/Old"}]}}]
+- apply: [a/BucketPolicy/q, {bucketRef: {name: logs}, exclusive: true, policy: {Statement: [{Sid: Q, Effect: Deny, Principal: "*", Action: "s3:GetObject", Resource: "$(bucketArn)/q/Q"}]}}]
+- rest
+- apply: [a/BucketPolicy/p, {bucketRef: {name: logs}, policy: {Statement: [{Sid: New, Effect: Deny, Principal: {AWS: "arn:aws:iam::111111111111:role/misspelt"}, Action: "s3:GetObject", Resource: "$(bucketArn)/p/New"}]}}]
+- wait: 60
+- recreate: a/Bucket/logs
+- rest
+- expectStatement: [logs, Old]
+- delete: a/BucketPolicy/p
+- rest
+- expect: [a/BucketPolicy/p, null]
