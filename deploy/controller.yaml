@@ -15,7 +15,7 @@ spec:
   unhealthyPodEvictionPolicy: AlwaysAllow
   selector:
     matchLabels:
-      app.kubernetes.io/name: settle
+      app.kubernetes.io/name: "settle"
       app.kubernetes.io/instance: "settle"
 
 ---
@@ -81,9 +81,9 @@ kind: ClusterRole
 metadata:
   name: settle:settle:settle:view
   labels:
+    app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/instance: "settle"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [aws.settle.dev]
@@ -96,9 +96,9 @@ kind: ClusterRole
 metadata:
   name: settle:settle:settle:edit
   labels:
+    app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/instance: "settle"
-    app.kubernetes.io/version: "0.1.0"
+    app.kubernetes.io/version: 0.1.0
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   # Neither status, which records what Settle owns, nor AwsAccounts, which hand out IAM roles.
@@ -195,7 +195,7 @@ metadata:
     app.kubernetes.io/version: 0.1.0
 spec:
   selector:
-    app.kubernetes.io/name: settle
+    app.kubernetes.io/name: "settle"
     app.kubernetes.io/instance: "settle"
   ports:
     - name: metrics
@@ -217,7 +217,7 @@ spec:
   replicas: 2
   selector:
     matchLabels:
-      app.kubernetes.io/name: settle
+      app.kubernetes.io/name: "settle"
       app.kubernetes.io/instance: "settle"
   template:
     metadata:
@@ -244,7 +244,6 @@ spec:
             - run
             - --leader-elect
             - --lease-name=settle
-            - --lease-namespace=settle
             - --listen=0.0.0.0:8080
             - --log-format=json
             - --resync=5m
@@ -273,9 +272,10 @@ spec:
               memory: 128Mi
           securityContext:
             allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
             capabilities:
-              drop: [ALL]
+              drop:
+              - ALL
+            readOnlyRootFilesystem: true
           terminationMessagePolicy: FallbackToLogsOnError
       topologySpreadConstraints:
         - topologyKey: kubernetes.io/hostname
@@ -283,12 +283,12 @@ spec:
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: settle
+              app.kubernetes.io/name: "settle"
               app.kubernetes.io/instance: "settle"
         - topologyKey: topology.kubernetes.io/zone
           maxSkew: 1
           whenUnsatisfiable: ScheduleAnyway
           labelSelector:
             matchLabels:
-              app.kubernetes.io/name: settle
+              app.kubernetes.io/name: "settle"
               app.kubernetes.io/instance: "settle"

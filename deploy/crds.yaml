@@ -7,6 +7,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: awsaccounts.aws.settle.dev
 spec:
   group: aws.settle.dev
@@ -224,6 +225,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: bucketpolicies.aws.settle.dev
 spec:
   group: aws.settle.dev
@@ -443,6 +445,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: buckets.aws.settle.dev
 spec:
   group: aws.settle.dev
@@ -2219,6 +2222,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: kmskeys.aws.settle.dev
 spec:
   group: aws.settle.dev
@@ -2646,6 +2650,7 @@ metadata:
   annotations:
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
     helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
   name: orgtrails.aws.settle.dev
 spec:
   group: aws.settle.dev

@@ -6,6 +6,7 @@ import http.client
 import json
 import secrets
 import shutil
+import signal
 import socket
 import ssl
 import threading
@@ -37,7 +38,9 @@ def _reserve_port() -> socket.socket:
 
 
 class Cluster:
-    def __init__(self, processes: Processes) -> None:
+    def __init__(self, processes: Processes, programs: Path = TOOLS) -> None:
+        """`programs` is the folder with Kubernetes' own servers."""
+        self._programs = programs
         self.id = f"cluster-{secrets.token_hex(4)}"
         self.directory = processes.directory / self.id
         self.kubeconfig = self.directory / "kubeconfig"
@@ -52,17 +55,7 @@ class Cluster:
         self._tls = ssl.create_default_context(cafile=self.directory / "ca.crt")
 
     def start(self, *, crds: bool) -> None:
-        self._launch(
-            "etcd",
-            f"--data-dir={self.directory / 'etcd'}",
-            f"--listen-client-urls={self._etcd}",
-            f"--advertise-client-urls={self._etcd}",
-            f"--listen-peer-urls={self._etcd_peer}",
-            f"--initial-advertise-peer-urls={self._etcd_peer}",
-            f"--initial-cluster=default={self._etcd_peer}",
-            "--unsafe-no-fsync",
-            "--logger=zap",
-        )
+        self._start_etcd()
         self.start_api_server()
         self._wait("the default namespace", lambda: self.get("/api/v1/namespaces/default"))
         if crds:
@@ -76,6 +69,19 @@ class Cluster:
             "--secure-port=0",
             "--kube-api-qps=200",
             "--kube-api-burst=400",
+        )
+
+    def _start_etcd(self) -> None:
+        self._launch(
+            "etcd",
+            f"--data-dir={self.directory / 'etcd'}",
+            f"--listen-client-urls={self._etcd}",
+            f"--advertise-client-urls={self._etcd}",
+            f"--listen-peer-urls={self._etcd_peer}",
+            f"--initial-advertise-peer-urls={self._etcd_peer}",
+            f"--initial-cluster=default={self._etcd_peer}",
+            "--unsafe-no-fsync",
+            "--logger=zap",
         )
 
     def start_api_server(self) -> None:
@@ -105,6 +111,26 @@ class Cluster:
 
     def stop_api_server(self) -> None:
         self._kill("kube-apiserver")
+
+    def back_up(self) -> None:
+        # A paused etcd's files are as after a crash, from which it recovers.
+        self._running["etcd"].send_signal(signal.SIGSTOP)
+        try:
+            shutil.rmtree(self.directory / "backup", ignore_errors=True)
+            shutil.copytree(self.directory / "etcd", self.directory / "backup")
+        finally:
+            self._running["etcd"].send_signal(signal.SIGCONT)
+
+    def restore(self) -> None:
+        """Go back to the backup, revision and all, as a restore without --bump-revision does."""
+        if not (self.directory / "backup").exists():
+            raise ClusterError("there is no backup to restore")
+        self.stop_api_server()
+        self._kill("etcd")
+        shutil.rmtree(self.directory / "etcd")
+        shutil.copytree(self.directory / "backup", self.directory / "etcd")
+        self._start_etcd()
+        self.start_api_server()
 
     def destroy(self) -> None:
         for program in reversed(list(self._running)):
@@ -189,7 +215,8 @@ class Cluster:
 
     def _launch(self, program: str, *arguments: str) -> None:
         log = self.directory / f"{program}.log"
-        self._running[program] = self._processes.start([TOOLS / program, *arguments], log)
+        folder = TOOLS if program == "etcd" else self._programs
+        self._running[program] = self._processes.start([folder / program, *arguments], log)
 
     def _kill(self, program: str) -> None:
         # A graceful stop would wait a minute for open watches.

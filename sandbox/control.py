@@ -73,12 +73,14 @@ class Control:
                 schema.check(body, {"crds": schema.FLAG})
                 cluster = self._clusters.create(crds=body.get("crds", True))
                 return {"id": cluster.id, "kubeconfig": str(cluster.kubeconfig)}
-            case ["POST", "clusters", cluster_id, "stop" | "start" as verb]:
+            case ["POST", "clusters", cluster_id, "stop" | "start" | "backup" | "restore" as verb]:
                 schema.check(body, {})
                 cluster = self._clusters.get(cluster_id)
                 switch: dict[str, Callable[[], None]] = {
                     "stop": cluster.stop_api_server,
                     "start": cluster.start_api_server,
+                    "backup": cluster.back_up,
+                    "restore": cluster.restore,
                 }
                 switch[verb]()
             case ["DELETE", "clusters", cluster_id]:

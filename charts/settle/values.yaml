@@ -1,6 +1,10 @@
 # Required. It goes into every owner tag and generated name, so keep it when you rebuild the cluster.
 clusterName: ""
 
+nameOverride: ""  # the label app.kubernetes.io/name, and the end of the objects' names
+fullnameOverride: ""  # the name of the objects and the Lease; default: the release's
+commonLabels: {}
+
 image:
   repository: settle  # none is published: build and push your own
   tag: ""  # default: the chart's appVersion
@@ -33,10 +37,19 @@ crds:
   install: true  # false for a second installation
 rbac:
   aggregate: true  # extend the view, edit and admin roles to Settle's kinds
+  namespaced: false  # with namespaces: no rights elsewhere, but deleting a served namespace then hangs
 serviceAccount:
+  create: true
+  name: ""  # default: that of the other objects
   annotations: {}
 
 replicas: 2
+strategy: {}
+podDisruptionBudget:
+  enabled: null  # default: with more than one replica
+  minAvailable: null
+  maxUnavailable: null  # default: 1, unless minAvailable is set
+  unhealthyPodEvictionPolicy: AlwaysAllow
 # Enough for 10,000 objects: see docs/performance.md.
 resources:
   requests: {cpu: 60m, memory: 128Mi}
@@ -48,6 +61,7 @@ podSecurityContext:
   runAsUser: 65532
   runAsGroup: 65532
   fsGroup: 65532
+securityContext: {}  # laid over a read-only root with no capabilities and no escalation
 priorityClassName: ""
 nodeSelector: {}
 tolerations: []
@@ -55,6 +69,7 @@ affinity: {}
 topologySpreadConstraints: []  # default: over nodes and zones, where possible
 extraVolumes: []
 extraVolumeMounts: []
+extraObjects: []  # manifests, as objects or text, which may use templates
 
 serviceMonitor:
   enabled: false

@@ -1,4 +1,4 @@
-# Settle itself, from your copy of this repository. Replace the URL, the image and the values.
+# Settle itself, from a tag in your copy of this repository. Replace the URL, the image and the values.
 apiVersion: argoproj.io/v1alpha1
 kind: Application
 metadata:
@@ -8,7 +8,7 @@ spec:
   project: default
   source:
     repoURL: https://git.example.com/platform/settle.git
-    targetRevision: main
+    targetRevision: v0.1.0
     path: charts/settle
     helm:
       releaseName: settle

@@ -1,4 +1,4 @@
-# Settle itself, from your copy of this repository. Replace the URL, the image and the values.
+# Settle itself, from a tag in your copy of this repository. Replace the URL, the image and the values.
 apiVersion: source.toolkit.fluxcd.io/v1
 kind: GitRepository
 metadata:
@@ -7,7 +7,7 @@ metadata:
 spec:
   interval: 10m
   url: https://git.example.com/platform/settle.git
-  ref: {branch: main}
+  ref: {tag: v0.1.0}
 ---
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease

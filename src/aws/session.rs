@@ -147,10 +147,13 @@ pub struct Sessions {
 }
 
 impl Sessions {
-    /// Reads AWS's standard configuration. No call takes longer than `deadline`.
-    pub async fn from_environment(deadline: Duration) -> anyhow::Result<Self> {
+    /// Reads AWS's standard configuration, over which `region` wins. No call takes longer than `deadline`.
+    pub async fn from_environment(region: Option<String>, deadline: Duration) -> anyhow::Result<Self> {
         let tls = http::tls_from_environment()?;
-        let loader = aws_config::defaults(BehaviorVersion::latest()).retry_config(RetryConfig::disabled());
+        let mut loader = aws_config::defaults(BehaviorVersion::latest()).retry_config(RetryConfig::disabled());
+        if let Some(region) = region {
+            loader = loader.region(Region::new(region));
+        }
         let base = loader.http_client(http::unpooled_client(tls.clone())).load().await;
         // Only now, so that the sources of credentials keep the client above.
         let base = base.into_builder().http_client(http::pooled_client(tls)).build();

@@ -35,7 +35,7 @@ pub async fn context(cluster_name: String, default_tags: Tags, store: Arc<Store>
         require_account_ref: false,
         namespaces: Vec::new(),
     };
-    Ok(Arc::new(Context::new(options, store, super::connect::connect_to_aws(WINDOW).await?)))
+    Ok(Arc::new(Context::new(options, store, super::connect::connect_to_aws(None, WINDOW).await?)))
 }
 
 /// An object as it would be once applied over `live`, the one in the cluster.

@@ -1,11 +1,4 @@
-use std::{
-    net::SocketAddr,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-    time::Duration,
-};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::Context as _;
 use tokio::{
@@ -19,11 +12,11 @@ use super::{
     leadership::{self, Leadership},
 };
 use crate::{
-    cluster::{Cluster, Store},
+    cluster::{Cluster, Connection, Election},
     controller, kinds,
     plan::Window,
     reconcile::{Context, Options},
-    telemetry::{logs, server},
+    telemetry::{logs, metrics::METRICS, server},
 };
 
 /// Run the controller.
@@ -56,6 +49,10 @@ pub struct Run {
     #[arg(long = "namespace", env = "SETTLE_NAMESPACE", value_name = "NAME", value_delimiter = ',', value_parser = dns_label)]
     namespaces: Vec<String>,
 
+    /// The region of objects that name none. It wins over AWS_REGION, which EKS sets to the cluster's.
+    #[arg(long, env = "SETTLE_AWS_REGION", value_name = "REGION")]
+    aws_region: Option<String>,
+
     /// Let objects without an accountRef take over existing resources with adopt.
     #[arg(long, env = "SETTLE_ALLOW_ADOPTION")]
     allow_adoption: bool,
@@ -80,41 +77,39 @@ impl Run {
             tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
             tracing::info!("stopping");
         });
-        let is_ready = Arc::new(AtomicBool::new(false));
         let listener = TcpListener::bind(self.listen)
             .await
             .with_context(|| format!("cannot listen on {}; choose another --listen", self.listen))?;
         let address = listener.local_addr()?;
-        let store = Arc::new(Store::default());
-        let (readiness, cache) = (is_ready.clone(), store.clone());
-        let update_gauges = move || {
-            cache.update_gauges();
-            kinds::prune_gauges(&cache);
-        };
-        tokio::spawn(server::serve(listener, move || readiness.load(Ordering::Relaxed), update_gauges));
-
         self.namespaces.sort();
         self.namespaces.dedup();
-        let window = Window(self.propagation_window);
-
-        let start = async {
-            let client = kube::Client::try_default()
-                .await
-                .context("no Kubernetes cluster is configured; set KUBECONFIG, or run in a pod")?;
-            let cluster = Arc::new(Cluster::new(client, self.namespaces.clone(), store));
-            cluster.probe().await.map_err(explain_list_failure)?;
-            let sessions = connect_to_aws(window).await?;
-            cluster.watch().await;
-            anyhow::Ok((cluster, sessions))
+        let config = kube::Config::infer()
+            .await
+            .context("no Kubernetes cluster is configured; set KUBECONFIG, or run in a pod")?;
+        let connection = Connection::to(config).context("cannot use the Kubernetes configuration")?;
+        let cluster = Arc::new(Cluster::new(connection, self.namespaces.clone(), Arc::default()));
+        let (probed, store) = (cluster.clone(), cluster.store.clone());
+        let update_gauges = move || {
+            store.update_gauges();
+            kinds::prune_gauges(&store);
         };
-        let (cluster, sessions) = tokio::select! {
+        tokio::spawn(server::serve(listener, move || probed.is_in_contact(), update_gauges));
+
+        let window = Window(self.propagation_window);
+        let start = async {
+            cluster.probe().await.map_err(explain_list_failure)?;
+            let sessions = connect_to_aws(self.aws_region.filter(|region| !region.is_empty()), window).await?;
+            cluster.watch().await;
+            anyhow::Ok(sessions)
+        };
+        let sessions = tokio::select! {
             started = start => started?,
             () = &mut stop => return Ok(()),
         };
-        is_ready.store(true, Ordering::Relaxed);
+        let election = self.leadership.election(&cluster, &self.namespaces);
+        export_served(&self.namespaces, election.as_ref());
         tracing::info!(version = env!("CARGO_PKG_VERSION"), cluster_name = self.installation.cluster_name, listen = %address, "running");
 
-        let election = self.leadership.election(&cluster, &self.namespaces);
         let options = Options {
             default_tags: self.installation.default_tags(),
             cluster_name: self.installation.cluster_name,
@@ -129,5 +124,16 @@ impl Run {
             controller::run(kinds::reconciler, context, cluster, self.concurrency, stop).await
         })
         .await
+    }
+}
+
+/// The replicas that share a Lease are one installation. Without a Lease, each process is one.
+fn export_served(namespaces: &[String], election: Option<&Election>) {
+    let installation = match election {
+        Some(election) => format!("{}/{}", election.namespace, election.name),
+        None => format!("{:08x}", fastrand::u32(..)),
+    };
+    for namespace in namespaces.iter().map(String::as_str).chain(namespaces.is_empty().then_some("*")) {
+        METRICS.served_namespace.with_label_values(&[namespace, &installation]).set(1);
     }
 }

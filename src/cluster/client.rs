@@ -1,4 +1,4 @@
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use k8s_openapi::api::core::v1::Namespace;
 use kube::{
@@ -7,26 +7,43 @@ use kube::{
 };
 use parking_lot::Mutex;
 use serde_json::json;
-use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel};
+use tokio::{
+    sync::{
+        mpsc::{UnboundedReceiver, UnboundedSender, unbounded_channel},
+        watch,
+    },
+    time::Instant,
+};
 
-use super::{Object, ObjectKey, Raw, Store};
+use super::{Connection, Object, ObjectKey, Raw, Store};
 use crate::api::{GROUP, Kind, Status, VERSION};
 
 pub(super) const MANAGER: &str = "settle";
-/// The client has no deadline of its own.
-const DEADLINE: Duration = Duration::from_secs(15);
 
 pub struct Cluster {
     pub store: Arc<Store>,
-    pub(super) client: Client,
+    /// After how long the API server is asked to end each watch. One that it does not end is dead.
+    pub watch_timeout: Duration,
+    pub(super) connection: Arc<Connection>,
     /// The namespaces to watch; none means all.
     pub(super) namespaces: Vec<String>,
+    /// For each of the scopes that has had an answer, whether it may be listed.
+    pub(super) listings: watch::Sender<BTreeMap<(Kind, String), bool>>,
+    pub(super) last_contact: Mutex<Instant>,
     wakes: Mutex<Option<UnboundedSender<ObjectKey>>>,
 }
 
 impl Cluster {
-    pub fn new(client: Client, namespaces: Vec<String>, store: Arc<Store>) -> Self {
-        Self { store, client, namespaces, wakes: Mutex::default() }
+    pub fn new(connection: Connection, namespaces: Vec<String>, store: Arc<Store>) -> Self {
+        Self {
+            store,
+            watch_timeout: Duration::from_secs(30),
+            connection: Arc::new(connection),
+            namespaces,
+            listings: watch::Sender::default(),
+            last_contact: Mutex::new(Instant::now()),
+            wakes: Mutex::default(),
+        }
     }
 
     /// From now on, each object that should be looked at. A standby never asks, so nothing piles up for it.
@@ -36,11 +53,13 @@ impl Cluster {
         receiver
     }
 
-    /// Lists each kind once, to find out whether it is installed and may be read.
+    /// Lists each kind once, to find out whether it is installed and may be read. A served namespace fails alone.
     pub async fn probe(&self) -> Result<(), (Kind, kube::Error)> {
         for (kind, namespace) in self.scopes() {
-            let listed = within_deadline(self.api(kind, namespace).list(&ListParams::default().limit(1))).await;
-            listed.map_err(|error| (kind, error))?;
+            let listed = self.connection.call(self.api(kind, namespace).list(&ListParams::default().limit(1))).await;
+            if let Some(error) = listed.err().filter(|error| !is_refused_in(namespace, error)) {
+                return Err((kind, error));
+            }
         }
         Ok(())
     }
@@ -48,14 +67,15 @@ impl Cluster {
     /// Fills the store once. Accounts and namespace labels that the caller may not read are left out.
     pub async fn read_once(&self) -> Result<(), (Kind, kube::Error)> {
         for (kind, namespace) in self.scopes() {
-            match within_deadline(self.api(kind, namespace).list(&ListParams::default())).await {
+            match self.connection.call(self.api(kind, namespace).list(&ListParams::default())).await {
                 Ok(listed) => listed.into_iter().for_each(|raw| drop(self.store.put(Arc::new(Object::new(kind, raw))))),
                 Err(kube::Error::Api(status)) if status.code == 403 && !kind.is_namespaced() => {}
                 Err(error) => return Err((kind, error)),
             }
         }
         for name in &self.namespaces {
-            if let Ok(namespace) = within_deadline(Api::<Namespace>::all(self.client.clone()).get_metadata(name)).await
+            if let Ok(namespace) =
+                self.connection.call(Api::<Namespace>::all(self.connection.client()).get_metadata(name)).await
             {
                 self.store.set_namespace_labels(name, Some(namespace.metadata.labels.unwrap_or_default()));
             }
@@ -71,7 +91,8 @@ impl Cluster {
         ]);
         let patch = Patch::<()>::Json(serde_json::from_value(operations).map_err(kube::Error::SerdeError)?);
         let api = self.api(object.key.kind, &object.key.namespace);
-        Ok(self.remember(object, within_deadline(api.patch_status(&object.key.name, &patch_params(), &patch)).await?))
+        Ok(self
+            .remember(object, self.connection.call(api.patch_status(&object.key.name, &patch_params(), &patch)).await?))
     }
 
     /// Replaces the finalizers, unless the object has changed since it was read.
@@ -79,7 +100,7 @@ impl Cluster {
         let patch =
             Patch::Merge(json!({"metadata": {"resourceVersion": object.resource_version, "finalizers": finalizers}}));
         let api = self.api(object.key.kind, &object.key.namespace);
-        Ok(self.remember(object, within_deadline(api.patch(&object.key.name, &patch_params(), &patch)).await?))
+        Ok(self.remember(object, self.connection.call(api.patch(&object.key.name, &patch_params(), &patch)).await?))
     }
 
     /// Puts the answer to a write in the cache, so that the next reconcile need not wait for the watch.
@@ -105,20 +126,25 @@ impl Cluster {
         Kind::ALL.into_iter().flat_map(of_kind).collect()
     }
 
-    pub(super) fn api(&self, kind: Kind, namespace: &str) -> Api<Raw> {
-        let resource =
-            ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(GROUP, VERSION, kind.name()), kind.plural());
-        match namespace {
-            "" => Api::all_with(self.client.clone(), &resource),
-            _ => Api::namespaced_with(self.client.clone(), namespace, &resource),
-        }
+    fn api(&self, kind: Kind, namespace: &str) -> Api<Raw> {
+        api(self.connection.client(), kind, namespace)
     }
+}
+
+pub(super) fn api(client: Client, kind: Kind, namespace: &str) -> Api<Raw> {
+    let resource =
+        ApiResource::from_gvk_with_plural(&GroupVersionKind::gvk(GROUP, VERSION, kind.name()), kind.plural());
+    match namespace {
+        "" => Api::all_with(client, &resource),
+        _ => Api::namespaced_with(client, namespace, &resource),
+    }
+}
+
+/// Whether the error is a refusal that concerns one namespace alone.
+pub(super) fn is_refused_in(namespace: &str, error: &kube::Error) -> bool {
+    !namespace.is_empty() && matches!(error, kube::Error::Api(status) if status.code == 403)
 }
 
 fn patch_params() -> PatchParams {
     PatchParams { field_manager: Some(MANAGER.into()), ..PatchParams::default() }
-}
-
-pub(super) async fn within_deadline<T>(request: impl Future<Output = kube::Result<T>>) -> kube::Result<T> {
-    tokio::time::timeout(DEADLINE, request).await.unwrap_or_else(|elapsed| Err(kube::Error::Service(elapsed.into())))
 }

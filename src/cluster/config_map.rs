@@ -8,10 +8,7 @@ use kube::{
     api::{DeleteParams, PostParams, Preconditions},
 };
 
-use super::{
-    Cluster, Object,
-    client::{MANAGER, within_deadline},
-};
+use super::{Cluster, Object, client::MANAGER};
 use crate::api::{GROUP, VERSION};
 
 fn owner_reference(owner: &Object) -> OwnerReference {
@@ -35,8 +32,8 @@ fn is_made_for(map: &ConfigMap, owner: &Object) -> bool {
 impl Cluster {
     /// Returns `false` if the name is taken by a ConfigMap that was not made for this object, which is left alone.
     pub async fn try_export(&self, owner: &Object, name: &str, data: BTreeMap<String, String>) -> kube::Result<bool> {
-        let api = Api::<ConfigMap>::namespaced(self.client.clone(), &owner.key.namespace);
-        let existing = within_deadline(api.get_opt(name)).await?;
+        let api = Api::<ConfigMap>::namespaced(self.connection.client(), &owner.key.namespace);
+        let existing = self.connection.call(api.get_opt(name)).await?;
         if existing.as_ref().is_some_and(|map| !is_made_for(map, owner)) {
             return Ok(false);
         }
@@ -47,18 +44,18 @@ impl Cluster {
         map.data = Some(data);
         let params = PostParams { field_manager: Some(MANAGER.into()), ..PostParams::default() };
         match existing {
-            None => drop(within_deadline(api.create(&params, &map)).await?),
-            Some(existing) if existing != map => drop(within_deadline(api.replace(name, &params, &map)).await?),
+            None => drop(self.connection.call(api.create(&params, &map)).await?),
+            Some(existing) if existing != map => drop(self.connection.call(api.replace(name, &params, &map)).await?),
             Some(_) => {}
         }
         Ok(true)
     }
 
     pub async fn unexport(&self, owner: &Object, name: &str) -> kube::Result<()> {
-        let api = Api::<ConfigMap>::namespaced(self.client.clone(), &owner.key.namespace);
-        if let Some(map) = within_deadline(api.get_opt(name)).await?.filter(|map| is_made_for(map, owner)) {
+        let api = Api::<ConfigMap>::namespaced(self.connection.client(), &owner.key.namespace);
+        if let Some(map) = self.connection.call(api.get_opt(name)).await?.filter(|map| is_made_for(map, owner)) {
             let preconditions = Some(Preconditions { uid: map.uid(), resource_version: map.resource_version() });
-            within_deadline(api.delete(name, &DeleteParams { preconditions, ..DeleteParams::default() })).await?;
+            self.connection.call(api.delete(name, &DeleteParams { preconditions, ..DeleteParams::default() })).await?;
         }
         Ok(())
     }

@@ -9,10 +9,7 @@ use k8s_openapi::{
 };
 use kube::api::{Api, ObjectMeta, PostParams};
 
-use super::{
-    Cluster, Object,
-    client::{MANAGER, within_deadline},
-};
+use super::{Cluster, Object, client::MANAGER};
 use crate::api::{GROUP, VERSION};
 
 /// The API server refuses an event with a longer note.
@@ -29,7 +26,7 @@ pub struct Event {
 impl Cluster {
     /// Logs each event, and creates it in the background: an event that fails must not fail the reconcile.
     pub fn recorder(&self, object: &Arc<Object>) -> impl Fn(Event) + use<> {
-        let (client, object) = (self.client.clone(), object.clone());
+        let (connection, object) = (self.connection.clone(), object.clone());
         move |event| {
             if event.is_warning {
                 tracing::warn!(reason = event.reason, "{}", event.note);
@@ -37,9 +34,10 @@ impl Cluster {
                 tracing::info!(reason = event.reason, "{}", event.note);
             }
             let namespace = if object.key.kind.is_namespaced() { &object.key.namespace } else { "default" };
-            let (api, event) = (Api::namespaced(client.clone(), namespace), about(&object, event));
+            let api = Api::namespaced(connection.client(), namespace);
+            let (connection, event) = (connection.clone(), about(&object, event));
             tokio::spawn(async move {
-                if let Err(error) = within_deadline(api.create(&PostParams::default(), &event)).await {
+                if let Err(error) = connection.call(api.create(&PostParams::default(), &event)).await {
                     tracing::debug!(%error, "cannot create an event");
                 }
             });

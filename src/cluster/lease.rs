@@ -2,8 +2,9 @@
 //!
 //! kube has no leader election, and this one must also stop writes to AWS before the Lease can run out.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
+use futures::{StreamExt, stream::FuturesUnordered};
 use jiff::Timestamp;
 use k8s_openapi::{
     api::coordination::v1::{Lease, LeaseSpec},
@@ -13,14 +14,15 @@ use kube::{
     Api,
     api::{ObjectMeta, PostParams},
 };
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
-use super::Cluster;
+use super::{Cluster, Connection};
 use crate::{aws::fence, telemetry::metrics::METRICS};
 
 pub struct Election {
-    leases: Api<Lease>,
-    name: String,
+    connection: Arc<Connection>,
+    pub namespace: String,
+    pub name: String,
     identity: String,
     /// How long a standby waits for a lease that is not renewed.
     duration: Duration,
@@ -39,7 +41,8 @@ impl Cluster {
         let host = std::env::var("HOSTNAME").unwrap_or_else(|_| "settle".into());
         METRICS.is_leader.with_label_values(&[name]).set(0);
         Election {
-            leases: Api::namespaced(self.client.clone(), namespace.unwrap_or(self.client.default_namespace())),
+            connection: self.connection.clone(),
+            namespace: namespace.unwrap_or(self.connection.client().default_namespace()).to_owned(),
             name: name.to_owned(),
             // A container that restarts keeps its host name, and must not take its own old lease for granted.
             identity: format!("{host}_{:016x}", fastrand::u64(..)),
@@ -49,6 +52,10 @@ impl Cluster {
 }
 
 impl Election {
+    fn leases(&self) -> Api<Lease> {
+        Api::namespaced(self.connection.client(), &self.namespace)
+    }
+
     /// Two seconds of the usual fifteen.
     fn retry_period(&self) -> Duration {
         self.duration * 2 / 15
@@ -61,23 +68,30 @@ impl Election {
 
     /// Waits until it holds the lease. It fails only if it is not allowed to.
     pub async fn win(&self) -> kube::Result<Term<'_>> {
-        let mut last_change = None;
+        let (mut last_change, mut last_outage) = (None, None);
         loop {
             let asked = Instant::now();
-            match timeout(self.term(), self.try_to_win(&mut last_change)).await {
-                Ok(Ok(true)) => {
+            // An API server that is starting refuses everything for a moment.
+            let is_recovering = last_outage.is_some_and(|outage: Instant| outage.elapsed() < self.duration);
+            match self.connection.call_within(self.term(), self.try_to_win(&mut last_change)).await {
+                Ok(true) => {
                     tracing::info!(lease = self.name, "leading");
                     METRICS.is_leader.with_label_values(&[&self.name]).set(1);
                     let mut term = Term { election: self, ends: asked };
                     term.extend(asked);
                     return Ok(term);
                 }
-                Ok(Err(kube::Error::Api(status))) if matches!(status.code, 403 | 404 | 422) => {
-                    return Err(kube::Error::Api(status));
+                Err(kube::Error::Api(status)) if matches!(status.code, 403 | 404 | 422) => {
+                    if !is_recovering {
+                        return Err(kube::Error::Api(status));
+                    }
                 }
-                Ok(Err(kube::Error::Api(status))) if status.code == 409 => {}
-                Ok(Err(error)) => tracing::warn!(%error, "cannot read or take the lease; trying again"),
-                Ok(Ok(false)) | Err(_) => {}
+                Err(kube::Error::Api(status)) if status.code == 409 => {}
+                Err(error) => {
+                    tracing::warn!(%error, "cannot read or take the lease; trying again");
+                    last_outage = Some(Instant::now());
+                }
+                Ok(false) => {}
             }
             sleep(self.retry_period()).await;
         }
@@ -85,7 +99,7 @@ impl Election {
 
     /// `last_change` is the lease as it was last seen to change, and when that was.
     async fn try_to_win(&self, last_change: &mut Option<(Option<LeaseSpec>, Instant)>) -> kube::Result<bool> {
-        let lease = self.leases.get_opt(&self.name).await?;
+        let lease = self.leases().get_opt(&self.name).await?;
         let spec = lease.as_ref().and_then(|lease| lease.spec.clone());
         // A lease that was deleted under its holder must run out like any other.
         let was_held = last_change.is_some();
@@ -113,21 +127,21 @@ impl Election {
         });
         let metadata = ObjectMeta { name: Some(self.name.clone()), ..ObjectMeta::default() };
         match lease {
-            Some(lease) => self.leases.replace(&self.name, &PostParams::default(), &Lease { spec, ..lease }).await?,
-            None => self.leases.create(&PostParams::default(), &Lease { metadata, spec }).await?,
+            Some(lease) => self.leases().replace(&self.name, &PostParams::default(), &Lease { spec, ..lease }).await?,
+            None => self.leases().create(&PostParams::default(), &Lease { metadata, spec }).await?,
         };
         Ok(true)
     }
 
     /// Changes the lease if it is still ours, and tells whether it was.
     async fn update(&self, change: impl FnOnce(&mut LeaseSpec)) -> kube::Result<bool> {
-        let Some(mut lease) = self.leases.get_opt(&self.name).await? else { return Ok(false) };
+        let Some(mut lease) = self.leases().get_opt(&self.name).await? else { return Ok(false) };
         let Some(spec) = lease.spec.as_mut().filter(|spec| spec.holder_identity.as_ref() == Some(&self.identity))
         else {
             return Ok(false);
         };
         change(spec);
-        self.leases.replace(&self.name, &PostParams::default(), &lease).await.map(|_| true)
+        self.leases().replace(&self.name, &PostParams::default(), &lease).await.map(|_| true)
     }
 }
 
@@ -138,17 +152,32 @@ impl Term<'_> {
         fence::allow_writes_until(self.ends);
     }
 
-    /// Renews the lease, and returns only once it is lost.
+    /// Renews the lease, and returns only once it is lost. A renewal that is late may be slow or may hang, so the
+    /// next one goes beside it, on a new connection.
     pub async fn keep(&mut self) {
+        let (election, mut renewals, mut last_asked) = (self.election, FuturesUnordered::new(), Instant::now());
+        let renew =
+            async |asked| (asked, election.update(|spec| spec.renew_time = Some(MicroTime(Timestamp::now()))).await);
         loop {
-            sleep(self.election.retry_period()).await;
-            let asked = Instant::now();
-            let renewal = self.election.update(|spec| spec.renew_time = Some(MicroTime(Timestamp::now())));
-            match timeout_at(self.ends, renewal).await {
-                _ if Instant::now() >= self.ends => break,
-                Ok(Ok(true)) => self.extend(asked),
-                Ok(Err(error)) => tracing::warn!(%error, "cannot renew the lease; trying again"),
-                Ok(Ok(false)) | Err(_) => break,
+            tokio::select! {
+                biased;
+                () = sleep_until(self.ends) => break,
+                Some((asked, result)) = renewals.next() => match result {
+                    _ if Instant::now() >= self.ends => break,
+                    Ok(true) => {
+                        self.extend(asked);
+                        renewals.clear();
+                    }
+                    Ok(false) => break,
+                    Err(error) => tracing::warn!(%error, "cannot renew the lease; trying again"),
+                },
+                () = sleep_until(last_asked + election.retry_period()) => {
+                    if !renewals.is_empty() {
+                        election.connection.note_silence(last_asked);
+                    }
+                    last_asked = Instant::now();
+                    renewals.push(renew(last_asked));
+                }
             }
         }
         fence::allow_writes_until(Instant::now());

@@ -2,11 +2,13 @@
 
 mod client;
 mod config_map;
+mod connection;
 mod events;
 mod gauges;
 mod hashes;
 mod key;
 mod lease;
+mod list_watch;
 mod object;
 mod raw;
 mod store;
@@ -15,6 +17,7 @@ mod triggers;
 mod watch;
 
 pub use client::Cluster;
+pub use connection::Connection;
 pub use events::Event;
 pub use key::{AccountRegion, ObjectKey};
 pub use lease::Election;

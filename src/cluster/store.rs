@@ -58,9 +58,14 @@ impl Store {
         self.0.read().namespaces.as_ref()?.get(namespace).cloned()
     }
 
-    /// Takes an object from a list, which is never older than the cache, unless etcd was restored.
+    /// Takes an object from a list, which is never older than the cache, unless etcd was restored. Its status may
+    /// then have gone back to one that is unfinished.
     pub fn put(&self, object: Arc<Object>) -> Vec<ObjectKey> {
-        self.0.write().replace(&object.key.clone(), Some(object))
+        let (mut state, key) = (self.0.write(), object.key.clone());
+        let went_back = state.objects.get(&key).is_some_and(|cached| object.is_older_than(cached));
+        let mut triggered = state.replace(&key, Some(object));
+        triggered.extend(went_back.then_some(key));
+        triggered
     }
 
     /// Takes an object from a watch, which may lag behind our own writes.

@@ -1,87 +1,134 @@
-//! Keeps the store up to date.
+//! Keeps the store up to date, and knows for which namespaces it is.
 
-use std::{collections::HashSet, pin::pin, sync::Arc};
+use std::{collections::HashSet, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
-use futures::StreamExt;
+use futures::FutureExt;
+use jiff::Timestamp;
 use k8s_openapi::api::core::v1::Namespace;
-use kube::{
-    Api, ResourceExt,
-    core::PartialObjectMeta,
-    runtime::{
-        WatchStreamExt,
-        watcher::{Config, Event, watcher},
-    },
+use kube::{Api, ResourceExt, core::PartialObjectMeta};
+use tokio::time::{Instant, sleep};
+
+use super::{
+    Cluster, Object, ObjectKey,
+    client::{api, is_refused_in},
+    list_watch::{GRACE, News, list_and_watch},
 };
-use tokio::sync::oneshot;
+use crate::{
+    api::{Kind, Purpose},
+    telemetry::metrics::METRICS,
+};
 
-use super::{Cluster, Object, ObjectKey};
-use crate::api::{Kind, Purpose};
-
-/// Small pages keep a list's memory flat.
-const PAGE_SIZE: u32 = 100;
+const FIRST_BACKOFF: Duration = Duration::from_millis(500);
+/// With a watch's timeout and the grace, this stays under a minute.
+const LONGEST_BACKOFF: Duration = Duration::from_secs(15);
 
 impl Cluster {
-    /// Starts the watches, and returns when every kind has been listed once.
+    /// Starts the watches. It returns when each kind has been listed once, but for a served namespace that is refused.
     pub async fn watch(self: &Arc<Self>) {
-        tokio::spawn(self.clone().watch_namespaces());
-        let mut lists = Vec::new();
-        for (kind, scope) in self.scopes() {
-            let (listed, list) = oneshot::channel();
-            tokio::spawn(self.clone().watch_kind(kind, scope.to_owned(), listed));
-            lists.push(list);
+        let cluster = self.clone();
+        tokio::spawn(async move { cluster.supervise("namespaces", "", || cluster.watch_namespaces()).await });
+        for (kind, namespace) in self.scopes() {
+            let (cluster, namespace) = (self.clone(), namespace.to_owned());
+            tokio::spawn(async move {
+                cluster.supervise(kind.plural(), &namespace, || cluster.watch_kind(kind, &namespace)).await
+            });
         }
-        futures::future::join_all(lists).await;
+        drop(self.listings.subscribe().wait_for(|listings| listings.len() == self.scopes().len()).await);
     }
 
-    async fn watch_kind(self: Arc<Self>, kind: Kind, scope: String, listed: oneshot::Sender<()>) {
-        let mut first_list = Some(listed);
-        let mut present: HashSet<ObjectKey> = HashSet::new();
-        let mut events =
-            pin!(watcher(self.api(kind, &scope), Config::default().page_size(PAGE_SIZE)).default_backoff());
-        while let Some(event) = events.next().await {
-            let triggered = match event {
-                Ok(Event::Apply(raw)) => self.store.put_watched(Arc::new(Object::new(kind, raw))),
-                Ok(Event::Delete(raw)) => self.store.remove(&Object::new(kind, raw).key),
-                Ok(Event::Init) => {
-                    present.clear();
-                    continue;
-                }
-                Ok(Event::InitApply(raw)) => {
+    /// Whether every kind of the namespace is known. An object cannot be reconciled without those that use it.
+    pub fn can_read(&self, namespace: &str) -> bool {
+        let listings = self.listings.borrow();
+        Kind::ALL.into_iter().all(|kind| listings.get(&(kind, namespace.to_owned())) != Some(&false))
+    }
+
+    /// Whether the first lists are done, and the API server has been heard from since the last watch should have ended.
+    pub fn is_in_contact(&self) -> bool {
+        self.listings.borrow().len() == self.scopes().len()
+            && self.last_contact.lock().elapsed() < (self.watch_timeout + GRACE) * 2
+    }
+
+    /// Starts the watch again whenever it ends, even by a defect.
+    async fn supervise<W>(&self, resource: &str, namespace: &str, watch: impl Fn() -> W)
+    where
+        W: Future<Output = kube::Result<()>>,
+    {
+        METRICS.last_contact.with_label_values(&[resource, namespace]).set(0);
+        let mut backoff = FIRST_BACKOFF;
+        loop {
+            let began = Instant::now();
+            match AssertUnwindSafe(watch()).catch_unwind().await {
+                Ok(Ok(())) => tracing::debug!(resource, namespace, "listing again"),
+                Ok(Err(error)) => tracing::warn!(resource, namespace, %error, "cannot watch; listing again"),
+                Err(_) => tracing::error!(resource, namespace, "the watch ran into a defect; listing again"),
+            }
+            backoff =
+                if began.elapsed() > self.watch_timeout { FIRST_BACKOFF } else { backoff * 2 }.min(LONGEST_BACKOFF);
+            sleep(backoff.mul_f64(0.5 + fastrand::f64() / 2.0)).await;
+        }
+    }
+
+    fn note_contact(&self, resource: &str, namespace: &str) {
+        *self.last_contact.lock() = Instant::now();
+        METRICS.last_contact.with_label_values(&[resource, namespace]).set(Timestamp::now().as_second());
+    }
+
+    async fn watch_kind(&self, kind: Kind, namespace: &str) -> kube::Result<()> {
+        let mut present = HashSet::new();
+        let take = |news| {
+            let triggered = match news {
+                News::Listed(raw) => {
                     let object = Object::new(kind, raw);
                     present.insert(object.key.clone());
-                    self.store.put(Arc::new(object))
+                    return self.wake(self.store.put(Arc::new(object)));
                 }
-                Ok(Event::InitDone) => {
-                    first_list.take().map(|listed| listed.send(()));
-                    self.forget_all_but(kind, &scope, &std::mem::take(&mut present))
+                News::ListEnded => {
+                    let triggered = self.forget_all_but(kind, namespace, &std::mem::take(&mut present));
+                    self.note_listing(kind, namespace, true);
+                    triggered
                 }
-                Err(error) => {
-                    report(kind.plural(), &error);
-                    continue;
-                }
+                News::Applied(raw) => self.store.put_watched(Arc::new(Object::new(kind, raw))),
+                News::Deleted(raw) => self.store.remove(&Object::new(kind, raw).key),
+                News::Nothing => Vec::new(),
             };
+            self.note_contact(kind.plural(), namespace);
             self.wake(triggered);
+        };
+        let result = list_and_watch(&self.connection, |client| api(client, kind, namespace), self.watch_timeout, take);
+        // The namespace's objects stay in the store, where they go on holding what they use.
+        result.await.inspect_err(|error| {
+            if is_refused_in(namespace, error) {
+                self.note_listing(kind, namespace, false);
+            }
+        })
+    }
+
+    fn note_listing(&self, kind: Kind, namespace: &str, is_allowed: bool) {
+        let could_read = self.can_read(namespace);
+        self.listings.send_modify(|listings| _ = listings.insert((kind, namespace.to_owned()), is_allowed));
+        if !could_read && self.can_read(namespace) {
+            tracing::info!(namespace, "the namespace can be read, and is served");
+            let objects = self.store.filter(|object| object.key.namespace == namespace);
+            self.wake(objects.iter().map(|object| object.key.clone()).collect());
         }
     }
 
-    fn forget_all_but(&self, kind: Kind, scope: &str, present: &HashSet<ObjectKey>) -> Vec<ObjectKey> {
+    fn forget_all_but(&self, kind: Kind, namespace: &str, present: &HashSet<ObjectKey>) -> Vec<ObjectKey> {
         let is_gone = |key: &ObjectKey| {
-            key.kind == kind && (scope.is_empty() || key.namespace == scope) && !present.contains(key)
+            key.kind == kind && (namespace.is_empty() || key.namespace == namespace) && !present.contains(key)
         };
-        let gone = self.store.all().into_iter().filter(|object| is_gone(&object.key));
-        gone.flat_map(|object| self.store.remove(&object.key)).collect()
+        let gone = self.store.filter(|object| is_gone(&object.key));
+        gone.iter().flat_map(|object| self.store.remove(&object.key)).collect()
     }
 
     /// Only an AwsAccount's `namespaceSelector` needs these, so nothing else waits for them.
-    async fn watch_namespaces(self: Arc<Self>) {
-        let namespaces = Api::<PartialObjectMeta<Namespace>>::all(self.client.clone());
-        let mut events = pin!(watcher(namespaces, Config::default().page_size(PAGE_SIZE)).default_backoff());
-        while let Some(event) = events.next().await {
-            match event {
-                Ok(Event::Apply(namespace)) => {
+    async fn watch_namespaces(&self) -> kube::Result<()> {
+        let take = |news: News<PartialObjectMeta<Namespace>>| {
+            match news {
+                News::Applied(namespace) => {
                     self.wake(self.store.set_namespace_labels(&namespace.name_any(), Some(namespace.labels().clone())))
                 }
-                Ok(Event::InitApply(namespace)) => {
+                News::Listed(namespace) => {
                     let is_known = self.store.namespace_labels(&namespace.name_any()).is_some();
                     let mut triggered =
                         self.store.set_namespace_labels(&namespace.name_any(), Some(namespace.labels().clone()));
@@ -89,20 +136,11 @@ impl Cluster {
                     triggered.retain(|key| is_known || key.kind == Purpose::Account.target());
                     self.wake(triggered);
                 }
-                Ok(Event::Delete(namespace)) => drop(self.store.set_namespace_labels(&namespace.name_any(), None)),
-                Ok(Event::Init | Event::InitDone) => {}
-                Err(error) => report("namespaces", &error),
+                News::Deleted(namespace) => drop(self.store.set_namespace_labels(&namespace.name_any(), None)),
+                News::ListEnded | News::Nothing => {}
             }
-        }
-    }
-}
-
-fn report(resource: &str, error: &kube::runtime::watcher::Error) {
-    match error {
-        // An expired resourceVersion only means that the watch lists again.
-        kube::runtime::watcher::Error::WatchError(status) if status.code == 410 => {
-            tracing::debug!(resource, "listing again")
-        }
-        _ => tracing::warn!(resource, %error, "cannot watch; trying again"),
+            self.note_contact("namespaces", "");
+        };
+        list_and_watch(&self.connection, Api::all, self.watch_timeout, take).await
     }
 }

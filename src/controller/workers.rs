@@ -122,7 +122,8 @@ impl Controller {
         let earlier = self.retry_states.lock().remove(key);
         let Some(object) = self.context.store.get(key) else { return Ok(None) };
         let request = Request::new(&self.context, &object);
-        if !self.reconciler.serves(&request) {
+        // The cluster wakes a namespace's objects once it can read it again.
+        if !self.reconciler.serves(&request) || !self.cluster.can_read(&key.namespace) {
             return Ok(None);
         }
         let retry_state = earlier.filter(|(uid, _)| *uid == object.uid).map(|(_, state)| state).unwrap_or_default();

@@ -11,8 +11,11 @@ pub async fn serve(
     before_scrape: impl Fn() + Clone + Send + Sync + 'static,
 ) -> std::io::Result<()> {
     let readiness = move || {
-        let answer =
-            if is_ready() { (StatusCode::OK, "ok\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "listing objects\n") };
+        let answer = if is_ready() {
+            (StatusCode::OK, "ok\n")
+        } else {
+            (StatusCode::SERVICE_UNAVAILABLE, "waiting for the API server\n")
+        };
         async move { answer }
     };
     let scrape = move || {

@@ -213,3 +213,53 @@ tests:
             exp_annotations:
               summary: Prometheus gets no metrics from Settle.
               description: "It is down or not scraped, and its other alerts cannot fire."
+
+  - name: a blind standby, and a namespace that has never been read
+    interval: 1m
+    input_series:
+      - series: settle_watch_last_contact_timestamp_seconds{job="settle", instance="a", resource="awsaccounts"}
+        values: 0+60x30
+      - series: settle_watch_last_contact_timestamp_seconds{job="settle", instance="b", resource="awsaccounts"}
+        values: 0+60x9 600x10 1260+60x9
+      - series: settle_watch_last_contact_timestamp_seconds{job="other", instance="c", resource="buckets", served_namespace="apps"}
+        values: 0x9 600+60x20
+    alert_rule_test:
+      - alertname: SettleWatchStale
+        eval_time: 9m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: other, served_namespace: apps }
+            exp_annotations:
+              summary: Settle cannot watch apps.
+              description: &blind It does not see changes there. Its logs say whether the API server is silent, or refuses.
+      - { alertname: SettleWatchStale, eval_time: 15m, exp_alerts: [] }
+      - alertname: SettleWatchStale
+        eval_time: 19m
+        exp_alerts:
+          - exp_labels: { severity: critical, job: settle }
+            exp_annotations: { summary: Settle cannot watch the cluster., description: *blind }
+      - { alertname: SettleWatchStale, eval_time: 22m, exp_alerts: [] }
+
+  - name: installations overlap, but replicas and other clusters do not
+    interval: 1m
+    input_series:
+      - series: settle_served_namespace{instance="a", installation="settle/one", served_namespace="apps"}
+        values: 1x40
+      - series: settle_served_namespace{instance="b", installation="settle/one", served_namespace="apps"}
+        values: 1x40
+      - series: settle_served_namespace{instance="c", cluster="far", installation="settle/all", served_namespace="*"}
+        values: 1x40
+      - series: settle_served_namespace{instance="d", installation="settle/two", served_namespace="apps"}
+        values: _x10 1x9 stale
+      - series: settle_served_namespace{instance="e", installation="settle/all", served_namespace="*"}
+        values: _x30 1x10
+    alert_rule_test:
+      - { alertname: SettleNamespaceServedTwice, eval_time: 9m, exp_alerts: [] }
+      - alertname: SettleNamespaceServedTwice
+        eval_time: 16m
+        exp_alerts: &twice
+          - exp_labels: { severity: critical, served_namespace: apps }
+            exp_annotations:
+              summary: Several installations of Settle serve the namespace apps.
+              description: They overwrite each other in AWS. The metric settle_served_namespace names them.
+      - { alertname: SettleNamespaceServedTwice, eval_time: 28m, exp_alerts: [] }
+      - { alertname: SettleNamespaceServedTwice, eval_time: 36m, exp_alerts: *twice }

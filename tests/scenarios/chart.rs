@@ -2,25 +2,9 @@
 
 use std::{fs, net::TcpListener, process::Command};
 
-use crate::support::{
-    chart::{CHART, helm, render},
-    *,
-};
+use crate::support::{chart::*, *};
 
 const ACCOUNT: &str = "system:serviceaccount:settle:settle";
-
-#[track_caller]
-fn succeed(kube: &Cluster, arguments: &[&str]) {
-    let output = helm(Some(kube), arguments);
-    assert!(output.status.success(), "helm {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
-}
-
-#[track_caller]
-fn install(kube: &Cluster, namespace: &str, values: &[&str]) {
-    let command = ["install", "settle", CHART, "-n", namespace, "--create-namespace", "--set", "clusterName=prod"];
-    succeed(kube, &[&command, values].concat());
-    kube.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]);
-}
 
 fn pod_template(kube: &Cluster) -> Value {
     let template = kube.kubectl(&["get", "deployment/settle", "-n", "settle", "-o", "jsonpath={.spec.template}"]);
@@ -32,17 +16,6 @@ fn pod_refusal(kube: &Cluster, template: &Value) -> String {
     let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"generateName": "p-"}, "spec": template["spec"]});
     let file = TempFile::holding(pod.to_string());
     String::from_utf8(kube.try_kubectl(&["create", "-n", "settle", "-f", file.path()]).stderr).unwrap()
-}
-
-#[track_caller]
-fn assert_rights(kube: &Cluster, user: &str, rights: &[(&str, &str)]) {
-    for (question, expected) in rights {
-        let arguments: Vec<_> = ["auth", "can-i", "--as", user].into_iter().chain(question.split(' ')).collect();
-        eventually(|| {
-            let answer = String::from_utf8(kube.try_kubectl(&arguments).stdout).unwrap();
-            answer.starts_with(expected).then_some(()).ok_or(format!("can {user} {question}? {answer}"))
-        });
-    }
 }
 
 #[test]
@@ -85,7 +58,7 @@ fn the_deployments_own_arguments_and_environment_run_the_audit_trail_with_namesp
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let values = format!(
         "namespaces={{apps}},aws.region={REGION},aws.credentialsSecret=aws,listen.host=127.0.0.1,listen.port={port},\
-         propagationWindow=6s,defaultTags.cost=a b,allowAdoption=true,networkPolicy.enabled=true"
+         propagationWindow=6s,defaultTags.cost=a b,allowAdoption=true,rbac.namespaced=true,networkPolicy.enabled=true"
     );
     install(&s.kube, "settle", &["--set", &values]);
     assert_rights(
@@ -192,6 +165,8 @@ fn bad_values_are_refused_with_a_reason() {
         ("clusterName=prod,aws.regoin=eu-west-1", "'regoin' not allowed"),
         ("clusterName=prod,resync=soon", "/resync"),
         ("clusterName=prod,aws.credentialsSecret=aws,aws.roleArn=arn:aws:iam::111122223333:role/settle", "not both"),
+        ("clusterName=prod,podDisruptionBudget.minAvailable=1,podDisruptionBudget.maxUnavailable=0", "not both"),
+        ("clusterName=prod,serviceAccount.create=false,aws.roleArn=arn:aws:iam::111122223333:role/s", "your own"),
     ] {
         let output = helm(None, &["template", "settle", CHART, "--set", values]);
         let said = String::from_utf8(output.stderr).unwrap();

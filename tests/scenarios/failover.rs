@@ -1,15 +1,8 @@
 //! Two replicas under `--leader-elect`.
 
-use std::{
-    net::{Shutdown, TcpListener, TcpStream},
-    process::Command,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
-};
+use std::process::Command;
 
-use crate::support::*;
+use crate::support::{relay::Relay, *};
 
 fn replica(s: &Scenario, lease_duration: &str) -> Command {
     Controller::command(
@@ -62,47 +55,14 @@ fn the_standby_is_ready_and_finishes_a_key_whose_leader_was_killed() {
     assert!(standby.get("/metrics").contains(r#"leader_election_master_status{name="settle"} 1"#));
 }
 
-/// Puts a relay between a controller and its API server. Once the flag is set, it drops everything without a word.
-fn behind_relay(command: &mut Command, kubeconfig: &tempfile::NamedTempFile) -> Arc<AtomicBool> {
-    let original = command.get_envs().find(|(name, _)| *name == "KUBECONFIG").unwrap().1.unwrap();
-    let mut config = manifests(&std::fs::read_to_string(original).unwrap()).remove(0);
-    let (listener, is_cut) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(AtomicBool::new(false)));
-    let server = &mut config["clusters"][0]["cluster"]["server"];
-    let upstream = text(server).replace("https://", "");
-    *server = json!(format!("https://{}", listener.local_addr().unwrap()));
-    std::fs::write(kubeconfig, config.to_string()).unwrap();
-    command.env("KUBECONFIG", kubeconfig.path());
-
-    let flag = is_cut.clone();
-    std::thread::spawn(move || {
-        for client in listener.incoming().flatten() {
-            let server = TcpStream::connect(&upstream).unwrap();
-            for (mut from, mut to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
-                let is_cut = flag.clone();
-                std::thread::spawn(move || {
-                    use std::io::{Read, Write};
-                    let mut buffer = [0; 16 * 1024];
-                    while let Ok(size @ 1..) = from.read(&mut buffer) {
-                        if !is_cut.load(Ordering::Relaxed) && to.write_all(&buffer[..size]).is_err() {
-                            break;
-                        }
-                    }
-                    drop(to.shutdown(Shutdown::Both));
-                });
-            }
-        }
-    });
-    is_cut
-}
-
 #[test]
 fn a_leader_that_is_cut_off_stops_before_the_standby_starts() {
-    let (s, kubeconfig) = (Scenario::new(), tempfile::NamedTempFile::new().unwrap());
+    let s = Scenario::new();
     let mut command = replica(&s, "8s");
-    let is_cut = behind_relay(&mut command, &kubeconfig);
+    let relay = Relay::before(&mut command);
     let (mut leader, standby) = pair(&s, command, "8s");
     hold_create_key(&s);
-    is_cut.store(true, Ordering::Relaxed);
+    relay.drop_everything();
     // The old leader learns the key's id, and can tell nobody.
     s.aws.clear_faults();
 

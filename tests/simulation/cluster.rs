@@ -8,6 +8,7 @@ use axum::{
     http::{Method, StatusCode, Uri},
     response::{IntoResponse, Response},
 };
+use futures::StreamExt;
 use jiff::Timestamp;
 use serde_json::{Value, json};
 use settle::api::Kind;
@@ -17,6 +18,9 @@ use tokio::{
 };
 
 use crate::world::{EVENTS, Shared, World, unless_crashed};
+
+/// Nearly the longest that kube allows, since every new watch costs real time.
+pub const WATCH_TIMEOUT: Duration = Duration::from_secs(290);
 
 #[derive(Default)]
 pub struct Cluster {
@@ -121,7 +125,7 @@ impl World {
             sleep_until(arrival).await;
             Some((Ok::<_, Infallible>(event), (events, watch)))
         });
-        Body::from_stream(stream).into_response()
+        Body::from_stream(stream.take_until(sleep(WATCH_TIMEOUT))).into_response()
     }
 
     /// Takes the controller's two patches: one of the status, and one of the finalizers.

@@ -15,7 +15,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use settle::{
     aws::Sessions,
-    cluster::Cluster,
+    cluster::{Cluster, Connection},
     controller, kinds,
     plan::Window,
     reconcile::{Context, Options},
@@ -110,7 +110,10 @@ async fn controller(world: Shared, downtime: Duration) {
         require_account_ref: false,
         namespaces: Vec::new(),
     };
-    let cluster = Arc::new(Cluster::new(cluster::client(world.clone()), Vec::new(), Arc::default()));
+    let client = cluster::client(world.clone());
+    let mut cluster = Cluster::new(Connection::new(move || Ok(client.clone())).unwrap(), Vec::new(), Arc::default());
+    cluster.watch_timeout = cluster::WATCH_TIMEOUT;
+    let cluster = Arc::new(cluster);
     let mut context = Context::new(options, cluster.store.clone(), sessions.with_backend(InMemory(world.clone())));
     context.clock = Arc::new(move || world.lock().now());
     cluster.watch().await;

@@ -58,6 +58,36 @@ groups:
           summary: No replica of Settle holds the lease.
           description: Nothing is being reconciled. Check the logs, and that the API server can be reached.
 
+      # The least recent replica counts, since a standby that is blind may be the next leader.
+      - alert: SettleWatchStale
+        expr: time() - min by (job, namespace, service, served_namespace) (settle_watch_last_contact_timestamp_seconds) > 120
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: 'Settle cannot watch {{ or $labels.served_namespace "the cluster" }}.'
+          description: It does not see changes there. Its logs say whether the API server is silent, or refuses.
+
+      # The replicas of one installation share the label `installation`. The second half finds an installation that
+      # serves all namespaces beside any other. `cluster` tells clusters apart where several share a Prometheus.
+      - alert: SettleNamespaceServedTwice
+        expr: |
+          count by (cluster, served_namespace) (max by (cluster, served_namespace, installation) (settle_served_namespace)) > 1
+          or
+          (
+            max by (cluster, served_namespace) (settle_served_namespace{served_namespace!="*"})
+            and on (cluster)
+            (count by (cluster) (max by (cluster, installation) (settle_served_namespace)) > 1)
+            and on (cluster)
+            settle_served_namespace{served_namespace="*"}
+          )
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Several installations of Settle serve the namespace {{ $labels.served_namespace }}."
+          description: They overwrite each other in AWS. The metric settle_served_namespace names them.
+
       # absent() alone would miss the loss of one installation among several.
       - alert: SettleAbsent
         expr: |

@@ -1,16 +1,33 @@
+{{/* Names the objects and the Lease. Unlike most charts, this one adds nothing to the release's name unasked. */}}
+{{- define "settle.fullname" -}}
+{{- if .Values.fullnameOverride }}
+{{- .Values.fullnameOverride }}
+{{- else if contains (.Values.nameOverride | default "") .Release.Name }}
+{{- .Release.Name }}
+{{- else }}
+{{- printf "%s-%s" .Release.Name .Values.nameOverride | trunc 53 | trimSuffix "-" }}
+{{- end }}
+{{- end }}
+
+{{- define "settle.serviceAccountName" -}}
+{{ .Values.serviceAccount.name | default (include "settle.fullname" .) }}
+{{- end }}
+
 {{- define "settle.selector" -}}
-app.kubernetes.io/name: settle
+app.kubernetes.io/name: {{ .Values.nameOverride | default "settle" | quote }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 {{- end }}
 
+{{/* The selector's labels win, since a Deployment's selector cannot change. */}}
 {{- define "settle.labels" -}}
-{{ include "settle.selector" . }}
-app.kubernetes.io/version: {{ .Chart.AppVersion | quote }}
+{{- $global := .Values.global | default dict }}
+{{- $version := dict "app.kubernetes.io/version" .Chart.AppVersion }}
+{{- merge (include "settle.selector" . | fromYaml) (.Values.commonLabels | default dict) ($global.commonLabels | default dict) $version | toYaml }}
 {{- end }}
 
-{{/* The metadata of an object in the release's namespace. It takes root, and optionally suffix and labels. */}}
+{{/* The metadata of an object in the release's namespace. It takes root, and optionally name, suffix and labels. */}}
 {{- define "settle.metadata" -}}
-name: {{ print .root.Release.Name (.suffix | default "") | quote }}
+name: {{ print (.name | default (include "settle.fullname" .root)) (.suffix | default "") | quote }}
 namespace: {{ .root.Release.Namespace | quote }}
 labels:
   {{- merge (include "settle.labels" .root | fromYaml) (.labels | default dict) | toYaml | nindent 2 }}
@@ -18,7 +35,7 @@ labels:
 
 {{/* Begins the names of roles. Neither part can hold a colon, so no two releases share it. */}}
 {{- define "settle.rolePrefix" -}}
-settle:{{ .Release.Namespace }}:{{ .Release.Name }}
+settle:{{ .Release.Namespace }}:{{ include "settle.fullname" . }}
 {{- end }}
 
 {{- define "settle.namespacedKinds" -}}
@@ -48,6 +65,6 @@ roleRef:
   name: {{ $metadata.name }}
 subjects:
   - kind: ServiceAccount
-    name: {{ .root.Release.Name | quote }}
+    name: {{ include "settle.serviceAccountName" .root | quote }}
     namespace: {{ .root.Release.Namespace | quote }}
 {{- end }}

@@ -1,13 +1,18 @@
 {{- $clusterName := required "clusterName is required, as in --set clusterName=prod. It goes into the owner tag and generated name of every AWS resource: two clusters with one name act as one owner, and a cluster rebuilt under another name does not know its resources." .Values.clusterName }}
 {{- if and .Values.aws.roleArn .Values.aws.credentialsSecret }}
 {{- fail "set aws.roleArn or aws.credentialsSecret, not both: the Secret's keys would be used and the role ignored" }}
-{{- end -}}
+{{- end }}
+{{- $global := .Values.global | default dict -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
   {{- include "settle.metadata" (dict "root" .) | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
+  {{- with .Values.strategy }}
+  strategy:
+    {{- toYaml . | nindent 4 }}
+  {{- end }}
   selector:
     matchLabels:
       {{- include "settle.selector" . | nindent 6 }}
@@ -25,7 +30,7 @@ spec:
         {{- toYaml . | nindent 8 }}
       {{- end }}
     spec:
-      serviceAccountName: {{ .Release.Name | quote }}
+      serviceAccountName: {{ include "settle.serviceAccountName" . | quote }}
       enableServiceLinks: false
       terminationGracePeriodSeconds: 45
       securityContext:
@@ -39,7 +44,7 @@ spec:
           args:
             - run
             - --leader-elect
-            - --lease-name={{ .Release.Name }}
+            - --lease-name={{ include "settle.fullname" . }}
             - --lease-namespace={{ .Release.Namespace }}
             - --listen={{ .Values.listen.host }}:{{ .Values.listen.port }}
             - --log-format={{ .Values.logFormat }}
@@ -93,10 +98,8 @@ spec:
           resources:
             {{- toYaml .Values.resources | nindent 12 }}
           securityContext:
-            allowPrivilegeEscalation: false
-            readOnlyRootFilesystem: true
-            capabilities:
-              drop: [ALL]
+            {{- $restricted := dict "allowPrivilegeEscalation" false "readOnlyRootFilesystem" true "capabilities" (dict "drop" (list "ALL")) }}
+            {{- mergeOverwrite $restricted (.Values.securityContext | default dict) | toYaml | nindent 12 }}
           terminationMessagePolicy: FallbackToLogsOnError
           {{- with .Values.extraVolumeMounts }}
           volumeMounts:
@@ -106,7 +109,17 @@ spec:
       volumes:
         {{- toYaml . | nindent 8 }}
       {{- end }}
-      {{- range $field := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" }}
+      {{- with concat (.Values.imagePullSecrets | default list) ($global.imagePullSecrets | default list) }}
+      imagePullSecrets:
+        {{- range . }}
+        {{- /* Parent charts give these as names, or as Kubernetes does. */}}
+        - name: {{ if kindIs "string" . }}{{ quote . }}{{ else }}{{ quote .name }}{{ end }}
+        {{- end }}
+      {{- end }}
+      {{- with .Values.priorityClassName | default $global.priorityClassName }}
+      priorityClassName: {{ quote . }}
+      {{- end }}
+      {{- range $field := list "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" }}
       {{- with get $.Values $field }}
       {{- dict $field . | toYaml | nindent 6 }}
       {{- end }}

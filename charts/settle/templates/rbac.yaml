@@ -11,11 +11,19 @@
 - apiGroups: [aws.settle.dev]
   resources: [buckets/status, bucketpolicies/status, kmskeys/status, orgtrails/status]
   verbs: [patch]
+{{- end }}
+
+{{- define "settle.rules.outputs" -}}
 # For exportTo.
 - apiGroups: [""]
   resources: [configmaps]
   verbs: [get, create, update, delete]
 {{ include "settle.rules.events" . }}
+{{- end }}
+
+{{- define "settle.rules.namespace" -}}
+{{ include "settle.rules.objects" . }}
+{{ include "settle.rules.outputs" . }}
 {{- end }}
 
 {{- define "settle.rules.accounts" -}}
@@ -38,24 +46,33 @@
   verbs: [create]
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
-  resourceNames: [{{ .Release.Name | quote }}]
+  resourceNames: [{{ include "settle.fullname" . | quote }}]
   verbs: [get, update]
-{{- end -}}
+{{- end }}
 
+{{- if ne (toString .Values.serviceAccount.create) "false" }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  {{- include "settle.metadata" (dict "root" .) | nindent 2 }}
+  {{- include "settle.metadata" (dict "root" . "name" (include "settle.serviceAccountName" .)) | nindent 2 }}
   {{- $annotations := deepCopy (.Values.serviceAccount.annotations | default dict) }}
   {{- with .Values.aws.roleArn }}{{ $_ := set $annotations "eks.amazonaws.com/role-arn" . }}{{ end }}
   {{- with $annotations }}
   annotations:
     {{- toYaml . | nindent 4 }}
   {{- end }}
+{{- else if or .Values.aws.roleArn .Values.serviceAccount.annotations }}
+{{- fail "aws.roleArn and serviceAccount.annotations need serviceAccount.create: annotate your own ServiceAccount instead" }}
+{{- end }}
 {{- include "settle.grant" (dict "root" . "name" "accounts" "rules" "settle.rules.accounts") }}
 {{- include "settle.grant" (dict "root" . "name" "lease" "rules" "settle.rules.lease" "namespace" .Release.Namespace) }}
+{{- /* A Role goes with its namespace, before the controller can finalize the objects there. A ClusterRole stays. */}}
+{{- $outlives := and .Values.namespaces (not .Values.rbac.namespaced) }}
+{{- if $outlives }}
+{{- include "settle.grant" (dict "root" . "name" "objects" "rules" "settle.rules.objects") }}
+{{- end }}
 {{- range .Values.namespaces | default (list "") }}
-{{- include "settle.grant" (dict "root" $ "name" "objects" "rules" "settle.rules.objects" "namespace" .) }}
+{{- include "settle.grant" (dict "root" $ "name" "objects" "rules" (empty $outlives | ternary "settle.rules.namespace" "settle.rules.outputs") "namespace" .) }}
 {{- end }}
 {{- if and .Values.namespaces (not (has "default" .Values.namespaces)) }}
 {{- /* The events of a cluster-scoped object live in default. */}}

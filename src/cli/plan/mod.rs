@@ -13,7 +13,7 @@ use super::{
     manifests::{self, Manifest, Schemas},
     preview,
 };
-use crate::cluster::{Cluster, Store};
+use crate::cluster::{Cluster, Connection, Store};
 
 const WITHOUT_CLUSTER: &str = "Without --context, the plan cannot show resets of settings that were removed from a spec, \
                                and takes the statements of objects outside these files for undeclared ones.";
@@ -49,20 +49,21 @@ pub struct Plan {
 
 impl Plan {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
-        let client = match &self.context {
+        let connection = match &self.context {
             Some(context) => {
                 Some(connect(context).await.with_context(|| format!("cannot use the context {context:?}"))?)
             }
             None => None,
         };
+        let client = connection.as_ref().map(Connection::client);
         let namespace =
             self.namespace.as_deref().or(client.as_ref().map(kube::Client::default_namespace)).unwrap_or("default");
         let schemas = Schemas::default();
         let manifests = manifests::load(&self.paths, namespace, &schemas)?;
         let store = Arc::new(Store::default());
         let mut notes = Vec::new();
-        match client {
-            Some(client) => read_cluster(client, &store, &manifests, &schemas).await?,
+        match connection {
+            Some(connection) => read_cluster(connection, &store, &manifests, &schemas).await?,
             None => notes.push(WITHOUT_CLUSTER),
         }
 
@@ -81,13 +82,13 @@ impl Plan {
     }
 }
 
-async fn connect(context: &str) -> anyhow::Result<kube::Client> {
+async fn connect(context: &str) -> anyhow::Result<Connection> {
     let options = KubeConfigOptions { context: Some(context.to_owned()), ..KubeConfigOptions::default() };
-    Ok(kube::Config::from_kubeconfig(&options).await?.try_into()?)
+    Ok(Connection::to(kube::Config::from_kubeconfig(&options).await?)?)
 }
 
 async fn read_cluster(
-    client: kube::Client,
+    connection: Connection,
     store: &Arc<Store>,
     manifests: &[Manifest],
     schemas: &Schemas,
@@ -96,7 +97,7 @@ async fn read_cluster(
         manifests.iter().map(|manifest| manifest.key.namespace.clone()).filter(|name| !name.is_empty()).collect();
     crate::setting::as_set(&mut namespaces);
     if !namespaces.is_empty() {
-        let cluster = Cluster::new(client, namespaces, store.clone());
+        let cluster = Cluster::new(connection, namespaces, store.clone());
         cluster.read_once().await.map_err(super::connect::explain_list_failure)?;
     }
     let refusals = manifests.iter().flat_map(|manifest| {

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, LazyLock, Mutex, OnceLock},
 };
 
-use super::{Cluster, TempFile, Value, json, list, manifests, name_of, text, wait_until};
+use super::{Cluster, TempFile, Value, eventually, json, list, manifests, name_of, text, wait_until};
 
 pub const CHART: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/charts/settle");
 /// The name and the namespace of the release whose ServiceAccount the controllers use.
@@ -35,6 +35,30 @@ pub fn render(arguments: &[&str]) -> Vec<Value> {
     let output = helm(None, &[&["template"], arguments].concat());
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     manifests(&String::from_utf8(output.stdout).unwrap())
+}
+
+#[track_caller]
+pub fn succeed(kube: &Cluster, arguments: &[&str]) {
+    let output = helm(Some(kube), arguments);
+    assert!(output.status.success(), "helm {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[track_caller]
+pub fn install(kube: &Cluster, namespace: &str, values: &[&str]) {
+    let command = ["install", "settle", CHART, "-n", namespace, "--create-namespace", "--set", "clusterName=prod"];
+    succeed(kube, &[&command, values].concat());
+    kube.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]);
+}
+
+#[track_caller]
+pub fn assert_rights(kube: &Cluster, user: &str, rights: &[(&str, &str)]) {
+    for (question, expected) in rights {
+        let arguments: Vec<_> = ["auth", "can-i", "--as", user].into_iter().chain(question.split(' ')).collect();
+        eventually(|| {
+            let answer = String::from_utf8(kube.try_kubectl(&arguments).stdout).unwrap();
+            answer.starts_with(expected).then_some(()).ok_or(format!("can {user} {question}? {answer}"))
+        });
+    }
 }
 
 impl Cluster {

@@ -75,7 +75,11 @@ impl Controller {
         let log = self.log();
         let after = log.lines().find(|line| line.contains("running")).unwrap().split("127.0.0.1:").nth(1).unwrap();
         let port: String = after.chars().take_while(char::is_ascii_digit).collect();
-        let request = ureq::get(format!("http://127.0.0.1:{port}{path}")).config().proxy(None).build();
+        let request = ureq::get(format!("http://127.0.0.1:{port}{path}"))
+            .config()
+            .proxy(None)
+            .http_status_as_error(false)
+            .build();
         request.call().unwrap().body_mut().read_to_string().unwrap()
     }
 

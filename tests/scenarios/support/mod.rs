@@ -10,6 +10,7 @@ pub mod iam;
 mod invariants;
 mod inventory;
 pub mod lifetime;
+pub mod relay;
 pub mod statements;
 mod temp_file;
 mod world;

@@ -1,0 +1,38 @@
+{{- /* RBAC cannot limit a ClusterRole to some namespaces. This does so for writes. */}}
+{{- if and .Values.namespaces (not .Values.rbac.namespaced) (semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version) }}
+{{- $name := include "settle.rolePrefix" . | replace ":" "." }}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "settle.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    namespaceSelector:
+      matchExpressions:
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: {{ toJson .Values.namespaces }}
+    resourceRules:
+      - apiGroups: [aws.settle.dev]
+        apiVersions: ["*"]
+        operations: [UPDATE]
+        resources: ["*/*"]
+        scope: Namespaced
+  validations:
+    - expression: request.userInfo.username != "system:serviceaccount:{{ .Release.Namespace }}:{{ include "settle.serviceAccountName" . }}"
+      message: this installation of Settle does not serve the namespace
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "settle.labels" . | nindent 4 }}
+spec:
+  policyName: {{ $name }}
+  validationActions: [Deny]
+{{- end }}
