@@ -8,12 +8,12 @@ import signal
 import sys
 from collections.abc import Callable
 
-from devtools import bench, demo, lint, live
-from devtools.paths import TERRAFORM
+from devtools import bench, demo, e2e, lint, live
+from devtools.paths import RELEASE_TOOLS, TERRAFORM
 from sandbox import environment
 from sandbox.app import Sandbox
 from sandbox.cluster import ClusterError
-from sandbox.paths import TOOLS
+from sandbox.paths import ROOT, TOOLS
 from sandbox.processes import Processes
 
 
@@ -50,11 +50,18 @@ def serve(processes: Processes, _: list[str]) -> int:
     return 0
 
 
+def publish(processes: Processes, arguments: list[str]) -> int:
+    path = os.pathsep.join([str(RELEASE_TOOLS), str(TOOLS), os.environ["PATH"]])
+    return processes.run([ROOT / "release/publish.sh", *arguments], {"PATH": path})
+
+
 _COMMANDS: dict[str, Callable[[Processes, list[str]], int]] = {
     "bench": bench.run,
     "demo": demo.run,
+    "e2e": e2e.run,
     "lint": lint.run,
     "live": live.run,
+    "publish": publish,
     "sandbox": serve,
     "test": test,
 }

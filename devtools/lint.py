@@ -38,6 +38,7 @@ def checks(processes: Processes) -> dict[str, Command | Callable[[], int]]:
         "mypy": [*python, "mypy", "--strict"],
         "shellcheck": [TOOLS / "shellcheck", *_shell_scripts()],
         "actionlint": [TOOLS / "actionlint", "-shellcheck", TOOLS / "shellcheck"],
+        "zizmor": [TOOLS / "zizmor", "--offline", "--quiet", ".github/workflows"],
         "helm lint": [TOOLS / "helm", "lint", "--strict", "charts/settle", "--set=clusterName=x"],
         "metric names": monitoring.check_metric_names,
         "promtool": lambda: monitoring.check_with_promtool(processes),

@@ -1,4 +1,4 @@
-# A tag vX.Y.Z publishes ghcr.io/OWNER/REPOSITORY:X.Y.Z, and a release with a chart that uses it.
+# A tag vX.Y.Z publishes what docs/release.md lists. The steps are the scripts in release/.
 name: Release
 
 on:
@@ -13,84 +13,54 @@ jobs:
     permissions:
       contents: read
 
-  names:
-    runs-on: ubuntu-24.04
-    permissions:
-      contents: read
-    outputs:
-      image: ${{ steps.names.outputs.image }}
-      version: ${{ steps.names.outputs.version }}
-    steps:
-      - uses: actions/checkout@v5
-        with:
-          persist-credentials: false
-      - id: names
-        run: |
-          version=$(cargo metadata --no-deps --format-version 1 | jq -r '.packages[0].version')
-          if [ "v$version" != "$GITHUB_REF_NAME" ]; then
-            echo "::error::The tag is $GITHUB_REF_NAME, but Cargo.toml has version $version."
-            exit 1
-          fi
-          echo "version=$version" >> "$GITHUB_OUTPUT"
-          echo "image=ghcr.io/${GITHUB_REPOSITORY,,}" >> "$GITHUB_OUTPUT"
-
   # Each on its own architecture, since compiling under emulation is slow.
-  image:
-    needs: [ci, names]
+  build:
     strategy:
       matrix:
-        include:
-          - { arch: amd64, runner: ubuntu-24.04 }
-          - { arch: arm64, runner: ubuntu-24.04-arm }
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel]
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 60
+    timeout-minutes: 90
     permissions:
       contents: read
-      packages: write
     env:
-      TAG: ${{ needs.names.outputs.image }}:${{ needs.names.outputs.version }}-${{ matrix.arch }}
+      RUSTUP_TOOLCHAIN: "1.95"
     steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
-      - run: docker build --tag "$TAG" --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" .
-      - run: docker run --rm --read-only --cap-drop ALL "$TAG" --version
-      - uses: docker/login-action@v3
+      - run: release/version.sh "$GITHUB_REF_NAME"
+      - if: runner.os == 'Linux'
+        run: release/image.sh dist --label "org.opencontainers.image.source=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
+      - if: runner.os == 'macOS'
+        run: |
+          rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+          cargo build --release --locked
+          release/archive.sh dist target/release/settle
+      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
         with:
-          registry: ghcr.io
-          username: ${{ github.actor }}
-          password: ${{ github.token }}
-      - run: docker push "$TAG"
+          name: ${{ matrix.runner }}
+          path: dist
 
-  manifest:
-    needs: [names, image]
+  publish:
+    needs: [ci, build]
     runs-on: ubuntu-24.04
+    timeout-minutes: 30
     permissions:
-      packages: write
+      contents: write # for the release
+      packages: write # for the image and the chart
+      id-token: write # for signing without a key
     env:
-      TAG: ${{ needs.names.outputs.image }}:${{ needs.names.outputs.version }}
+      GH_TOKEN: ${{ github.token }}
     steps:
-      - uses: docker/login-action@v3
-        with:
-          registry: ghcr.io
-          username: ${{ github.actor }}
-          password: ${{ github.token }}
-      - run: docker buildx imagetools create --tag "$TAG" "$TAG-amd64" "$TAG-arm64"
-
-  chart:
-    needs: [names, manifest]
-    runs-on: ubuntu-24.04
-    permissions:
-      contents: write
-    env:
-      IMAGE: ${{ needs.names.outputs.image }}
-      VERSION: ${{ needs.names.outputs.version }}
-    steps:
-      - uses: actions/checkout@v5
+      - uses: actions/checkout@08c6903cd8c0fde910a37f88322edcfb5dd907a8 # v5.0.0
         with:
           persist-credentials: false
-      - run: yq --inplace '.image.repository = strenv(IMAGE)' charts/settle/values.yaml
-      - run: helm package charts/settle --version "$VERSION" --app-version "$VERSION"
-      - run: gh release create "$GITHUB_REF_NAME" "settle-$VERSION.tgz" --verify-tag --generate-notes
-        env:
-          GH_TOKEN: ${{ github.token }}
+      - uses: actions/download-artifact@d3f86a106a0bac45b974a628896c90dbdf5c8093 # v4.3.0
+        with:
+          path: dist
+          merge-multiple: true
+      - run: docker login ghcr.io --username "$GITHUB_ACTOR" --password-stdin <<< "$GH_TOKEN"
+      - run: >-
+          ./dev publish dist "ghcr.io/${GITHUB_REPOSITORY_OWNER,,}"
+          "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "$GITHUB_SERVER_URL/$GITHUB_WORKFLOW_REF"
+      - run: gh release create "$GITHUB_REF_NAME" dist/assets/* --verify-tag --generate-notes
