@@ -1,6 +1,7 @@
 //! The whole controller, on a virtual clock, over a cluster and an AWS that are both in memory.
 //!
-//! `HISTORIES=100000` runs more random histories. `SEED=123` replays one and `SCRIPT=path` a script, each with a trace.
+//! `HISTORIES=100000` runs more random histories, from `FIRST_SEED` on.
+//! `SEED=123` replays one and `SCRIPT=path` a script, each with a trace.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod aws;
@@ -27,8 +28,9 @@ fn the_promises_hold_in_random_histories() {
     }
     let (histories, threads) =
         (number("HISTORIES").unwrap_or(HISTORIES), std::thread::available_parallelism().unwrap());
+    let start = number("FIRST_SEED").unwrap_or(0);
     let share = |first: usize| {
-        let seeds = (first as u64..histories).step_by(threads.get());
+        let seeds = (start + first as u64..start + histories).step_by(threads.get());
         seeds.map(|seed| (seed, run::run(&generate::history(seed), false))).collect::<Vec<_>>()
     };
     let results = std::thread::scope(|scope| {
@@ -45,9 +47,11 @@ fn the_promises_hold_in_random_histories() {
     }
     println!("histories in which each thing happened: {seen:#?}");
     for (promise, seeds) in &broken {
-        let (steps, violation) = script::shrink(generate::history(seeds[0]), promise);
-        println!("# Broken in {} histories, such as {:?}.", seeds.len(), &seeds[..seeds.len().min(5)]);
-        println!("# {promise}: {}\n{}", violation.detail, script::print(&steps));
+        println!("# {promise}: broken in {} histories.", seeds.len());
+        for seed in seeds.iter().take(3) {
+            let (steps, violation) = script::shrink(generate::history(*seed), promise);
+            println!("# Seed {seed}: {}\n{}", violation.detail, script::print(&steps));
+        }
     }
     assert!(broken.is_empty(), "promises are broken. Once one is mended, keep its script in tests/simulation/scripts");
     for event in world::EVENTS {

@@ -107,7 +107,12 @@ pub fn answer(state: &mut State, call: &Call) -> Result<Output, AwsError> {
             GetKeyPolicyOutput::builder().policy(policy::render(state, &statements)).build()
         },
         PutKeyPolicyInput(input) => {
-            let stored = policy::store(state, policy::parse(input.policy().unwrap()));
+            let statements = input.policy().map(policy::parse).unwrap_or_default();
+            if statements.iter().all(|statement| statement["Action"] != "kms:*") {
+                let text = "The new key policy will not allow you to update the key policy in the future.";
+                return Err(refuse(call, 400, "MalformedPolicyDocumentException", text));
+            }
+            let stored = policy::store(state, statements);
             key(state, call, &input.key_id)?.statements = stored.ok_or_else(invalid_principal)?;
             PutKeyPolicyOutput::builder().build()
         },

@@ -32,6 +32,8 @@ pub struct Aws {
     late: Vec<(Timestamp, Call)>,
     /// The resources that a write is under way to.
     busy: BTreeSet<String>,
+    /// When the write that is being checked takes effect. A late one is noticed only at the next call.
+    pub landing: Timestamp,
     pub policies_sent: usize,
     pub writes_applied: usize,
 }
@@ -39,7 +41,14 @@ pub struct Aws {
 impl Default for Aws {
     fn default() -> Self {
         let history = vec![(Timestamp::MIN, Arc::new(State::new()))];
-        Self { history, late: Vec::new(), busy: BTreeSet::new(), policies_sent: 0, writes_applied: 0 }
+        Self {
+            history,
+            late: Vec::new(),
+            busy: BTreeSet::new(),
+            landing: Timestamp::MIN,
+            policies_sent: 0,
+            writes_applied: 0,
+        }
     }
 }
 
@@ -106,6 +115,7 @@ impl World {
 
     fn commit(&mut self, call: &Call, time: Timestamp) -> Result<Output, AwsError> {
         let (state, output) = answer(self.aws.truth(), call)?;
+        self.aws.landing = time;
         for id in self.aws.truth().clone().changed_in(&state) {
             self.trace(|| format!("AWS applies {} to {id}: {:?}", call.operation, state.resources.get(&id)));
             self.check_write(&call.operation, &id, &state);

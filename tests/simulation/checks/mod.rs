@@ -44,8 +44,8 @@ pub struct Facts {
     authors: BTreeMap<String, [Value; 2]>,
     /// The resources of the statements that a deleted BucketPolicy should have taken with it, with its Bucket's UID.
     revoked: BTreeMap<String, Value>,
-    /// The UIDs of the objects that have published an ARN.
-    publishers: BTreeSet<String>,
+    /// By UID: when an object first published an ARN.
+    publishers: BTreeMap<String, Timestamp>,
     has_crashed: bool,
     has_been_exclusive: bool,
     has_been_adopting: bool,

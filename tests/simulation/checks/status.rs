@@ -19,7 +19,10 @@ impl World {
         if !conditions.is_empty() && is_ready == is_explained {
             self.fail("P3: it says what it waits for", format!("{name}: {}", object["status"]));
         }
-        self.facts.publishers.extend(resource_id(object).map(|_| object["metadata"]["uid"].to_string()));
+        if resource_id(object).is_some() {
+            let now = self.now();
+            self.facts.publishers.entry(object["metadata"]["uid"].to_string()).or_insert(now);
+        }
         if reason(before) == reason(object) {
             return;
         }

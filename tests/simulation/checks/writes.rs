@@ -47,8 +47,9 @@ impl World {
     fn check_creation(&mut self, id: &str, new: &Resource) {
         let alias = format!("alias/settle/{}", new.owner());
         let creator = serde_json::json!(new.tags.get("settle.dev/created-by")).to_string();
-        if id.starts_with("key/") && (self.has_long_held(&alias, |_| true) || self.facts.publishers.contains(&creator))
-        {
+        // A call that was sent before the object found its key may land this much later.
+        let has_published = self.facts.publishers.get(&creator).is_some_and(|time| *time + W / 10 < self.aws.landing);
+        if id.starts_with("key/") && (self.has_long_held(&alias, |_| true) || has_published) {
             self.fail("P5: one object, one key", format!("{id} was made for an object that has had a key"));
         }
     }
@@ -127,6 +128,10 @@ impl World {
         if object["spec"]["deletionPolicy"] != "Retain" && !was_unguarded {
             let own = self.facts.authors.iter().filter(|(_, [policy, _])| *policy == object["metadata"]["uid"]);
             self.facts.revoked.extend(own.map(|(mark, [_, bucket])| (mark.clone(), bucket.clone())));
+        } else {
+            // It may have declared again what an earlier object of its name had revoked.
+            let author = format!("{}/", object["metadata"]["name"].as_str().unwrap());
+            self.facts.revoked.retain(|mark, _| !mark.starts_with(&author));
         }
     }
 
