@@ -9,7 +9,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   maxUnavailable: 1
   unhealthyPodEvictionPolicy: AlwaysAllow
@@ -28,7 +28,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 ---
 # Source: settle/templates/rbac.yaml
 apiVersion: rbac.authorization.k8s.io/v1
@@ -37,7 +37,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: settle:settle:settle:accounts
 rules:
   - apiGroups: [aws.settle.dev]
@@ -58,7 +58,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: settle:settle:settle:objects
 rules:
   - apiGroups: [aws.settle.dev]
@@ -83,7 +83,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [aws.settle.dev]
@@ -98,7 +98,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   # Neither status, which records what Settle owns, nor AwsAccounts, which hand out IAM roles.
@@ -114,7 +114,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: settle:settle:settle:accounts
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -132,7 +132,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: settle:settle:settle:objects
 roleRef:
   apiGroup: rbac.authorization.k8s.io
@@ -151,7 +151,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: settle:settle:settle:lease
   namespace: settle
 rules:
@@ -171,7 +171,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
   name: settle:settle:settle:lease
   namespace: settle
 roleRef:
@@ -192,7 +192,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   selector:
     app.kubernetes.io/name: "settle"
@@ -212,7 +212,7 @@ metadata:
   labels:
     app.kubernetes.io/instance: settle
     app.kubernetes.io/name: settle
-    app.kubernetes.io/version: 0.1.0
+    app.kubernetes.io/version: 0.2.0
 spec:
   replicas: 2
   selector:
@@ -224,7 +224,7 @@ spec:
       labels:
         app.kubernetes.io/instance: settle
         app.kubernetes.io/name: settle
-        app.kubernetes.io/version: 0.1.0
+        app.kubernetes.io/version: 0.2.0
     spec:
       serviceAccountName: "settle"
       enableServiceLinks: false
@@ -238,7 +238,7 @@ spec:
           type: RuntimeDefault
       containers:
         - name: settle
-          image: "settle:0.1.0"
+          image: "settle:0.2.0"
           imagePullPolicy: IfNotPresent
           args:
             - run

@@ -22,6 +22,7 @@ patches:
                   # A DNS label that goes into every owner tag. Keep it when you rebuild the cluster.
                   - {name: SETTLE_CLUSTER_NAME, value: CHANGE_ME}
                   # EKS sets AWS_REGION to the cluster's, which would win over one from envFrom.
+                  # SETTLE_AWS_REGION wins over both.
                   - name: SETTLE_AWS_REGION
                     valueFrom: {secretKeyRef: {name: settle-aws, key: AWS_REGION, optional: true}}
                 # Optional: AWS_REGION, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY.

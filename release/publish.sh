@@ -9,24 +9,25 @@ source_url=${3:?name the URL of the source} builder_url=${4:?name the URL of the
 cd "$(dirname "$0")/.."
 
 version=$(release/version.sh)
+commit=$(git rev-parse HEAD)
 image=$owner/settle assets=$folder/assets work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 mkdir "$assets"
 cp "$folder"/settle_*.tar.gz "$assets"
 
-# A statement by the build about itself: SLSA's build level 1.
+# The build makes this statement about itself, which is SLSA's build level 1.
 cat > "$work/provenance.json" << END
 {
   "buildDefinition": {
     "buildType": "$source_url/blob/v$version/docs/release.md",
     "externalParameters": {"tag": "v$version"},
-    "resolvedDependencies": [{"uri": "git+$source_url", "digest": {"gitCommit": "$(git rev-parse HEAD)"}}]
+    "resolvedDependencies": [{"uri": "git+$source_url", "digest": {"gitCommit": "$commit"}}]
   },
   "runDetails": {"builder": {"id": "$builder_url"}}
 }
 END
 sign() {
-  cosign sign --yes "$1"
+  cosign sign --yes --recursive "$1"
   cosign attest --yes --type slsaprovenance1 --predicate "$work/provenance.json" "$1"
 }
 

@@ -28,7 +28,7 @@ jobs:
           key: cargo-${{ env.RUSTUP_TOOLCHAIN }}-${{ hashFiles('Cargo.lock') }}
       - run: .ci/run
 
-  # On the real base images, for which `./dev e2e` has stand-ins.
+  # This job builds on the real base images, for which `./dev e2e` has stand-ins.
   image:
     runs-on: ubuntu-24.04
     timeout-minutes: 60

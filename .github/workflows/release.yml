@@ -13,7 +13,7 @@ jobs:
     permissions:
       contents: read
 
-  # Each on its own architecture, since compiling under emulation is slow.
+  # Each build runs on its own architecture, since compiling under emulation is slow.
   build:
     strategy:
       matrix:

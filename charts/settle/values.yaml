@@ -19,7 +19,7 @@ aws:
   credentialsSecret: ""  # a Secret with AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY
   useNodeRole: false  # fall back on the instance metadata service
 
-namespaces: []  # serve only these, which must exist; default: all
+namespaces: []  # serve only these, which must exist when Helm runs; default: all
 defaultTags: {}
 allowAdoption: false
 requireAccountRef: false

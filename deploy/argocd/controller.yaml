@@ -8,7 +8,7 @@ spec:
   project: default
   source:
     repoURL: https://git.example.com/platform/settle.git
-    targetRevision: v0.1.0
+    targetRevision: v0.2.0
     path: charts/settle
     helm:
       releaseName: settle

@@ -7,7 +7,7 @@ metadata:
 spec:
   interval: 10m
   url: https://git.example.com/platform/settle.git
-  ref: {tag: v0.1.0}
+  ref: {tag: v0.2.0}
 ---
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease

@@ -21,7 +21,7 @@ def run(processes: Processes, arguments: list[str]) -> int:
     options = parser.parse_args(arguments)
     if os.geteuid():
         parser.error("it needs root, for a network namespace and for the image's own user")
-    # With every target, so that cargo reuses what it has built for the tests.
+    # Building every target lets cargo reuse what it has built for the tests.
     build = ["fetch"] if options.compile else ["build", "--all-targets"]
     if code := processes.run(["cargo", *build, "--locked"]):
         return code

@@ -24,7 +24,7 @@ def main(binary: str, *parts: str) -> int:
     with socket.socket() as any_socket:
         fcntl.ioctl(any_socket, SIOCSIFFLAGS, struct.pack("16sH22x", b"lo", IFF_UP))
     environment.isolate()
-    os.environ["PATH"] += f"{os.pathsep}{RELEASE_TOOLS}{os.pathsep}{E2E_TOOLS}"
+    os.environ["PATH"] = os.pathsep.join([str(RELEASE_TOOLS), os.environ["PATH"], str(E2E_TOOLS)])
     with Processes() as processes, Sandbox(processes) as sandbox:
         try:
             image = Image(processes.directory / "image")

@@ -44,7 +44,7 @@ class Audit:
         expect("the settings", {name: settings.get(name) for name in wanted}, wanted)
 
     def sids(self) -> list[str]:
-        """Those of the bucket's policy, but for the grants."""
+        """Gives the Sids in the bucket's policy, without those of grants."""
         policy = json.loads(self._call("s3", "GetBucketPolicy", Bucket=self._bucket)["Policy"])
         sids = (statement["Sid"] for statement in policy["Statement"])
         return sorted(sid for sid in sids if not sid.startswith("SettleGrant"))

@@ -56,6 +56,9 @@ def check(processes: Processes, sandbox: Sandbox, image: Image) -> None:
         operation = argo.status(name).get("operationState", {})
         return operation.get("phase") == "Succeeded" and operation["syncResult"]["revision"]
 
+    def installed_version() -> object:
+        return (pods.deployment() or {})["metadata"]["labels"]["app.kubernetes.io/version"]
+
     def writes_after(mark: int) -> list[str]:
         return [call["operation"] for call in world.calls(mark) if call["applied"]]
 
@@ -74,6 +77,7 @@ def check(processes: Processes, sandbox: Sandbox, image: Image) -> None:
         argo.add("resources.yaml", {"repoURL": objects.url})
         shutil.unpack_archive(_RELEASED_CHART, charts.folder / "charts")
         charts.commit()
+        image.buildah("tag", image.name, "localhost/settle:0.1.0")
         install("released")
         argo.wait("audit", revision)
         audit = Audit(world)
@@ -81,9 +85,11 @@ def check(processes: Processes, sandbox: Sandbox, image: Image) -> None:
 
     with step("An upgrade to this chart writes nothing to AWS"):
         mark = len(world.calls())
+        expect("the old version", installed_version(), "0.1.0")
         charts.put("charts/settle", ROOT / "charts/settle")
         charts.commit()
         install("current")
+        expect("the new version", installed_version(), image.version)
         wait_for_drift_checks()
         argo.wait("audit", revision)
         expect("the writes", writes_after(mark), [])
@@ -97,6 +103,8 @@ def check(processes: Processes, sandbox: Sandbox, image: Image) -> None:
             (audit.expiry_days(), audit.sids()),
             (3650, ["Reader", "TlsOnly"]),
         )
+        written = {"PutBucketLifecycleConfiguration", "PutBucketPolicy"}
+        expect("the writes", set(writes_after(mark)), written)
 
     with step("A bad edit is Degraded and changes nothing, and its revert is Healthy"):
         mark = len(world.calls())
@@ -108,12 +116,15 @@ def check(processes: Processes, sandbox: Sandbox, image: Image) -> None:
         expect("the Sids", audit.sids(), ["Reader", "TlsOnly"])
 
     with step("Replace=true keeps the resources, and the finalizers come back"):
+        # An apply would keep this label, and a replacement does not.
+        cluster.kubectl("label", "--namespace=audit", "s3bucket/audit-logs", "planted=yes")
         option = "metadata:\n  annotations: {argocd.argoproj.io/sync-options: Replace=true}\n"
         trail.write_text(trail.read_text().replace("metadata:\n", option).replace("3650", "4000"))
         argo.wait("audit", objects.commit())
         expect("the expiry", audit.expiry_days(), 4000)
-        finalizers = cluster.get(_BUCKET)["metadata"].get("finalizers")
-        expect("the Bucket's finalizers", finalizers, ["aws.settle.dev/finalizer"])
+        metadata = cluster.get(_BUCKET)["metadata"]
+        expect("the planted label", metadata.get("labels", {}).get("planted"), None)
+        expect("the Bucket's finalizers", metadata.get("finalizers"), ["aws.settle.dev/finalizer"])
         audit.check()
 
     with step("Pruning a BucketPolicy revokes its statement"):

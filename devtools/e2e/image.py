@@ -11,8 +11,9 @@ import certifi
 from devtools.e2e.steps import output_of
 from devtools.paths import E2E_TOOLS
 
-# The Dockerfile builds twice, first an empty program. Settle's own sources have a folder of kinds.
-_STAND_IN_FOR_CARGO = """#!/bin/sh
+# The real cargo checks the manifest. Of the Dockerfile's two builds, only the second has src/kinds.
+_STAND_IN_FOR_CARGO = """#!/bin/sh -e
+/rust/bin/cargo metadata --format-version=1 --no-deps --offline > /dev/null
 mkdir -p target/release
 if [ -d src/kinds ]; then cp /stand-in/settle target/release; else touch target/release/settle; fi
 """
@@ -71,6 +72,7 @@ class Image:
         for name in ("bin", "lib", "lib64"):
             (root / name).symlink_to(f"usr/{name}")
         volumes = {folder: Path(folder) for folder in ("/usr", "/etc/alternatives")}
+        volumes["/rust"] = Path(output_of("rustc", "--print=sysroot").strip())
         if binary:
             volumes["/stand-in"] = stand_in = self.folder / "stand-in"
             stand_in.mkdir()
@@ -78,7 +80,6 @@ class Image:
             (stand_in / "cargo").write_text(_STAND_IN_FOR_CARGO)
             (stand_in / "cargo").chmod(0o755)
         else:
-            volumes["/rust"] = Path(output_of("rustc", "--print=sysroot").strip())
             volumes["/crates"] = crates = self.folder / "crates"
             output_of("cargo", "vendor", "--locked", "--offline", crates)
             (root / ".cargo").mkdir()

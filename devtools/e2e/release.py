@@ -51,7 +51,9 @@ def check(processes: Processes, image: Image) -> None:
         (manifest,) = json.loads(output_of("crane", "manifest", name))["manifests"]
         architecture = {"x86_64": "amd64", "aarch64": "arm64"}[platform.machine()]
         expect("the platform", manifest["platform"], {"os": "linux", "architecture": architecture})
-        verify("verify-attestation", "--type=spdxjson", f"{_OWNER}/settle@{manifest['digest']}")
+        of_platform = f"{_OWNER}/settle@{manifest['digest']}"
+        verify("verify", of_platform)
+        verify("verify-attestation", "--type=spdxjson", of_platform)
         (sbom,) = assets.glob("*.spdx.json")
         packages = {package["name"] for package in json.loads(sbom.read_text())["packages"]}
         expect("the crates that the SBOM lacks", {"aws-sdk-s3", "kube"} - packages, set())

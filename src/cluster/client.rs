@@ -20,6 +20,12 @@ use crate::api::{GROUP, Kind, Status, VERSION};
 
 pub(super) const MANAGER: &str = "settle";
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Listing {
+    Succeeded,
+    Failed,
+}
+
 pub struct Cluster {
     pub store: Arc<Store>,
     /// After how long the API server is asked to end each watch. One that it does not end is dead.
@@ -27,8 +33,9 @@ pub struct Cluster {
     pub(super) connection: Arc<Connection>,
     /// The namespaces to watch; none means all.
     pub(super) namespaces: Vec<String>,
-    /// For each of the scopes that has had an answer, whether it may be listed.
-    pub(super) listings: watch::Sender<BTreeMap<(Kind, String), bool>>,
+    /// How listing went, for each of the scopes where that is known.
+    pub(super) listings: watch::Sender<BTreeMap<(Kind, String), Listing>>,
+    pub(super) started: Instant,
     pub(super) last_contact: Mutex<Instant>,
     wakes: Mutex<Option<UnboundedSender<ObjectKey>>>,
 }
@@ -41,6 +48,7 @@ impl Cluster {
             connection: Arc::new(connection),
             namespaces,
             listings: watch::Sender::default(),
+            started: Instant::now(),
             last_contact: Mutex::new(Instant::now()),
             wakes: Mutex::default(),
         }
@@ -57,8 +65,11 @@ impl Cluster {
     pub async fn probe(&self) -> Result<(), (Kind, kube::Error)> {
         for (kind, namespace) in self.scopes() {
             let listed = self.connection.call(self.api(kind, namespace).list(&ListParams::default().limit(1))).await;
-            if let Some(error) = listed.err().filter(|error| !is_refused_in(namespace, error)) {
-                return Err((kind, error));
+            match listed {
+                Ok(_) => {}
+                // A namespace that is missing gives an empty list, so 404 means that the CRD is missing.
+                Err(kube::Error::Api(status)) if !namespace.is_empty() && status.code != 404 => {}
+                Err(error) => return Err((kind, error)),
             }
         }
         Ok(())
@@ -138,11 +149,6 @@ pub(super) fn api(client: Client, kind: Kind, namespace: &str) -> Api<Raw> {
         "" => Api::all_with(client, &resource),
         _ => Api::namespaced_with(client, namespace, &resource),
     }
-}
-
-/// Whether the error is a refusal that concerns one namespace alone.
-pub(super) fn is_refused_in(namespace: &str, error: &kube::Error) -> bool {
-    !namespace.is_empty() && matches!(error, kube::Error::Api(status) if status.code == 403)
 }
 
 fn patch_params() -> PatchParams {

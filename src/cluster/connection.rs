@@ -3,24 +3,29 @@
 //! A load balancer or a firewall can drop every open connection without a word. The client keeps such connections in
 //! its pool, and each would cost one more call its deadline.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use kube::Client;
 use parking_lot::Mutex;
-use tokio::time::{Instant, timeout};
+use tokio::{
+    task::{JoinHandle, spawn_blocking},
+    time::{Instant, timeout},
+};
 
 /// The client has no deadline of its own.
 const DEADLINE: Duration = Duration::from_secs(15);
 
 pub struct Connection {
-    connect: Box<dyn Fn() -> kube::Result<Client> + Send + Sync>,
-    /// The client, and when it was made.
-    current: Mutex<(Client, Instant)>,
+    connect: Arc<dyn Fn() -> kube::Result<Client> + Send + Sync>,
+    client: Arc<Mutex<Client>>,
+    /// When the newest client was asked for.
+    connected: Mutex<Instant>,
 }
 
 impl Connection {
     pub fn new(connect: impl Fn() -> kube::Result<Client> + Send + Sync + 'static) -> kube::Result<Self> {
-        Ok(Self { current: Mutex::new((connect()?, Instant::now())), connect: Box::new(connect) })
+        let client = Arc::new(Mutex::new(connect()?));
+        Ok(Self { connect: Arc::new(connect), client, connected: Mutex::new(Instant::now()) })
     }
 
     pub fn to(config: kube::Config) -> kube::Result<Self> {
@@ -28,7 +33,7 @@ impl Connection {
     }
 
     pub fn client(&self) -> Client {
-        self.current.lock().0.clone()
+        self.client.lock().clone()
     }
 
     pub(super) async fn call<T>(&self, request: impl Future<Output = kube::Result<T>>) -> kube::Result<T> {
@@ -42,19 +47,23 @@ impl Connection {
     ) -> kube::Result<T> {
         let sent = Instant::now();
         timeout(deadline, request).await.unwrap_or_else(|elapsed| {
-            self.note_silence(sent);
+            self.replace_if_older_than(sent);
             Err(kube::Error::Service(elapsed.into()))
         })
     }
 
-    /// A request that was sent at this time has had no answer.
-    pub(super) fn note_silence(&self, sent: Instant) {
-        let mut current = self.current.lock();
-        if current.1 <= sent {
-            match (self.connect)() {
-                Ok(client) => *current = (client, Instant::now()),
-                Err(error) => tracing::warn!(%error, "cannot make a new client for the API server"),
-            }
+    /// Starts to replace the client, given the time of a request that has had no answer.
+    pub(super) fn replace_if_older_than(&self, sent: Instant) -> Option<JoinHandle<()>> {
+        let mut connected = self.connected.lock();
+        if *connected > sent {
+            return None;
         }
+        *connected = Instant::now();
+        let (connect, client) = (self.connect.clone(), self.client.clone());
+        // kube blocks while it runs a kubeconfig's credential plugin, which may be waiting for the same network.
+        Some(spawn_blocking(move || match connect() {
+            Ok(new) => *client.lock() = new,
+            Err(error) => tracing::warn!(%error, "cannot make a new client for the API server"),
+        }))
     }
 }

@@ -4,7 +4,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use futures::{StreamExt, stream::FuturesUnordered};
+use futures::{StreamExt, future::OptionFuture, stream::FuturesUnordered};
 use jiff::Timestamp;
 use k8s_openapi::{
     api::coordination::v1::{Lease, LeaseSpec},
@@ -14,7 +14,10 @@ use kube::{
     Api,
     api::{ObjectMeta, PostParams},
 };
-use tokio::time::{Instant, sleep, sleep_until, timeout_at};
+use tokio::{
+    task::JoinHandle,
+    time::{Instant, sleep, sleep_until, timeout_at},
+};
 
 use super::{Cluster, Connection};
 use crate::{aws::fence, telemetry::metrics::METRICS};
@@ -153,11 +156,15 @@ impl Term<'_> {
     }
 
     /// Renews the lease, and returns only once it is lost. A renewal that is late may be slow or may hang, so the
-    /// next one goes beside it, on a new connection.
+    /// next one is sent on a new connection without cancelling it.
     pub async fn keep(&mut self) {
-        let (election, mut renewals, mut last_asked) = (self.election, FuturesUnordered::new(), Instant::now());
-        let renew =
-            async |asked| (asked, election.update(|spec| spec.renew_time = Some(MicroTime(Timestamp::now()))).await);
+        let (election, mut renewals) = (self.election, FuturesUnordered::new());
+        // Winning may have taken most of the first term.
+        let mut last_asked = self.ends - election.term();
+        let renew = async |asked, new_client: Option<JoinHandle<()>>| {
+            OptionFuture::from(new_client).await;
+            (asked, election.update(|spec| spec.renew_time = Some(MicroTime(Timestamp::now()))).await)
+        };
         loop {
             tokio::select! {
                 biased;
@@ -172,11 +179,12 @@ impl Term<'_> {
                     Err(error) => tracing::warn!(%error, "cannot renew the lease; trying again"),
                 },
                 () = sleep_until(last_asked + election.retry_period()) => {
-                    if !renewals.is_empty() {
-                        election.connection.note_silence(last_asked);
-                    }
+                    let new_client = match renewals.is_empty() {
+                        true => None,
+                        false => election.connection.replace_if_older_than(last_asked),
+                    };
                     last_asked = Instant::now();
-                    renewals.push(renew(last_asked));
+                    renewals.push(renew(last_asked, new_client));
                 }
             }
         }

@@ -3,7 +3,7 @@
 //! kube's reflector store has no index, and cannot take the answers to our own writes.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
+    collections::{BTreeMap, BTreeSet, HashMap, HashSet},
     sync::Arc,
 };
 
@@ -58,8 +58,9 @@ impl Store {
         self.0.read().namespaces.as_ref()?.get(namespace).cloned()
     }
 
-    /// Takes an object from a list, which is never older than the cache, unless etcd was restored. Its status may
-    /// then have gone back to one that is unfinished.
+    /// Takes an object from a list, even one older than the cache's: after a restore of etcd, that is the true one.
+    /// It may be unfinished, so it is requeued. Where our own write merely overtook the list, the watch brings that
+    /// write again, and until then a reconcile ends in a conflict before it writes to AWS.
     pub fn put(&self, object: Arc<Object>) -> Vec<ObjectKey> {
         let (mut state, key) = (self.0.write(), object.key.clone());
         let went_back = state.objects.get(&key).is_some_and(|cached| object.is_older_than(cached));
@@ -91,6 +92,12 @@ impl Store {
 
     pub fn remove(&self, key: &ObjectKey) -> Vec<ObjectKey> {
         self.0.write().replace(key, None)
+    }
+
+    pub(super) fn retain_namespaces(&self, present: &HashSet<String>) {
+        if let Some(namespaces) = &mut self.0.write().namespaces {
+            namespaces.retain(|name, _| present.contains(name));
+        }
     }
 
     pub(super) fn set_namespace_labels(&self, namespace: &str, labels: Option<Tags>) -> Vec<ObjectKey> {

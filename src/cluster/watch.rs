@@ -1,4 +1,4 @@
-//! Keeps the store up to date, and knows for which namespaces it is.
+//! Keeps the store up to date, and tracks which namespaces can be read.
 
 use std::{collections::HashSet, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
@@ -10,8 +10,8 @@ use tokio::time::{Instant, sleep};
 
 use super::{
     Cluster, Object, ObjectKey,
-    client::{api, is_refused_in},
-    list_watch::{GRACE, News, list_and_watch},
+    client::{Listing, api},
+    list_watch::{GRACE, Update, list_and_watch},
 };
 use crate::{
     api::{Kind, Purpose},
@@ -23,7 +23,7 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 const LONGEST_BACKOFF: Duration = Duration::from_secs(15);
 
 impl Cluster {
-    /// Starts the watches. It returns when each kind has been listed once, but for a served namespace that is refused.
+    /// Starts the watches. It returns when each kind has been listed once, in every namespace that can be read.
     pub async fn watch(self: &Arc<Self>) {
         let cluster = self.clone();
         tokio::spawn(async move { cluster.supervise("namespaces", "", || cluster.watch_namespaces()).await });
@@ -36,10 +36,10 @@ impl Cluster {
         drop(self.listings.subscribe().wait_for(|listings| listings.len() == self.scopes().len()).await);
     }
 
-    /// Whether every kind of the namespace is known. An object cannot be reconciled without those that use it.
+    /// Whether no kind has failed to be listed there. An object cannot be reconciled without those that use it.
     pub fn can_read(&self, namespace: &str) -> bool {
         let listings = self.listings.borrow();
-        Kind::ALL.into_iter().all(|kind| listings.get(&(kind, namespace.to_owned())) != Some(&false))
+        Kind::ALL.into_iter().all(|kind| listings.get(&(kind, namespace.to_owned())) != Some(&Listing::Failed))
     }
 
     /// Whether the first lists are done, and the API server has been heard from since the last watch should have ended.
@@ -62,9 +62,11 @@ impl Cluster {
                 Ok(Err(error)) => tracing::warn!(resource, namespace, %error, "cannot watch; listing again"),
                 Err(_) => tracing::error!(resource, namespace, "the watch ran into a defect; listing again"),
             }
-            backoff =
-                if began.elapsed() > self.watch_timeout { FIRST_BACKOFF } else { backoff * 2 }.min(LONGEST_BACKOFF);
+            if began.elapsed() > self.watch_timeout {
+                backoff = FIRST_BACKOFF;
+            }
             sleep(backoff.mul_f64(0.5 + fastrand::f64() / 2.0)).await;
+            backoff = LONGEST_BACKOFF.min(backoff * 2);
         }
     }
 
@@ -74,38 +76,48 @@ impl Cluster {
     }
 
     async fn watch_kind(&self, kind: Kind, namespace: &str) -> kube::Result<()> {
-        let mut present = HashSet::new();
-        let take = |news| {
-            let triggered = match news {
-                News::Listed(raw) => {
+        let (mut present, mut was_listed) = (HashSet::new(), false);
+        let on_update = |update| {
+            let triggered = match update {
+                Update::Listed(raw) => {
                     let object = Object::new(kind, raw);
                     present.insert(object.key.clone());
                     return self.wake(self.store.put(Arc::new(object)));
                 }
-                News::ListEnded => {
+                Update::ListEnded => {
                     let triggered = self.forget_all_but(kind, namespace, &std::mem::take(&mut present));
-                    self.note_listing(kind, namespace, true);
+                    was_listed = true;
+                    self.note_listing(kind, namespace, Listing::Succeeded);
                     triggered
                 }
-                News::Applied(raw) => self.store.put_watched(Arc::new(Object::new(kind, raw))),
-                News::Deleted(raw) => self.store.remove(&Object::new(kind, raw).key),
-                News::Nothing => Vec::new(),
+                Update::Applied(raw) => self.store.put_watched(Arc::new(Object::new(kind, raw))),
+                Update::Deleted(raw) => self.store.remove(&Object::new(kind, raw).key),
+                Update::Heartbeat => Vec::new(),
             };
             self.note_contact(kind.plural(), namespace);
             self.wake(triggered);
         };
-        let result = list_and_watch(&self.connection, |client| api(client, kind, namespace), self.watch_timeout, take);
-        // The namespace's objects stay in the store, where they go on holding what they use.
-        result.await.inspect_err(|error| {
-            if is_refused_in(namespace, error) {
-                self.note_listing(kind, namespace, false);
-            }
-        })
+        let api = |client| api(client, kind, namespace);
+        let result = list_and_watch(&self.connection, api, self.watch_timeout, on_update).await;
+        if !was_listed && result.as_ref().is_err_and(|error| self.fails_alone(kind, namespace, error)) {
+            // The namespace's objects stay in the store, where they go on holding what they use.
+            self.note_listing(kind, namespace, Listing::Failed);
+        }
+        result
     }
 
-    fn note_listing(&self, kind: Kind, namespace: &str, is_allowed: bool) {
+    /// Whether the other namespaces should go on without this one, whose list has failed.
+    fn fails_alone(&self, kind: Kind, namespace: &str, error: &kube::Error) -> bool {
+        let is_refused = matches!(error, kube::Error::Api(status) if status.code == 403);
+        // Another error may pass, and the objects there may be what holds a deletion elsewhere, so it gets some time.
+        let holds_up_the_start = !self.listings.borrow().contains_key(&(kind, namespace.to_owned()))
+            && self.started.elapsed() > self.watch_timeout;
+        !namespace.is_empty() && (is_refused || holds_up_the_start)
+    }
+
+    fn note_listing(&self, kind: Kind, namespace: &str, listing: Listing) {
         let could_read = self.can_read(namespace);
-        self.listings.send_modify(|listings| _ = listings.insert((kind, namespace.to_owned()), is_allowed));
+        self.listings.send_modify(|listings| _ = listings.insert((kind, namespace.to_owned()), listing));
         if !could_read && self.can_read(namespace) {
             tracing::info!(namespace, "the namespace can be read, and is served");
             let objects = self.store.filter(|object| object.key.namespace == namespace);
@@ -123,24 +135,27 @@ impl Cluster {
 
     /// Only an AwsAccount's `namespaceSelector` needs these, so nothing else waits for them.
     async fn watch_namespaces(&self) -> kube::Result<()> {
-        let take = |news: News<PartialObjectMeta<Namespace>>| {
-            match news {
-                News::Applied(namespace) => {
+        let mut present = HashSet::new();
+        let on_update = |update: Update<PartialObjectMeta<Namespace>>| {
+            match update {
+                Update::Applied(namespace) => {
                     self.wake(self.store.set_namespace_labels(&namespace.name_any(), Some(namespace.labels().clone())))
                 }
-                News::Listed(namespace) => {
+                Update::Listed(namespace) => {
+                    present.insert(namespace.name_any());
                     let is_known = self.store.namespace_labels(&namespace.name_any()).is_some();
                     let mut triggered =
                         self.store.set_namespace_labels(&namespace.name_any(), Some(namespace.labels().clone()));
-                    // Objects that met unknown labels retry unasked. An account that was passed over does not.
+                    // An object that found the labels unknown is already on a retry timer. An account is not.
                     triggered.retain(|key| is_known || key.kind == Purpose::Account.target());
                     self.wake(triggered);
                 }
-                News::Deleted(namespace) => drop(self.store.set_namespace_labels(&namespace.name_any(), None)),
-                News::ListEnded | News::Nothing => {}
+                Update::Deleted(namespace) => drop(self.store.set_namespace_labels(&namespace.name_any(), None)),
+                Update::ListEnded => self.store.retain_namespaces(&std::mem::take(&mut present)),
+                Update::Heartbeat => {}
             }
             self.note_contact("namespaces", "");
         };
-        list_and_watch(&self.connection, Api::all, self.watch_timeout, take).await
+        list_and_watch(&self.connection, Api::all, self.watch_timeout, on_update).await
     }
 }

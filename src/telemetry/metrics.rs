@@ -35,7 +35,7 @@ metrics! {
     max_workers: IntGaugeVec = gauge("controller_runtime_max_concurrent_reconciles", ["controller"]);
     /// 1 while this replica holds the lease.
     is_leader: IntGaugeVec = gauge("leader_election_master_status", ["name"]);
-    /// When the API server last confirmed that a watch is current, or 0 if it never has.
+    /// When the API server last answered on a watch, or 0 if it never has.
     last_contact: IntGaugeVec = gauge("settle_watch_last_contact_timestamp_seconds", ["resource", "served_namespace"]);
     /// 1 for each namespace that the installation is to serve, or for * if that is all of them.
     served_namespace: IntGaugeVec = gauge("settle_served_namespace", ["served_namespace", "installation"]);

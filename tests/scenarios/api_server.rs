@@ -22,9 +22,29 @@ fn when_open_connections_go_dead_the_leader_keeps_its_lease_and_sees_new_objects
     s.apply(Bucket, "after", json!({}));
     s.ready(Bucket, "after");
     assert_eq!(list(&s.aws.state()["buckets"]).len(), 13);
-    assert!(last_contact(&leader.get("/metrics")) > dropped);
+    assert!((dropped + 1..dropped + 60).contains(&last_contact(&leader.get("/metrics"))));
     assert_says(&leader.log(), "the watch has gone silent");
     assert_eq!(leader.process.try_wait().unwrap(), None);
+}
+
+#[test]
+fn a_standby_whose_connections_went_dead_takes_over_and_sees_new_objects() {
+    let s = Scenario::new();
+    let command = || Controller::command(&s.aws, &s.kube, "delegate", &["--leader-elect"]);
+    let leader = Controller::start(command());
+    s.apply(Bucket, "before", json!({}));
+    s.ready(Bucket, "before");
+    let mut relayed = command();
+    let relay = Relay::before(&mut relayed);
+    let standby = Controller::start(relayed);
+
+    relay.drop_open_connections();
+    let dropped = jiff::Timestamp::now().as_second();
+    drop(leader);
+    s.apply(Bucket, "after", json!({}));
+    s.ready(Bucket, "after");
+    assert_eq!(list(&s.aws.state()["buckets"]).len(), 2);
+    assert!((dropped + 1..dropped + 60).contains(&last_contact(&standby.get("/metrics"))));
 }
 
 #[test]

@@ -73,6 +73,30 @@ fn each_value_reaches_its_place() {
             "/spec/maxUnavailable",
             json!(1),
         ),
+        (
+            json!({"commonLabels": {"release": "a"}, "serviceMonitor": {"enabled": true, "labels": {"release": "b"}}}),
+            "ServiceMonitor",
+            "/metadata/labels/release",
+            json!("b"),
+        ),
+        (
+            json!({"global": {"commonLabels": {"team": "a"}}, "podLabels": {"team": "b"}}),
+            "Deployment",
+            "/spec/template/metadata/labels/team",
+            json!("b"),
+        ),
+        (
+            json!({"global": {"priorityClassName": "high"}}),
+            "Deployment",
+            "/spec/template/spec/priorityClassName",
+            json!("high"),
+        ),
+        (
+            json!({"namespaces": ["apps"], "serviceAccount": {"name": "eksctl", "create": false}}),
+            "ValidatingAdmissionPolicy",
+            "/metadata/name",
+            json!("settle.default.eksctl"),
+        ),
         (json!({"extraObjects": [extra]}), "ConfigMap", "/metadata/name", json!("prod-extra")),
         (json!({"extraObjects": [extra.to_string()]}), "ConfigMap", "/metadata/name", json!("prod-extra")),
         (
@@ -127,9 +151,26 @@ fn kustomize(kustomization: Value, objects: &str) -> Vec<Value> {
 #[test]
 fn the_plain_manifests_can_move_to_another_namespace() {
     let objects = kustomize(json!({"namespace": "moved", "resources": ["deploy"]}), "");
-    assert!(objects.iter().flat_map(|object| list(&object["subjects"])).all(|subject| subject["namespace"] == "moved"));
-    assert_eq!(only(&objects, "Role")["metadata"]["namespace"], "moved");
-    assert!(!pod(&objects).to_string().contains("--lease-namespace"));
+    let s = Scenario::with(World::new(), Cluster::private("apps", false));
+    let file = TempFile::holding(json!({"apiVersion": "v1", "kind": "List", "items": objects}).to_string());
+    s.kube.kubectl(&["apply", "--server-side", "-n", "moved", "-f", file.path()]);
+    s.kube.kubectl(&["wait", "--for=condition=Established", "crd", "--all"]);
+    assert_rights(&s.kube, "system:serviceaccount:moved:settle", &[("create leases -n moved", "yes")]);
+
+    // In a pod, the client's own namespace is the ServiceAccount's.
+    let kubeconfig = s.kube.kubeconfig_of("moved", "settle");
+    let mut config: Value = serde_json::from_slice(&fs::read(&kubeconfig).unwrap()).unwrap();
+    config["contexts"][0]["context"]["namespace"] = json!("moved");
+    fs::write(&kubeconfig, config.to_string()).unwrap();
+    let mut command = Controller::command(&s.aws, &s.kube, "delegate", &[]);
+    let arguments = list(&pod(&objects)["containers"][0]["args"]);
+    command.args(arguments[1..].iter().map(text).filter(|argument| !argument.starts_with("--listen")));
+    command.env("KUBECONFIG", kubeconfig).env_remove("SETTLE_LEASE_NAMESPACE");
+    s.start_with(command);
+    s.apply(Bucket, "logs", json!({}));
+    s.ready(Bucket, "logs");
+    assert_eq!(list(&s.aws.state()["buckets"]).len(), 1);
+    s.kube.kubectl(&["get", "lease/settle", "-n", "moved"]);
 }
 
 #[test]

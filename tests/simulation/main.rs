@@ -11,6 +11,7 @@ mod generate;
 mod run;
 mod script;
 mod users;
+mod watches;
 mod world;
 
 use std::{collections::BTreeMap, fs};

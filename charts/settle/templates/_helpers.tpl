@@ -30,7 +30,7 @@ app.kubernetes.io/instance: {{ .Release.Name | quote }}
 name: {{ print (.name | default (include "settle.fullname" .root)) (.suffix | default "") | quote }}
 namespace: {{ .root.Release.Namespace | quote }}
 labels:
-  {{- merge (include "settle.labels" .root | fromYaml) (.labels | default dict) | toYaml | nindent 2 }}
+  {{- merge (include "settle.selector" .root | fromYaml) (.labels | default dict) (include "settle.labels" .root | fromYaml) | toYaml | nindent 2 }}
 {{- end }}
 
 {{/* Begins the names of roles. Neither part can hold a colon, so no two releases share it. */}}

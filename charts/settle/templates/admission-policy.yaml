@@ -1,6 +1,7 @@
-{{- /* RBAC cannot limit a ClusterRole to some namespaces. This does so for writes. */}}
+{{- /* RBAC cannot limit a ClusterRole to some namespaces. This policy does so for writes, where Kubernetes has such policies. */}}
 {{- if and .Values.namespaces (not .Values.rbac.namespaced) (semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version) }}
-{{- $name := include "settle.rolePrefix" . | replace ":" "." }}
+{{- /* Two policies for one ServiceAccount would each deny the other's namespaces. With this name, Helm refuses the second. */}}
+{{- $name := printf "settle.%s.%s" .Release.Namespace (include "settle.serviceAccountName" .) }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:

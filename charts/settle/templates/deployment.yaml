@@ -19,7 +19,7 @@ spec:
   template:
     metadata:
       labels:
-        {{- merge (include "settle.labels" . | fromYaml) (.Values.podLabels | default dict) | toYaml | nindent 8 }}
+        {{- merge (include "settle.selector" . | fromYaml) (.Values.podLabels | default dict) (include "settle.labels" . | fromYaml) | toYaml | nindent 8 }}
       {{- $annotations := deepCopy (.Values.podAnnotations | default dict) }}
       {{- /* EKS reads the role only when a pod is created, so a new role needs new pods. */}}
       {{- if or .Values.aws.roleArn .Values.serviceAccount.annotations }}

@@ -19,7 +19,7 @@ spec:
     {{- toYaml . | nindent 4 }}
     {{- end }}
     {{- if .Values.aws.useNodeRole }}
-    # The instance metadata service
+    # The node's role comes from the instance metadata service.
     - to: [{ipBlock: {cidr: 169.254.169.254/32}}, {ipBlock: {cidr: "fd00:ec2::254/128"}}]
       ports: [{port: 80, protocol: TCP}]
     {{- end }}

@@ -21,7 +21,7 @@
 {{ include "settle.rules.events" . }}
 {{- end }}
 
-{{- define "settle.rules.namespace" -}}
+{{- define "settle.rules.objectsAndOutputs" -}}
 {{ include "settle.rules.objects" . }}
 {{ include "settle.rules.outputs" . }}
 {{- end }}
@@ -67,12 +67,15 @@ metadata:
 {{- include "settle.grant" (dict "root" . "name" "accounts" "rules" "settle.rules.accounts") }}
 {{- include "settle.grant" (dict "root" . "name" "lease" "rules" "settle.rules.lease" "namespace" .Release.Namespace) }}
 {{- /* A Role goes with its namespace, before the controller can finalize the objects there. A ClusterRole stays. */}}
-{{- $outlives := and .Values.namespaces (not .Values.rbac.namespaced) }}
-{{- if $outlives }}
+{{- if and .Values.namespaces (not .Values.rbac.namespaced) }}
 {{- include "settle.grant" (dict "root" . "name" "objects" "rules" "settle.rules.objects") }}
+{{- range .Values.namespaces }}
+{{- include "settle.grant" (dict "root" $ "name" "outputs" "rules" "settle.rules.outputs" "namespace" .) }}
 {{- end }}
+{{- else }}
 {{- range .Values.namespaces | default (list "") }}
-{{- include "settle.grant" (dict "root" $ "name" "objects" "rules" (empty $outlives | ternary "settle.rules.namespace" "settle.rules.outputs") "namespace" .) }}
+{{- include "settle.grant" (dict "root" $ "name" "objects" "rules" "settle.rules.objectsAndOutputs" "namespace" .) }}
+{{- end }}
 {{- end }}
 {{- if and .Values.namespaces (not (has "default" .Values.namespaces)) }}
 {{- /* The events of a cluster-scoped object live in default. */}}
