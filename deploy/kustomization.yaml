@@ -20,7 +20,7 @@ patches:
               - name: settle
                 env:
                   # A DNS label that goes into every owner tag. Keep it when you rebuild the cluster.
-                  - {name: SETTLE_CLUSTER_NAME, value: CHANGE_ME}
+                  - {name: SETTLE_CLUSTER_NAME, value: "CHANGE_ME"}
                   # EKS sets AWS_REGION to the cluster's, which would win over one from envFrom.
                   # SETTLE_AWS_REGION wins over both.
                   - name: SETTLE_AWS_REGION

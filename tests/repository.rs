@@ -16,7 +16,10 @@ use std::{
 };
 
 use serde_json::{Value, json};
-use settle::api::{Kind, crd};
+use settle::{
+    api::{Kind, crd},
+    reconcile::When,
+};
 
 const UPDATE: &str = "UPDATE=1 ./dev test --test repository";
 
@@ -112,6 +115,20 @@ fn every_reference_of_a_crd_is_declared_with_its_purpose() {
                 "the x-literal of {:?} {}",
                 field.path, field.name
             );
+        }
+    }
+}
+
+#[test]
+fn a_permission_that_depends_on_fields_names_fields_of_the_crd() {
+    for kind in Kind::ALL {
+        let definition = json!(crd::definition(kind));
+        let spec = &definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
+        for permissions in settle::kinds::reconciler(kind).permissions() {
+            if let When::Declared(fields) = permissions.when {
+                let are_known = fields.iter().all(|field| spec["properties"].get(field).is_some());
+                assert!(are_known && !fields.is_empty(), "no {kind} would be allowed {:?}", permissions.writes);
+            }
         }
     }
 }

@@ -59,13 +59,14 @@ impl Store {
     }
 
     /// Takes an object from a list, even one older than the cache's: after a restore of etcd, that is the true one.
-    /// It may be unfinished, so it is requeued. Where our own write merely overtook the list, the watch brings that
-    /// write again, and until then a reconcile ends in a conflict before it writes to AWS.
+    /// Any other version than the cache's is requeued: a restore and the same edit again leave the spec as it is
+    /// cached, but with an older status. Where our own write merely overtook the list, the watch brings that write
+    /// again, and until then a reconcile ends in a conflict before it writes to AWS.
     pub fn put(&self, object: Arc<Object>) -> Vec<ObjectKey> {
         let (mut state, key) = (self.0.write(), object.key.clone());
-        let went_back = state.objects.get(&key).is_some_and(|cached| object.is_older_than(cached));
+        let differs = state.objects.get(&key).is_some_and(|cached| cached.resource_version != object.resource_version);
         let mut triggered = state.replace(&key, Some(object));
-        triggered.extend(went_back.then_some(key));
+        triggered.extend(differs.then_some(key));
         triggered
     }
 

@@ -92,6 +92,16 @@ mod tests {
     }
 
     #[test]
+    fn a_list_requeues_whatever_differs_from_the_cache() {
+        let store = Store::default();
+        for (version, is_requeued) in [("5", true), ("5", false), ("3", true), ("9", true)] {
+            let metadata = json!({"namespace": "n", "name": "a", "generation": 1, "resourceVersion": version});
+            let raw: Raw = serde_json::from_value(json!({"metadata": metadata, "spec": {}})).unwrap();
+            assert_eq!(!store.put(Arc::new(Object::new(Kind::Bucket, raw))).is_empty(), is_requeued, "{version}");
+        }
+    }
+
+    #[test]
     fn an_answer_concerns_only_the_user_that_waits_for_it() {
         let store = Store::default();
         let offers = json!([{"kind": "KmsKey", "name": "key", "arn": "", "published": TIME, "statements": {}}]);

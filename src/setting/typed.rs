@@ -35,8 +35,9 @@ pub trait Setting: Send + Sync + 'static {
     const WRITES: &'static [&'static str];
     /// Whether it is managed even where the spec is silent. No default applies under `adopt`, so `import` writes it out.
     const HAS_DEFAULT: bool = false;
-    /// The objects that need those actions.
-    const WHEN: When = if Self::HAS_DEFAULT { When::Always } else { When::Declared(Self::FIELDS) };
+    /// The objects that need those actions. A setting with no field of its own is always managed.
+    const WHEN: When =
+        if Self::HAS_DEFAULT || Self::FIELDS.is_empty() { When::Always } else { When::Declared(Self::FIELDS) };
     /// What `import` can leave out, besides what is empty or false.
     const DEFAULTS: Defaults = &[];
 

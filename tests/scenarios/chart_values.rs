@@ -50,6 +50,12 @@ fn each_value_reaches_its_place() {
     for (values, kind, pointer, expected) in [
         (json!({"strategy": {"type": "Recreate"}}), "Deployment", "/spec/strategy/type", json!("Recreate")),
         (
+            json!({"strategy": {"rollingUpdate": {"maxUnavailable": 0}}}),
+            "Deployment",
+            "/spec/strategy/rollingUpdate",
+            json!({"maxSurge": "25%", "maxUnavailable": 0}),
+        ),
+        (
             json!({"securityContext": {"readOnlyRootFilesystem": false}}),
             "Deployment",
             "/spec/template/spec/containers/0/securityContext",
@@ -121,7 +127,8 @@ fn as_a_subchart_it_takes_its_parents_globals() {
     let chart = json!({"apiVersion": "v2", "name": "platform", "version": "1.0.0", "dependencies": [dependency]});
     let values = json!({
         "global": {"commonLabels": {"team": "a", "tier": "b"}, "imagePullSecrets": ["x", {"name": "y"}], "other": 1},
-        "storage": {"enabled": true, "clusterName": "prod", "commonLabels": {"team": "c", "app.kubernetes.io/name": "d"}},
+        "storage": {"enabled": true, "clusterName": "prod", "imagePullSecrets": [{"name": "x"}],
+            "commonLabels": {"team": "c", "app.kubernetes.io/name": "d"}},
     });
     fs::write(parent.path().join("Chart.yaml"), chart.to_string()).unwrap();
     fs::write(parent.path().join("values.yaml"), values.to_string()).unwrap();

@@ -262,7 +262,7 @@ fn a_deletion_during_an_unfinished_creation_leaves_nothing() {
     let creations = ["CreateBucket", "CreateKey", "CreateTrail"];
     s.aws.fault(json!({"effect": "holdReply", "operation": creations}));
     // The new resources do not show until the controller has looked for them.
-    s.aws.fault(json!({"effect": "stale", "operation": ["ListKeys", "GetTrail"]}));
+    s.aws.fault(json!({"effect": "stale", "operation": ["ListKeys", "GetTrail", "DescribeTrails"]}));
     s.aws.fault(json!({"effect": "stale", "service": "s3", "resource": "unfinished"}));
     let objects = [
         manifest(OrgTrail, "unfinished", json!({"deletionPolicy": "Delete", "s3BucketRef": {"name": "logs"}})),

@@ -47,6 +47,15 @@ fn the_preview_namespace_comes_and_goes_within_its_narrowed_policy() {
 }
 
 #[test]
+fn a_key_is_restored_within_its_narrowed_policy() {
+    let objects = [manifest(KmsKey, "logs", json!({}))];
+    let s = settled(&objects);
+    s.aws.kms("ScheduleKeyDeletion", json!({"KeyId": lifetime::only(&s.aws, KmsKey)}));
+    wait_until("the key to be restored", || s.aws.applied("EnableKey") > 0);
+    assert_eq!(missing(&s.aws.calls_after(0), &allowed(&narrowed_to(&objects))), Actions::new());
+}
+
+#[test]
 fn observed_objects_and_the_read_only_policy_get_no_write() {
     let observed = narrowed_to(&[
         manifest(

@@ -63,6 +63,19 @@ fn a_served_namespace_can_be_deleted_with_its_resources_and_is_served_when_it_co
 }
 
 #[test]
+fn the_chart_is_upgraded_while_a_served_namespace_is_terminating() {
+    let s = installed("replicas=1");
+    apply_in(&s, "other", "held");
+    let hold = r#"{"metadata": {"finalizers": ["example.com/hold"]}}"#;
+    s.kube.kubectl(&["patch", "bucket/held", "-n", "other", "--type=merge", "-p", hold]);
+    s.kube.kubectl(&["delete", "namespace", "other", "--wait=false"]);
+    wait_until("the Role to go", || s.kube.kubectl(&["get", "roles", "-n", "other", "-o", "name"]).is_empty());
+
+    succeed(&s.kube, &["upgrade", "settle", CHART, "-n", "settle", "--reuse-values", "--set=strategy.type=Recreate"]);
+    assert_rights(&s.kube, ACCOUNT, &[("patch buckets -n other", "yes"), ("get configmaps -n apps", "yes")]);
+}
+
+#[test]
 fn a_namespace_that_cannot_be_read_whole_fails_alone_until_it_can() {
     let s = installed("rbac.namespaced=true");
     assert_rights(&s.kube, ACCOUNT, &[("list buckets -n default", "no")]);

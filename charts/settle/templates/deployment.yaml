@@ -9,10 +9,13 @@ metadata:
   {{- include "settle.metadata" (dict "root" .) | nindent 2 }}
 spec:
   replicas: {{ .Values.replicas }}
-  {{- with .Values.strategy }}
-  strategy:
-    {{- toYaml . | nindent 4 }}
+  {{- /* Kubernetes' defaults are spelled out: server-side apply removes only fields that it set, and Recreate allows no rollingUpdate. */}}
+  {{- $strategy := merge (deepCopy (.Values.strategy | default dict)) (dict "type" "RollingUpdate") }}
+  {{- if eq $strategy.type "RollingUpdate" }}
+  {{- $_ := set $strategy "rollingUpdate" (mergeOverwrite (dict "maxSurge" "25%" "maxUnavailable" "25%") ($strategy.rollingUpdate | default dict)) }}
   {{- end }}
+  strategy:
+    {{- toYaml $strategy | nindent 4 }}
   selector:
     matchLabels:
       {{- include "settle.selector" . | nindent 6 }}
@@ -109,11 +112,16 @@ spec:
       volumes:
         {{- toYaml . | nindent 8 }}
       {{- end }}
-      {{- with concat (.Values.imagePullSecrets | default list) ($global.imagePullSecrets | default list) }}
+      {{- $pullSecrets := list }}
+      {{- range concat (.Values.imagePullSecrets | default list) ($global.imagePullSecrets | default list) }}
+      {{- /* Parent charts give these as names, or as Kubernetes does. */}}
+      {{- if kindIs "string" . }}{{ $pullSecrets = append $pullSecrets . }}{{ else }}{{ $pullSecrets = append $pullSecrets .name }}{{ end }}
+      {{- end }}
+      {{- /* Server-side apply refuses a name that is listed twice. */}}
+      {{- with uniq $pullSecrets }}
       imagePullSecrets:
         {{- range . }}
-        {{- /* Parent charts give these as names, or as Kubernetes does. */}}
-        - name: {{ if kindIs "string" . }}{{ quote . }}{{ else }}{{ quote .name }}{{ end }}
+        - name: {{ quote . }}
         {{- end }}
       {{- end }}
       {{- with .Values.priorityClassName | default $global.priorityClassName }}

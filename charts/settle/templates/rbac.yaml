@@ -66,14 +66,21 @@ metadata:
 {{- end }}
 {{- include "settle.grant" (dict "root" . "name" "accounts" "rules" "settle.rules.accounts") }}
 {{- include "settle.grant" (dict "root" . "name" "lease" "rules" "settle.rules.lease" "namespace" .Release.Namespace) }}
+{{- /* Nothing can be created in a namespace that is being deleted, and Helm would fail the whole upgrade for it. */}}
+{{- $live := .Values.namespaces | default list }}
+{{- if $live }}
+{{- range (lookup "v1" "Namespace" "" "").items }}
+{{- if .metadata.deletionTimestamp }}{{ $live = without $live .metadata.name }}{{ end }}
+{{- end }}
+{{- end }}
 {{- /* A Role goes with its namespace, before the controller can finalize the objects there. A ClusterRole stays. */}}
 {{- if and .Values.namespaces (not .Values.rbac.namespaced) }}
 {{- include "settle.grant" (dict "root" . "name" "objects" "rules" "settle.rules.objects") }}
-{{- range .Values.namespaces }}
+{{- range $live }}
 {{- include "settle.grant" (dict "root" $ "name" "outputs" "rules" "settle.rules.outputs" "namespace" .) }}
 {{- end }}
 {{- else }}
-{{- range .Values.namespaces | default (list "") }}
+{{- range empty .Values.namespaces | ternary (list "") $live }}
 {{- include "settle.grant" (dict "root" $ "name" "objects" "rules" "settle.rules.objectsAndOutputs" "namespace" .) }}
 {{- end }}
 {{- end }}

@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 use serde_json::{Value, json};
 use walkdir::{DirEntry, WalkDir};
 
@@ -88,7 +88,7 @@ pub fn load(paths: &[PathBuf], namespace: &str, schemas: &Schemas) -> anyhow::Re
 }
 
 /// In a folder, takes the YAML and JSON files at any depth. It follows no link to a folder, which could loop.
-fn gather(root: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
+fn gather(root: &Path, files: &mut Vec<PathBuf>) -> anyhow::Result<()> {
     let is_shown = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let is_manifest = |end: &OsStr| ["yaml", "yml", "json"].iter().any(|known| end.eq_ignore_ascii_case(known));
     if root == Path::new("-") || !root.metadata()?.is_dir() {
@@ -96,9 +96,11 @@ fn gather(root: &Path, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
         return Ok(());
     }
     for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_shown) {
-        files.extend(
-            Some(entry?.into_path()).filter(|path| path.extension().is_some_and(is_manifest) && path.is_file()),
-        );
+        // walkdir's message already holds its cause, which a chain of errors would repeat.
+        let path = entry.map_err(|error| anyhow!("{error}"))?.into_path();
+        if path.extension().is_some_and(is_manifest) && path.is_file() {
+            files.push(path);
+        }
     }
     Ok(())
 }
