@@ -215,6 +215,11 @@ metadata:
     app.kubernetes.io/version: 0.2.0
 spec:
   replicas: 2
+  strategy:
+    rollingUpdate:
+      maxSurge: 25%
+      maxUnavailable: 25%
+    type: RollingUpdate
   selector:
     matchLabels:
       app.kubernetes.io/name: "settle"
