@@ -16,7 +16,8 @@ mod world;
 
 use std::{collections::BTreeMap, fs};
 
-const HISTORIES: u64 = 2000;
+/// Few enough to wait for in a debug build. CI asks for more.
+const HISTORIES: u64 = 500;
 
 fn number(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|text| text.parse().unwrap())
