@@ -15,7 +15,7 @@ use std::{
     process::Command,
 };
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use settle::{
     api::{Kind, crd},
     reconcile::When,
@@ -94,8 +94,7 @@ fn reference_paths(schema: &Value, path: &str) -> Vec<String> {
 #[test]
 fn every_reference_of_a_crd_is_declared_with_its_purpose() {
     for kind in Kind::ALL {
-        let definition = json!(crd::definition(kind));
-        let spec = &definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
+        let spec = &crd::root_schema(kind)["properties"]["spec"];
         let declared = BTreeSet::from_iter(
             kind.references()
                 .iter()
@@ -122,8 +121,7 @@ fn every_reference_of_a_crd_is_declared_with_its_purpose() {
 #[test]
 fn a_permission_that_depends_on_fields_names_fields_of_the_crd() {
     for kind in Kind::ALL {
-        let definition = json!(crd::definition(kind));
-        let spec = &definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"];
+        let spec = &crd::root_schema(kind)["properties"]["spec"];
         for permissions in settle::kinds::reconciler(kind).permissions() {
             if let When::Declared(fields) = permissions.when {
                 let are_known = fields.iter().all(|field| spec["properties"].get(field).is_some());

@@ -39,7 +39,7 @@ pub fn definition(kind: Kind) -> Value {
                 "storage": true,
                 "subresources": {"status": {}},
                 "additionalPrinterColumns": printer_columns(info),
-                "schema": {"openAPIV3Schema": root_schema(info)},
+                "schema": {"openAPIV3Schema": root_schema(kind)},
             }],
         },
     })
@@ -59,7 +59,9 @@ fn printer_columns(info: &KindInfo) -> Vec<Value> {
     columns
 }
 
-fn root_schema(info: &KindInfo) -> Value {
+/// The schema of a whole object, as the CRD has it.
+pub fn root_schema(kind: Kind) -> Value {
+    let info = kind.info();
     let (mut spec, mut status) = ((info.spec_schema)(), schema::<Status>());
     make_structural(&mut spec);
     make_structural(&mut status);

@@ -16,8 +16,7 @@ pub fn render() -> String {
 }
 
 fn chapter(kind: Kind) -> String {
-    let definition = crd::definition(kind);
-    let root = &definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"];
+    let root = &crd::root_schema(kind);
     let scope = if kind.is_namespaced() { "namespaced" } else { "cluster-scoped" };
     let mut page = format!("\n## {kind}\n\n{} It is {scope}.\n", prose(&root["description"]));
 

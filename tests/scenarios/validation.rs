@@ -75,10 +75,6 @@ fn check(table: &'static str, mode: &str) -> String {
     refusals.into_iter().flatten().collect()
 }
 
-fn schema(kind: Kind) -> Value {
-    crd::definition(kind)["spec"]["versions"][0]["schema"]["openAPIV3Schema"].take()
-}
-
 /// Every JSON object within a value, itself included, with its pointer.
 fn objects_in<'a>(value: &'a Value, pointer: &str) -> Vec<(String, &'a Value)> {
     let below = |(key, child): (String, &'a Value)| objects_in(child, &format!("{pointer}/{key}"));
@@ -99,7 +95,7 @@ fn both_kinds_of_apply_give_the_tables_verdicts_and_every_rule_refuses_something
     for mode in MODES {
         let refusals =
             check(include_str!("validation/new.txt"), mode) + &check(include_str!("validation/edits.txt"), mode);
-        for schema in Kind::ALL.map(schema) {
+        for schema in Kind::ALL.map(crd::root_schema) {
             for rule in objects_in(&schema, "").iter().flat_map(|(_, node)| list(&node["x-kubernetes-validations"])) {
                 assert!(refusals.contains(&text(&rule["message"])), "no row breaks {rule}");
             }
@@ -116,7 +112,7 @@ fn reading_a_file_gives_the_api_servers_verdict_on_every_new_object() {
     }
     let output = Controller::binary().args(["iam-policy", "-f", "."]).current_dir(&folder).output().unwrap();
     let errors = String::from_utf8(output.stderr).unwrap();
-    let rules: String = Kind::ALL.map(|kind| schema(kind).to_string()).concat();
+    let rules: String = Kind::ALL.map(|kind| crd::root_schema(kind).to_string()).concat();
     for (index, row) in rows.iter().enumerate() {
         let refusal: String = errors.lines().filter(|line| line.contains(&format!("/{index}.json: "))).collect();
         assert_eq!(refusal.is_empty(), row.verdict == "ok", "{}\n  got {refusal:?}", row.line);
@@ -152,7 +148,7 @@ fn emptying_any_filled_map_or_struct_is_judged_like_creating_it_empty() {
     let specs: Value = serde_saphyr::from_str(include_str!("validation/filled.yaml")).unwrap();
     for kind in Kind::ALL {
         let filled = &specs[kind.name()];
-        for (name, field) in schema(kind)["properties"]["spec"]["properties"].as_object().unwrap() {
+        for (name, field) in crd::root_schema(kind)["properties"]["spec"]["properties"].as_object().unwrap() {
             let is_merged = field["type"] == "object" || field["x-kubernetes-list-type"] == "map";
             assert!(!is_merged || !filled[name].is_null(), "filled.yaml lacks {kind}.{name}");
         }
@@ -193,7 +189,7 @@ fn a_policy_that_is_a_number_or_a_list_stalls_its_object() {
 #[test]
 fn every_spec_field_has_a_description() {
     for kind in Kind::ALL {
-        for (pointer, node) in objects_in(&schema(kind)["properties"]["spec"], "") {
+        for (pointer, node) in objects_in(&crd::root_schema(kind)["properties"]["spec"], "") {
             for (name, field) in node["properties"].as_object().into_iter().flatten() {
                 assert!(field["description"].as_str().is_some_and(|text| !text.is_empty()), "{kind}{pointer}/{name}");
             }

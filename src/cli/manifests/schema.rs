@@ -48,7 +48,7 @@ impl Schemas {
     fn with<T>(&self, kind: Kind, apply: impl FnOnce(&Value, &CompiledSchema) -> T) -> T {
         let mut kinds = self.kinds.borrow_mut();
         let (schema, rules) = kinds.entry(kind).or_insert_with(|| {
-            let mut schema = crd::definition(kind)["spec"]["versions"][0]["schema"]["openAPIV3Schema"].take();
+            let mut schema = crd::root_schema(kind);
             // The server drops the status of a new object, default and all, before it runs the rules.
             schema["properties"]["status"] = json!({"type": "object"});
             let rules = compile_schema(&schema);

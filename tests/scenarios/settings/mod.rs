@@ -40,8 +40,7 @@ const NOT_SETTINGS: [&str; 20] = [
 #[test]
 fn every_member_of_every_setting_is_in_a_row() {
     for kind in [Bucket, KmsKey, OrgTrail] {
-        let definition = settle::api::crd::definition(kind);
-        let mut schema = definition["spec"]["versions"][0]["schema"]["openAPIV3Schema"]["properties"]["spec"].clone();
+        let mut schema = settle::api::crd::root_schema(kind)["properties"]["spec"].take();
         schema["properties"].as_object_mut().unwrap().retain(|field, _| !NOT_SETTINGS.contains(&field.as_str()));
         let specs: Vec<_> = rows_of(kind).flat_map(|row| row.values).map(|(spec, _)| yaml(spec)).collect();
         assert_eq!(unused_members("spec", &schema, &specs), BTreeSet::new(), "no row of {kind} has these");
