@@ -24,8 +24,9 @@ def test(processes: Processes, arguments: list[str]) -> int:
     if code := processes.run([*cargo, "--no-run", *(a for a in selection if a != "--no-run")]):
         return code
     environment.isolate()
-    if not arguments and (code := processes.run([sys.executable, "-m", "pytest", "-q"])):
-        return code
+    # Most scenarios wait rather than compute, which leaves room for the sandbox's own tests.
+    log = processes.directory / "pytest.log"
+    pytest = None if arguments else processes.start([sys.executable, "-m", "pytest", "-q"], log)
     with Sandbox(processes) as sandbox:
         threads = os.environ.get("RUST_TEST_THREADS", "6")
         env = {
@@ -34,7 +35,12 @@ def test(processes: Processes, arguments: list[str]) -> int:
             "RUST_TEST_THREADS": threads,
             "KUBECACHEDIR": str(processes.directory / "kubectl-cache"),
         }
-        return processes.run([*cargo, *arguments], env)
+        code = processes.run([*cargo, *arguments], env)
+    if pytest is None:
+        return code
+    has_failed = pytest.wait() != 0
+    print(log.read_text(errors="replace"), end="")
+    return code or int(has_failed)
 
 
 def serve(processes: Processes, _: list[str]) -> int:

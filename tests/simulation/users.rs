@@ -111,6 +111,12 @@ impl World {
                     self.fail("the script's expectation", format!("{bucket} has no statement {sid}"));
                 }
             }
+            Step::ExpectField(bucket, field, value) => {
+                let actual = self.aws.truth().get(&format!("bucket/{bucket}")).unwrap().get(&field).to_owned();
+                if actual != value {
+                    self.fail("the script's expectation", format!("{field} of {bucket} is {actual:?}, not {value:?}"));
+                }
+            }
             Step::ExpectPolicyWrites(most) => {
                 let sent = std::mem::take(&mut self.aws.policies_sent);
                 if sent > most {

@@ -1,6 +1,6 @@
 //! The watches, against an API server that is slow or fails in part.
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{convert::Infallible, sync::Arc, task::Poll, time::Duration};
 
 use axum::{
     Router,
@@ -75,6 +75,23 @@ async fn a_namespace_that_may_be_listed_but_not_watched_stays_served() {
     cluster.watch().await;
     sleep(MINUTE).await;
     assert!(cluster.can_read("other"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_watch_that_panics_lists_again() {
+    let lists = Arc::new(Mutex::new(0));
+    let counter = lists.clone();
+    let cluster = cluster(move |uri| {
+        let is_chosen = uri.contains("apps/buckets");
+        *counter.lock() += usize::from(is_chosen && !is_watch(&uri));
+        let panics = is_chosen && is_watch(&uri) && *counter.lock() == 1;
+        // The body is polled by the watch's own task, unlike the handler.
+        let defect = stream::poll_fn(|_| -> Poll<Option<Result<Bytes, Infallible>>> { panic!("a defect") });
+        async move { if panics { Body::from_stream(defect).into_response() } else { nothing_new(&uri) } }
+    });
+    cluster.watch().await;
+    sleep(MINUTE).await;
+    assert_eq!(*lists.lock(), 2);
 }
 
 #[tokio::test(start_paused = true)]
