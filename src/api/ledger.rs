@@ -28,6 +28,8 @@ pub struct Ledger {
     pub sources: BTreeMap<String, Source>,
     /// The KmsKeys under which this object puts data in buckets, each with the bucket's name.
     pub encrypts: BTreeSet<(String, String)>,
+    /// By setting, the resources that it sends data to or encrypts with, each by its ARN or as a literal names it.
+    pub used: BTreeMap<String, BTreeSet<(Kind, String)>>,
     /// Every bucket that may hold data under this key.
     pub encrypted_buckets: BTreeSet<String>,
     /// The Sids that were withdrawn while this object was being deleted, and so are still in its policy.

@@ -34,7 +34,8 @@ pub struct Object {
     pub(super) references: Vec<(ObjectKey, Purpose)>,
     /// The objects that it refers to, that its policy mentions, or in whose policies it has statements.
     pub(super) uses: Vec<ObjectKey>,
-    /// The resources that its spec names directly instead, where that use would hold their deletion.
+    /// The resources that its spec names directly instead, or that its ledger says it uses, where that use would hold
+    /// their deletion.
     pub literals: Vec<(Kind, String)>,
     /// Copied from the status, so that finding the objects of a resource parses none.
     pub arn: Option<Box<str>>,
@@ -60,7 +61,7 @@ impl Object {
         let deleted = meta.deletion_timestamp.as_ref().map(|time| time.0);
 
         let references = find_references(&key, &mut raw.spec);
-        let literals = find_literals(kind, &mut raw.spec);
+        let literals = find_literals(kind, &mut raw.spec, &status);
         let targets: BTreeSet<_> = references.iter().map(|(target, _)| target.clone()).collect();
         let spec = &raw.spec;
         let offered_to = status.ledger.offers.iter().map(|offer| key.sibling(offer.kind, &offer.name));
@@ -202,8 +203,8 @@ fn find_references(from: &ObjectKey, spec: &mut Value) -> BTreeSet<(ObjectKey, P
     found
 }
 
-fn find_literals(kind: Kind, spec: &mut Value) -> Vec<(Kind, String)> {
-    let mut found = BTreeSet::new();
+fn find_literals(kind: Kind, spec: &mut Value, status: &Status) -> Vec<(Kind, String)> {
+    let mut found: BTreeSet<_> = status.ledger.used.values().flatten().cloned().collect();
     for field in kind.references().iter().filter(|field| field.purpose.holds_deletion()) {
         for parent in field.parents(spec) {
             found.extend(field.literal_in(parent).map(|literal| (field.purpose.target(), literal.to_owned())));

@@ -8,7 +8,11 @@ use std::{
 use jiff::Timestamp;
 
 use super::Window;
-use crate::{api::ledger::Statements, aws::AwsError, policy::principals};
+use crate::{
+    api::{Fingerprint, ledger::Statements},
+    aws::AwsError,
+    policy::principals,
+};
 
 /// Objects arrive as fast as people apply them, whatever the lag, so these two are no fractions of the window.
 const FIRST_BATCH_GAP: Duration = Duration::from_millis(500);
@@ -35,6 +39,10 @@ pub struct PolicyHistory {
     pub deleted: BTreeSet<String>,
     /// The size of the statements that no offer has, at the last read.
     pub unoffered_bytes: usize,
+    /// The last policy whose write got no answer, and until when that may land.
+    pub unanswered: Option<(Fingerprint, Timestamp)>,
+    /// Whether the public access block has refused a change because of a statement that was in force already.
+    pub is_blocked: bool,
     /// When new sources were last let in, and how often that has happened in quick succession.
     last_batch: Option<(Timestamp, u32)>,
 }
@@ -43,6 +51,7 @@ impl PolicyHistory {
     /// Forgets the refusals that are about another spec, or about an offer that is no longer made.
     pub fn update(&mut self, generation: i64, is_offered: impl Fn(&str, Timestamp) -> bool) {
         let is_current = std::mem::replace(&mut self.generation, generation) == generation;
+        self.is_blocked &= is_current;
         self.refusals.retain(|source, refusal| is_current && is_offered(source, refusal.offer));
     }
 

@@ -43,16 +43,32 @@ pub enum Hold {
         holder: String,
     },
     DoesNotFit,
+    /// The statement with this key is public, and the public access block takes no policy that has it.
+    Public(String),
 }
 
-/// The sources that are held, and why. `unoffered_bytes` is the size of the statements that no offer has.
+/// Holds each offer that has a public statement, and takes those that are in force out of the last good ones.
+pub(super) fn revoke_public(contributions: &[Contribution], sources: &mut Sources) -> BTreeMap<String, Hold> {
+    let mut holds = BTreeMap::new();
+    for Contribution { source, offer, .. } in contributions {
+        let Some(offer) = offer else { continue };
+        if let Some(good) = sources.get_mut(source).and_then(|source| source.good.as_mut()) {
+            good.retain(|_, statement| !statement::is_public(statement));
+        }
+        let public = offer.statements.iter().find(|(_, statement)| !offer.withdrawn && statement::is_public(statement));
+        holds.extend(public.map(|(key, _)| (source.clone(), Hold::Public(key.clone()))));
+    }
+    holds
+}
+
+/// Adds the other sources that are held, and why. `unoffered_bytes` is the size of the statements that no offer has.
 pub(super) fn holds(
+    mut holds: BTreeMap<String, Hold>,
     contributions: &[Contribution],
     sources: &Sources,
     limit: SizeLimit,
     unoffered_bytes: usize,
 ) -> BTreeMap<String, Hold> {
-    let mut holds = BTreeMap::new();
     // A source that is held falls back on its last good statements, which may clash with a third's offer.
     loop {
         if let Some((source, hold)) = first_clash(contributions, sources, &holds) {

@@ -80,6 +80,8 @@ pub struct Bounds {
     pub unoffered_bytes: usize,
     /// Whether a source that withdraws leaves its Deny statements behind.
     pub keeps_denies: bool,
+    /// Whether public statements must go, since nothing can be written beside them.
+    pub is_blocked: bool,
 }
 
 impl Composition {
@@ -103,7 +105,9 @@ impl Composition {
                 composition.note_unnamed(source, &Statements::new());
             }
         }
-        let mut holds = admission::holds(&contributions, sources, bounds.limit, bounds.unoffered_bytes);
+        let public =
+            if bounds.is_blocked { admission::revoke_public(&contributions, sources) } else { BTreeMap::new() };
+        let mut holds = admission::holds(public, &contributions, sources, bounds.limit, bounds.unoffered_bytes);
         for Contribution { source, offer, .. } in contributions {
             let Some(offer) = offer else { continue };
             let hold = holds.remove(&source);

@@ -192,3 +192,12 @@ pub fn allows_everyone(statement: &Value) -> bool {
         && (each(&canonical(statement)["Principal"]["AWS"]).contains(&json!("*"))
             || !statement["NotPrincipal"].is_null())
 }
+
+/// Whether S3 is sure to call the statement public. In its guide, under "The meaning of public", only conditions on
+/// these keys can make a statement for everyone private.
+pub fn is_public(statement: &Value) -> bool {
+    const NARROWING: [&str; 4] = ["aws:source", "aws:principal", "aws:userid", "s3:dataaccesspoint"];
+    let mut keys = members(&statement["Condition"]).flat_map(|(_, keys)| members(keys));
+    allows_everyone(statement)
+        && !keys.any(|(key, _)| NARROWING.iter().any(|start| key.to_lowercase().starts_with(start)))
+}

@@ -95,6 +95,12 @@ pub(super) fn check_allowed(outcome: &mut Outcome, noun: &str, common: &Common) 
     if outcome.is_newly_created() {
         return Err(not_visible(noun).on_recheck(outcome.was_ready()));
     }
+    // Somebody may have created it just before it was adopted. Other objects must not take it for gone meanwhile.
+    if common.adopt && outcome.status.ledger.settings.keys().any(|setting| outcome.is_in_doubt(setting)) {
+        let problem =
+            Problem::new(noun, Reason::Propagating, "it took a write a short while ago, but AWS does not show it now.");
+        return Err(problem.advise(Advice::WAIT).on_recheck(outcome.was_ready()));
+    }
     if !common.creates() {
         outcome.status.arn = None;
         ownership::note_absent(&mut outcome.status);

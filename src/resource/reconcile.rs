@@ -30,6 +30,7 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
     usage::note_indirect_encryption(&live, request, &mut journal.status);
 
     // Read its settings.
+    usage::note_used(request, &mut journal.status);
     let mut settings = steps::settings(&live, journal).await;
     tags::add_to(&mut settings, &live, claim, request);
     let mut reading = setting::read(&settings, &reads, journal).await;

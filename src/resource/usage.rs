@@ -1,6 +1,9 @@
 //! The objects that hold a resource's deletion.
 
-use std::sync::Arc;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use serde_json::{Map, Value};
 
@@ -26,6 +29,33 @@ pub(super) fn check_references(request: &Request, status: &Status, noun: &str) -
         }
     }
     Ok(())
+}
+
+/// Notes what each setting uses. One with a reference that does not resolve stays as it is in AWS, so it goes on
+/// using what it did, although no object may show that any more.
+pub(super) fn note_used(request: &Request, status: &mut Status) {
+    let (object, mut spec) = (&request.object, request.object.readable_spec());
+    let mut used: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    for field in object.key.kind.references().iter().filter(|field| field.purpose.holds_deletion()) {
+        let Some(setting) = field.path.first() else { continue };
+        let (names, kind) = (used.entry(setting.clone()).or_default(), field.purpose.target());
+        for parent in field.parents(&mut spec) {
+            names.extend(field.literal_in(parent).map(|literal| (kind, literal.to_owned())));
+            let Some(key) = object.key.referent_in(field, parent) else { continue };
+            match request
+                .context
+                .store
+                .get(&key)
+                .filter(|target| target.serves(object))
+                .and_then(|target| target.arn.clone())
+            {
+                Some(arn) => _ = names.insert((kind, arn.into())),
+                None => names.extend(status.ledger.used.get(setting).into_iter().flatten().cloned()),
+            }
+        }
+    }
+    used.retain(|_, names| !names.is_empty());
+    status.ledger.used = used;
 }
 
 /// A use that holds the deletion although no reference to this object shows it, in words.
@@ -76,7 +106,13 @@ fn indirect_users<R: Resource>(
     users.extend(copies.iter().flat_map(|copy| store.users(&copy.key)));
     let mut found = Vec::new();
     for user in users.into_iter().filter(|user| user.arn.as_deref() != Some(&live.arn)) {
-        let mut spec: Value = user.readable_spec();
+        // `check_references` decides what an object's own reference holds.
+        let is_direct = user.purposes(&own.key).next().is_some();
+        let (mut spec, used): (Value, _) =
+            (user.readable_spec(), if is_direct { BTreeMap::new() } else { user.status().ledger.used });
+        let has_used = |setting: &String| {
+            used.get(setting).into_iter().flatten().any(|(kind, name)| *kind == own.key.kind && is_named(&user, name))
+        };
         for field in user.key.kind.references() {
             let names_it = |parent: &&mut Map<String, Value>| {
                 field.literal_in(parent).is_some_and(|literal| is_named(&user, literal))
@@ -84,7 +120,7 @@ fn indirect_users<R: Resource>(
             };
             if field.purpose.target() == own.key.kind
                 && let Some(setting) = field.path.first()
-                && field.parents(&mut spec).iter().any(names_it)
+                && (has_used(setting) || field.parents(&mut spec).iter().any(names_it))
             {
                 found.push((user.clone(), field, setting.as_str()));
             }

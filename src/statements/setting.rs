@@ -51,8 +51,8 @@ impl<S: PolicyStore> Build for Policy<S> {
         list.iter_mut().for_each(|each| each.is_refused = history.refusal(&each.source).is_some());
 
         // What is left of a resource whose deletion is held keeps its protection.
-        let bounds =
-            Bounds { limit: S::LIMIT, unoffered_bytes: history.unoffered_bytes, keeps_denies: is_being_deleted };
+        let (unoffered_bytes, is_blocked) = (history.unoffered_bytes, history.is_blocked);
+        let bounds = Bounds { limit: S::LIMIT, unoffered_bytes, keeps_denies: is_being_deleted, is_blocked };
         let composition = Composition::new(list, bounds, &mut outcome.status.ledger.sources, now);
         let left = composition.left_alone.iter().map(|(key, content)| (key.clone(), Want::Leave(content.clone())));
         let want = |(key, statement): (String, Option<Value>)| (key, statement.map_or(Want::Removed, Want::Value));
@@ -109,6 +109,14 @@ impl<S: PolicyStore> Policy<S> {
             Hold::SidInRemoval { sid, holder } => {
                 let message = format!("it is tried again once the statement {sid:?} of {holder} is removed.");
                 Problem::new(SETTING, Reason::Applying, message).advise(Advice::WAIT)
+            }
+            Hold::Public(key) => {
+                let message = format!(
+                    "the statement {key:?} is public, which the Bucket's public access block forbids. S3 takes no other \
+                     change to the policy beside it, so it is left out."
+                );
+                let advice = "Narrow it, or set publicAccessBlock.blockPublicPolicy to false on the Bucket.";
+                Problem::new(SETTING, Reason::Rejected, message).advise(Advice::spec(advice))
             }
             Hold::DoesNotFit => Problem::from_error(SETTING, &does_not_fit::<S>(&self.live)),
         });

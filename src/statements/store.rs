@@ -25,6 +25,11 @@ pub trait PolicyStore: Send + Sync + 'static {
         &[]
     }
 
+    /// Whether this is the refusal of a public access block that the spec itself asks for.
+    fn is_blocked_as_declared(_live: &Self::Live, _error: &AwsError) -> bool {
+        false
+    }
+
     fn get(live: &Self::Live) -> impl Future<Output = Result<Option<String>, AwsError>> + Send;
 
     /// `None` removes the policy.

@@ -5,15 +5,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::PolicyStore;
+use serde_json::json;
+
+use super::{PolicyStore, SETTING};
 use crate::{
-    api::ledger::Statements,
+    api::{
+        Fingerprint,
+        ledger::{Item, Statements},
+    },
     aws::{Advice, AwsError, ErrorKind},
     plan::{Change, Refusals},
     policy::{
         Document,
         compose::{Composition, Part, differ_in},
-        principals,
+        principals, statement,
     },
     reconcile::Outcome,
 };
@@ -182,7 +187,7 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
         let mut is_any_given_up = false;
         for part in &self.left_out {
             for key in part.known.claimed.iter().filter(|key| differ_in(key, rest, &self.seen)) {
-                let item = ledger.settings.get(super::SETTING).and_then(|items| items.get(key));
+                let item = ledger.settings.get(SETTING).and_then(|items| items.get(key));
                 let may_be_stale =
                     item.and_then(|item| item.changed).is_some_and(|changed| window.covers(changed, now));
                 if !may_be_stale && rest.get(key).is_some_and(principals::names_role_or_user) {
@@ -276,6 +281,11 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
                 self.note_acceptance(group, policy);
                 Ok(None)
             }
+            Err(error) if self.is_blocked_by_another(group, &error) => {
+                self.outcome.retry_state.policy.is_blocked = true;
+                self.outcome.requeue_at(self.outcome.now());
+                Err(AwsError::new(ErrorKind::Conflict, "a public statement must leave the policy first."))
+            }
             Err(error) if matches!(error.kind, ErrorKind::Invalid | ErrorKind::Rejected) => Ok(Some(error)),
             // A public access block has been reported to answer with no more than "Access Denied".
             Err(error) if error.kind == ErrorKind::Denied && group.iter().any(|part| part.may_go_public()) => {
@@ -286,9 +296,39 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
     }
 
     async fn put(&mut self, policy: &Statements) -> Result<(), AwsError> {
+        let fingerprint = Fingerprint::of(&json!(policy));
+        self.check_nothing_else_may_land(fingerprint)?;
         self.writes += 1;
         let document = Document { id: self.id.clone(), statements: policy.clone() };
-        S::put(self.live, (!policy.is_empty()).then(|| document.to_json())).await
+        let result = S::put(self.live, (!policy.is_empty()).then(|| document.to_json())).await;
+        if result.as_ref().is_err_and(|error| error.unclear) {
+            let lands_by = self.outcome.now() + self.outcome.window.tenth();
+            self.outcome.retry_state.policy.unanswered = Some((fingerprint, lands_by));
+        }
+        result
+    }
+
+    /// The steps of a search are different policies for the same goal, and one that lands late would undo the next.
+    /// After a restart the unanswered policy is not known, and only the first step is taken to be the same.
+    fn check_nothing_else_may_land(&mut self, policy: Fingerprint) -> Result<(), AwsError> {
+        let now = self.outcome.now();
+        let lands_by = match self.outcome.retry_state.policy.unanswered.filter(|(_, lands_by)| now < *lands_by) {
+            Some((unanswered, lands_by)) => (unanswered != policy).then_some(lands_by),
+            None if self.writes == 0 => None,
+            None => self.outcome.ledger_of(SETTING).values().filter_map(Item::last_change).max(),
+        };
+        let Some(lands_by) = lands_by.filter(|lands_by| now < *lands_by) else { return Ok(()) };
+        self.outcome.requeue_at(lands_by);
+        let message = "an earlier write got no answer and may still land, so the next one follows shortly.";
+        Err(AwsError::new(ErrorKind::Unavailable, message))
+    }
+
+    /// Whether a statement that is in force, and not one of this group, is why the public access block refuses.
+    fn is_blocked_by_another(&self, group: &[&Part], error: &AwsError) -> bool {
+        let mut good = self.composition.parts.iter().flat_map(|part| part.known.good.iter().flatten());
+        S::is_blocked_as_declared(self.live, error)
+            && !group.iter().any(|part| part.may_go_public())
+            && good.any(|(_, statement)| statement::is_public(statement))
     }
 
     /// After a refusal over a principal, takes each id that has been read for long enough as a deleted principal's.

@@ -66,6 +66,12 @@ fn a_use_by_a_literal_or_through_an_observed_copy_in_another_namespace_holds_the
         }
         other.apply(Bucket, "app", spec);
         let app = other.bucket_name("app");
+        if !is_literal {
+            // Its logs go where they did, although no object leads there any more.
+            other.ready(Bucket, "app");
+            other.kube.delete(Bucket, "copy");
+            other.reconciling(Bucket, "app", "WaitingForReference");
+        }
         s.kube.delete(KmsKey, "key");
         s.kube.delete(Bucket, "data");
         assert_says(&s.reconciling(KmsKey, "key", "InUse"), &app);

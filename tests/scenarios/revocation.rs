@@ -59,6 +59,26 @@ fn a_public_policy_that_waits_for_the_block_holds_up_no_revocation() {
 }
 
 #[test]
+fn a_public_statement_behind_the_block_goes_once_it_is_in_the_way_of_a_revocation() {
+    let s = Scenario::started();
+    let bucket = s.data_bucket(json!({"publicAccessBlock": {"blockPublicPolicy": false}}));
+    let mut inside = allow("Inside", "*");
+    inside["Condition"] = json!({"StringEquals": {"aws:PrincipalOrgID": "$(organizationId)"}});
+    s.settled_policy("inside", inside);
+    s.settled_policy("public", allow("Public", "*"));
+    s.settled_policy("reader", allow("Reader", "333333333333"));
+    s.data_bucket(json!({}));
+    s.ready(Bucket, "data");
+    assert_eq!(s.sids(&bucket), ["Inside", "Public", "Reader"]);
+
+    s.kube.delete(BucketPolicy, "reader");
+    s.gone(BucketPolicy, "reader");
+    assert_eq!(s.sids(&bucket), ["Inside"]);
+    assert_says(&s.held_up(BucketPolicy, "public", "Rejected"), "blockPublicPolicy");
+    s.ready(BucketPolicy, "inside");
+}
+
+#[test]
 fn a_policy_that_aws_never_took_leaves_a_strangers_statement_with_its_sid() {
     let s = Scenario::started();
     let (bucket, misspelt) = (s.data_bucket(json!({})), role(&s, "misspelt"));

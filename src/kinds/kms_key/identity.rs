@@ -15,15 +15,13 @@ use crate::{
     reconcile::{Journal, OWNER_TAG, Outcome},
     resource::{
         create::{self, not_visible},
-        delete, ownership,
+        ownership,
     },
 };
 
 pub const NOUN: &str = "key";
 pub const ALIAS_PREFIX: &str = "alias/settle/";
 pub const ALIASES: &str = "aliases";
-pub const STATE: &str = "state";
-pub const ENABLED: &str = "enabled";
 const CREATED_BY_TAG: &str = "settle.dev/created-by";
 /// When the status first recorded an attempt. A key that was published under a status since lost
 /// has the same UID, but never the same time.
@@ -253,20 +251,8 @@ impl<K: KmsApi> KeyIdentity<K> {
     }
 
     /// Returns `Ok` once the scheduled deletion reads back, and no lost key can be left behind.
-    pub async fn delete(&self, journal: &mut Journal, id: &str, days: i32) -> Result<(), Halt> {
-        // Should the key have to be restored, the state that it has then is no drift.
-        if !journal.is_in_doubt(STATE) {
-            journal.status.ledger.settings.retain(|name, _| name != STATE && name != ENABLED);
-        }
-        delete::announce(journal, NOUN).await?;
-        // Also when it reads as scheduled: that may be a read from before it was restored.
-        self.keys.schedule_deletion(id, days).await.map_err(problem)?;
+    pub async fn confirm_deletion(&self, journal: &mut Journal, id: &str) -> Result<(), Halt> {
         let waiting = |message| Err(Problem::new(NOUN, Reason::Deleting, message).advise(Advice::WAIT).into());
-        if journal.is_in_doubt(STATE) {
-            return waiting(
-                "it was restored moments ago, so for the propagation window KMS may show the earlier deletion.",
-            );
-        }
         if journal.status.ledger.creation.unclear.is_some() {
             let is_too_early = journal.status.ledger.creation.is_unclear(journal.now(), journal.window);
             for stray in self.search(journal).await?.iter().filter(|found| found.id != id) {

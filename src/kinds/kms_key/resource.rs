@@ -204,9 +204,9 @@ impl Resource for KmsKey {
         {
             return Err(delete::in_use(journal, NOUN, &usage));
         }
-        live.identity
-            .delete(journal, &live.id, live.spec.pending_window_in_days.unwrap_or(DEFAULT_PENDING_DAYS))
-            .await?;
+        let days = live.spec.pending_window_in_days.unwrap_or(DEFAULT_PENDING_DAYS);
+        state::schedule_deletion(live, journal, days).await?;
+        live.identity.confirm_deletion(journal, &live.id).await?;
         aliases::free(live, journal).await.map_err(Self::halt)
     }
 }

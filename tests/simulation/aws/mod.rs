@@ -33,7 +33,7 @@ pub struct Aws {
     /// The resources that a write is under way to.
     busy: BTreeSet<String>,
     /// When the write that is being checked takes effect. A late one is noticed only at the next call.
-    pub landing: Timestamp,
+    pub landing: Option<Timestamp>,
     pub policies_sent: usize,
     pub writes_applied: usize,
 }
@@ -41,14 +41,7 @@ pub struct Aws {
 impl Default for Aws {
     fn default() -> Self {
         let history = vec![(Timestamp::MIN, Arc::new(State::new()))];
-        Self {
-            history,
-            late: Vec::new(),
-            busy: BTreeSet::new(),
-            landing: Timestamp::MIN,
-            policies_sent: 0,
-            writes_applied: 0,
-        }
+        Self { history, late: Vec::new(), busy: BTreeSet::new(), landing: None, policies_sent: 0, writes_applied: 0 }
     }
 }
 
@@ -115,12 +108,12 @@ impl World {
 
     fn commit(&mut self, call: &Call, time: Timestamp) -> Result<Output, AwsError> {
         let (state, output) = answer(self.aws.truth(), call)?;
-        self.aws.landing = time;
+        self.aws.landing = Some(time);
         for id in self.aws.truth().clone().changed_in(&state) {
             self.trace(|| format!("AWS applies {} to {id}: {:?}", call.operation, state.resources.get(&id)));
             self.check_write(&call.operation, &id, &state);
         }
-        self.aws.writes_applied += 1;
+        (self.aws.landing, self.aws.writes_applied) = (None, self.aws.writes_applied + 1);
         let time = time.max(self.aws.history.last().unwrap().0);
         self.aws.history.push((time, Arc::new(state)));
         Ok(output)

@@ -112,7 +112,10 @@ impl World {
 
     /// From this time on, every state may still show in a read, or be what a call under way was based on.
     fn horizon(&self) -> Timestamp {
-        self.now() - Duration::from_secs(self.facts.longest_lag) - W / 10 - Duration::from_secs(30)
+        self.aws.landing.unwrap_or(self.now())
+            - Duration::from_secs(self.facts.longest_lag)
+            - W / 10
+            - Duration::from_secs(30)
     }
 
     fn is_disturbed(&self, id: &str) -> bool {

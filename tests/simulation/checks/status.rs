@@ -31,6 +31,8 @@ impl World {
             && !is_deleted(object)
             && let Some((id, difference)) = self.difference(name, object)
             && !self.is_disturbed(&id)
+            // The owner's writes are an outsider's to an object that only observes.
+            && !(object["spec"]["observeOnly"] == true && self.facts.written.get(&id) > Some(&self.horizon()))
         {
             self.fail("P2: Ready means read back", format!("{name}: {difference}"));
         }
@@ -126,6 +128,16 @@ impl World {
             statement["Principal"]["CanonicalUser"].is_null()
                 && (bucket.is("mayBePublic") || !policy::is_public(statement))
         };
-        statements.iter().all(is_plain) && policy::store(self.aws.truth(), statements.to_vec()).is_some()
+        // Only a public statement that an object is still Ready with can be taken out of the way.
+        let is_in_the_way = |statement: &Value| {
+            let is_declared = |(_, author): (_, &Value)| {
+                reason(author) == Some(Reason::Settled)
+                    && declared_statements(author).iter().any(|declared| mark(declared) == mark(statement))
+            };
+            !is_plain(statement) && !self.author(statement).is_some_and(is_declared)
+        };
+        !bucket.statements.iter().any(is_in_the_way)
+            && statements.iter().all(is_plain)
+            && policy::store(self.aws.truth(), statements.to_vec()).is_some()
     }
 }

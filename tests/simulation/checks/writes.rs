@@ -48,7 +48,8 @@ impl World {
         let alias = format!("alias/settle/{}", new.owner());
         let creator = serde_json::json!(new.tags.get("settle.dev/created-by")).to_string();
         // A call that was sent before the object found its key may land this much later.
-        let has_published = self.facts.publishers.get(&creator).is_some_and(|time| *time + W / 10 < self.aws.landing);
+        let has_published =
+            self.facts.publishers.get(&creator).is_some_and(|time| Some(*time + W / 10) < self.aws.landing);
         if id.starts_with("key/") && (self.has_long_held(&alias, |_| true) || has_published) {
             self.fail("P5: one object, one key", format!("{id} was made for an object that has had a key"));
         }
@@ -104,7 +105,7 @@ impl World {
     }
 
     /// The BucketPolicy that a statement's resource names.
-    fn author(&self, statement: &Value) -> Option<(String, &Value)> {
+    pub(super) fn author(&self, statement: &Value) -> Option<(String, &Value)> {
         let name = format!("a/BucketPolicy/{}", mark(statement).split_once('/')?.0);
         self.cluster.objects.get(&name).map(|object| (name, object))
     }
@@ -119,7 +120,9 @@ impl World {
                 && !self.facts.replaced.contains_key(name);
             self.facts.forgetful.insert(name.to_owned());
             return if has_deleted {
-                self.facts.deleted.extend(resource_id(object).map(|id| (id, self.now())))
+                // A key may be deleted before its ARN was ever published.
+                let id = resource_id(object).or(object["status"]["keyId"].as_str().map(|id| format!("key/{id}")));
+                self.facts.deleted.extend(id.map(|id| (id, self.now())))
             } else {
                 self.note_status_lost(name, object)
             };

@@ -37,6 +37,10 @@ impl PolicyStore for BucketPolicyStore {
         if is_relaxed { &[Block::NAME] } else { &[] }
     }
 
+    fn is_blocked_as_declared(live: &LiveBucket, error: &AwsError) -> bool {
+        is_by_the_block(error) && Block::declared(live).is_some_and(|block| block.block_public_policy)
+    }
+
     async fn get(live: &LiveBucket) -> Result<Option<String>, AwsError> {
         let output = s3!(live, get_bucket_policy()).absent_on("NoSuchBucketPolicy");
         Ok(output.map_err(|error| lockout::explain(live, error))?.and_then(|output| output.policy))
@@ -45,7 +49,7 @@ impl PolicyStore for BucketPolicyStore {
     async fn put(live: &LiveBucket, policy: Option<String>) -> Result<(), AwsError> {
         let Some(policy) = policy else { return remove(live).await };
         s3!(live, put_bucket_policy().policy(policy)).map(drop).map_err(|error| {
-            if !error.message.contains("BlockPublicPolicy") {
+            if !is_by_the_block(&error) {
                 return lockout::explain(live, error);
             }
             error.advise(Advice::spec(
@@ -54,6 +58,10 @@ impl PolicyStore for BucketPolicyStore {
             ))
         })
     }
+}
+
+fn is_by_the_block(error: &AwsError) -> bool {
+    error.message.contains("BlockPublicPolicy")
 }
 
 /// A common guard rail denies DeleteBucketPolicy, and S3 takes no empty policy. So the last statements are first

@@ -1,14 +1,19 @@
 //! A key's state: restored if it is pending deletion, and enabled or not.
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::{
-    api::Reason,
+    api::{Fingerprint, Reason, ledger::Item},
     aws::call,
     kinds::kms_key::{
         LiveKey,
         api::{KeyMetadata, KeyState, KmsApi},
+        identity::NOUN,
     },
+    plan::Halt,
+    reconcile::Journal,
+    resource::delete,
     setting::prelude::*,
 };
 
@@ -33,7 +38,7 @@ impl Setting for Restored {
     type Live = LiveKey;
     type Value = Deletion;
 
-    const NAME: &str = crate::kinds::kms_key::identity::STATE;
+    const NAME: &str = "state";
     const READS: &[&str] = &["kms:DescribeKey"];
     const WRITES: &[&str] = &["kms:CancelKeyDeletion"];
     const FIELDS: &[&str] = &[];
@@ -63,6 +68,35 @@ impl Setting for Restored {
     }
 }
 
+/// The deletion goes into the ledger like any write. A key that must be restored after all is then not confirmed
+/// by a stale read, and its state is no drift.
+pub async fn schedule_deletion(live: &LiveKey, journal: &mut Journal, days: i32) -> Result<(), Halt> {
+    let state = |pending_deletion| Fingerprint::of(&json!(Deletion { pending_deletion }));
+    let is_scheduled = journal.ledger_of(Restored::NAME).values().any(|item| item.value == Some(state(true)));
+    if !is_scheduled && journal.is_in_doubt(Restored::NAME) {
+        let message = "it was restored moments ago, so for the propagation window KMS may show the earlier deletion.";
+        return Err(Problem::new(NOUN, Reason::Deleting, message).advise(Advice::WAIT).into());
+    }
+    let (now, window) = (journal.now(), journal.window);
+    journal.ledger_of(Restored::NAME).entry(String::new()).or_default().announce(
+        state(true),
+        state(false),
+        now,
+        window,
+    );
+    journal.ledger_of(Enabled::NAME).clear();
+    delete::announce(journal, NOUN).await?;
+
+    // Also when it reads as scheduled: that may be a read from before it was restored.
+    let result = live.session.schedule_deletion(&live.id, days).await;
+    let now = journal.now();
+    journal
+        .ledger_of(Restored::NAME)
+        .values_mut()
+        .for_each(|item| item.note_call(result.as_ref().copied(), now, window));
+    result.map_err(|error| Problem::from_error(NOUN, &error).into())
+}
+
 pub const ROTATION: &str = "rotation";
 
 /// A key that is to be disabled waits for its rotation, which could never be set afterwards.
@@ -72,13 +106,23 @@ pub fn may_delay_disabling(outcome: &Outcome) -> bool {
     outcome.is_newly_created() || waiting.is_none_or(|pending| outcome.now() < pending.since + outcome.window.tenth())
 }
 
+/// Deleting and restoring both leave the key disabled, so until it has been enabled since, a read that says so is stale.
+fn distrust_if_restored(outcome: &mut Outcome) {
+    let changed = outcome.ledger_of(Restored::NAME).values().filter_map(Item::last_change).max();
+    let enabled = outcome.ledger_of(Enabled::NAME);
+    if enabled.values().filter_map(Item::last_change).max() < changed {
+        let previous = [true, false].map(|is_enabled| Fingerprint::of(&json!(is_enabled))).into();
+        enabled.insert(String::new(), Item { changed, previous, ..Item::default() });
+    }
+}
+
 pub struct Enabled;
 
 impl Setting for Enabled {
     type Live = LiveKey;
     type Value = bool;
 
-    const NAME: &str = crate::kinds::kms_key::identity::ENABLED;
+    const NAME: &str = "enabled";
     const READS: &[&str] = &["kms:DescribeKey"];
     const WRITES: &[&str] = &["kms:EnableKey", "kms:DisableKey"];
     const HAS_DEFAULT: bool = true;
@@ -89,6 +133,9 @@ impl Setting for Enabled {
 
     /// In some states KMS refuses to enable or disable the key, or does not show that it has.
     async fn resolve(live: &LiveKey, declared: &mut Option<bool>, outcome: &mut Outcome) -> Result<(), Problem> {
+        if *declared == Some(true) {
+            distrust_if_restored(outcome);
+        }
         let unusable = |state, advice| {
             let cause = format!("the key is {state}, and cannot be used.");
             Err(Problem::new(Self::NAME, Reason::WaitingForResource, cause).advise(Advice::outside(advice)))

@@ -1,0 +1,15 @@
+# S3 refuses every policy that keeps the public statement, so that must go before another can be revoked.
+- apply: [a/Bucket/logs, {bucketName: logs, publicAccessBlock: {blockPublicPolicy: false}}]
+- apply: [a/BucketPolicy/p, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "P", Effect: Allow, Principal: "*", Action: "s3:GetObject", Resource: "$(bucketArn)/p/P"}]}}]
+- apply: [a/BucketPolicy/q, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "Q", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/q/Q"}]}}]
+- wait: 10
+- apply: [a/Bucket/logs, {bucketName: logs}]
+- rest
+- expectStatement: [logs, P]
+- delete: a/BucketPolicy/q
+- wait: 20
+- expect: [a/BucketPolicy/q, null]
+- expect: [a/BucketPolicy/p, Rejected]
+- apply: [a/Bucket/logs, {bucketName: logs, publicAccessBlock: {blockPublicPolicy: false}}]
+- wait: 20
+- expect: [a/BucketPolicy/p, Settled]
