@@ -16,4 +16,10 @@ impl<'a> Arn<'a> {
             _ => None,
         }
     }
+
+    /// Whether a literal is this ARN, or the name or id that it ends in.
+    pub fn is_named(arn: &str, literal: &str) -> bool {
+        arn.strip_suffix(literal)
+            .is_some_and(|start| start.is_empty() || start.ends_with(":::") || start.ends_with('/'))
+    }
 }

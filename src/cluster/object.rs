@@ -152,12 +152,6 @@ impl Object {
         self.deleted.is_none_or(|deleted| user.created <= deleted)
     }
 
-    /// Whether a literal is the ARN of its resource, or the name or id that this ends in.
-    pub fn is_named(&self, literal: &str) -> bool {
-        let start = self.arn.as_deref().and_then(|arn| arn.strip_suffix(literal));
-        start.is_some_and(|start| start.is_empty() || start.ends_with(":::") || start.ends_with('/'))
-    }
-
     pub fn uses(&self) -> &[ObjectKey] {
         &self.uses
     }

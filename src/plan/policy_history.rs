@@ -48,6 +48,11 @@ pub struct PolicyHistory {
 }
 
 impl PolicyHistory {
+    /// Whether this controller has yet to work on the policy. Generations start at 1.
+    pub fn is_empty(&self) -> bool {
+        self.generation == 0
+    }
+
     /// Forgets the refusals that are about another spec, or about an offer that is no longer made.
     pub fn update(&mut self, generation: i64, is_offered: impl Fn(&str, Timestamp) -> bool) {
         let is_current = std::mem::replace(&mut self.generation, generation) == generation;

@@ -116,7 +116,12 @@ fn first_clash(
                 }
                 if !is_kept && this.is_refused && is_claimed(&other.source, key) && !is_good(&this.source, key) {
                     let (sid, source) = name();
-                    return Some((source, Hold::SidInRemoval { sid, holder: other.title.clone() }));
+                    let holder = other.title.clone();
+                    // An offer that AWS refuses leaves its source's last good statements where they are.
+                    return Some(match other.is_refused && is_good(&other.source, key) {
+                        true => (source, Hold::SidTaken { sid, holder }),
+                        false => (source, Hold::SidInRemoval { sid, holder }),
+                    });
                 }
             }
         }

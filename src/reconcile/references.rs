@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Outcome, Request};
 use crate::{
     api::{HasPurpose, Purpose, Reason, Reference, Status, ledger::Limitation, purpose},
+    aws::Arn,
     cluster::{Object, ObjectKey},
     plan::Problem,
 };
@@ -62,8 +63,8 @@ impl Request {
     /// The object in this namespace that stands for the resource which a literal names, if there is one.
     pub fn named(&self, purpose: Purpose, literal: &str) -> Option<Referent> {
         let (namespace, literal) = (&self.object.key.namespace, Some(literal).filter(|literal| !literal.is_empty())?);
-        let found = self.context.store.find_within(purpose.target(), namespace, |object| object.is_named(literal))?;
-        self.look_up(&found).ok()
+        let is_named = |object: &Object| object.arn.as_deref().is_some_and(|arn| Arn::is_named(arn, literal));
+        self.look_up(&self.context.store.find_within(purpose.target(), namespace, is_named)?).ok()
     }
 
     /// A reference resolves as soon as its target has an ARN, Ready or not, so that no cycle can deadlock.

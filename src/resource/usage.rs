@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 use super::{Live, Resource};
 use crate::{
     api::{Purpose, Reason, ReferenceField, Severity, Status, ledger::Phase},
-    aws::Advice,
+    aws::{Advice, Arn},
     cluster::{Object, ObjectKey},
     plan::Problem,
     reconcile::Request,
@@ -89,14 +89,14 @@ fn indirect_users<R: Resource>(
     request: &Request,
 ) -> Vec<(Arc<Object>, &'static ReferenceField, &'static str)> {
     let (store, own) = (&request.context.store, &request.object);
-    let place = |object: &Object| {
-        let status = object.shared_status();
-        (status.account_id.clone(), status.region.clone())
+    let is_beside = |user: &Object| {
+        let (status, place) = (user.shared_status(), Arn::parse(&live.arn).map(|arn| (arn.account, arn.region)));
+        status.account_id.as_deref().zip(status.region.as_deref()) == place
     };
     // An alias with no ARN around it is looked up in its user's own account and region.
     let is_named = |user: &Object, literal: &str| {
-        own.is_named(literal)
-            || R::is_also_named(live, literal) && (literal.starts_with("arn:") || place(user) == place(own))
+        Arn::is_named(&live.arn, literal)
+            || R::is_also_named(live, literal) && (literal.starts_with("arn:") || is_beside(user))
     };
     let copies = store.filter(|other| other.arn.as_deref() == Some(&live.arn) && other.key != own.key);
     let is_copy = |key: ObjectKey| copies.iter().any(|copy| copy.key == key);

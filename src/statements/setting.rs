@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     api::{
-        Reason,
+        Fingerprint, Reason,
         ledger::{Source, Verdict},
     },
     aws::{Advice, AwsError, ErrorKind},
@@ -47,6 +47,7 @@ impl<S: PolicyStore> Build for Policy<S> {
         let (generation, now, history) = (outcome.generation(), outcome.now(), &mut outcome.retry_state.policy);
         let published =
             |source: &str| list.iter().find(|each| each.source == source)?.offer.as_ref().map(|offer| offer.published);
+        let is_first = history.is_empty();
         history.update(generation, |source, offer| published(source) == Some(offer));
         list.iter_mut().for_each(|each| each.is_refused = history.refusal(&each.source).is_some());
 
@@ -54,6 +55,9 @@ impl<S: PolicyStore> Build for Policy<S> {
         let (unoffered_bytes, is_blocked) = (history.unoffered_bytes, history.is_blocked);
         let bounds = Bounds { limit: S::LIMIT, unoffered_bytes, keeps_denies: is_being_deleted, is_blocked };
         let composition = Composition::new(list, bounds, &mut outcome.status.ledger.sources, now);
+        if is_first {
+            assume_unanswered(&composition, outcome);
+        }
         let left = composition.left_alone.iter().map(|(key, content)| (key.clone(), Want::Leave(content.clone())));
         let want = |(key, statement): (String, Option<Value>)| (key, statement.map_or(Want::Removed, Want::Value));
         let wants: BTreeMap<_, _> = left.chain(composition.wanted().into_iter().map(want)).collect();
@@ -85,6 +89,16 @@ fn defer_newcomers(list: &mut Vec<Contribution>, outcome: &mut Outcome) -> bool 
     list.retain(|contribution| !is_new(contribution));
     outcome.requeue_at(next_batch);
     true
+}
+
+/// After a restart, nothing says which policy may still land. With one part under way, it can only be the next one.
+fn assume_unanswered(composition: &Composition, outcome: &mut Outcome) {
+    let (now, items) = (outcome.now(), outcome.status.ledger.settings.get(SETTING));
+    let lands_by = |part: &Part| part.known.claimed.iter().filter_map(|key| items?.get(key)?.last_change()).max();
+    let under_way: Vec<_> = composition.parts.iter().filter_map(lands_by).filter(|time| now < *time).collect();
+    if under_way.len() > 1 {
+        outcome.retry_state.policy.unanswered = under_way.into_iter().max().map(|time| (Fingerprint::ABSENT, time));
+    }
 }
 
 /// Records which of the part's statements AWS has accepted, and forgets those that have read back as gone.

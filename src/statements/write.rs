@@ -9,10 +9,7 @@ use serde_json::json;
 
 use super::{PolicyStore, SETTING};
 use crate::{
-    api::{
-        Fingerprint,
-        ledger::{Item, Statements},
-    },
+    api::{Fingerprint, ledger::Statements},
     aws::{Advice, AwsError, ErrorKind},
     plan::{Change, Refusals},
     policy::{
@@ -309,15 +306,11 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
     }
 
     /// The steps of a search are different policies for the same goal, and one that lands late would undo the next.
-    /// After a restart the unanswered policy is not known, and only the first step is taken to be the same.
     fn check_nothing_else_may_land(&mut self, policy: Fingerprint) -> Result<(), AwsError> {
-        let now = self.outcome.now();
-        let lands_by = match self.outcome.retry_state.policy.unanswered.filter(|(_, lands_by)| now < *lands_by) {
-            Some((unanswered, lands_by)) => (unanswered != policy).then_some(lands_by),
-            None if self.writes == 0 => None,
-            None => self.outcome.ledger_of(SETTING).values().filter_map(Item::last_change).max(),
+        let (now, unanswered) = (self.outcome.now(), self.outcome.retry_state.policy.unanswered);
+        let Some((_, lands_by)) = unanswered.filter(|(other, lands_by)| *other != policy && now < *lands_by) else {
+            return Ok(());
         };
-        let Some(lands_by) = lands_by.filter(|lands_by| now < *lands_by) else { return Ok(()) };
         self.outcome.requeue_at(lands_by);
         let message = "an earlier write got no answer and may still land, so the next one follows shortly.";
         Err(AwsError::new(ErrorKind::Unavailable, message))

@@ -1,0 +1,12 @@
+# The new object has published no ARN yet, and a literal holds its key all the same.
+- apply: [a/KmsKey/key, {}]
+- apply: [b/Bucket/app, {bucketName: app, encryption: {kmsKeyId: "arn:aws:kms:eu-west-1:111111111111:key/key-0"}}]
+- rest
+- delete: a/KmsKey/key
+- wait: 5
+- apply: [a/KmsKey/key, {deletionPolicy: Delete, suspend: true}]
+- wait: 5
+- delete: a/KmsKey/key
+- apply: [a/KmsKey/key, {deletionPolicy: Delete}]
+- rest
+- expect: [a/KmsKey/key, InUse]
