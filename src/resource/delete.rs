@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::{Live, Resource, ownership, steps, usage};
 use crate::{
     api::{
@@ -23,6 +25,12 @@ pub(super) async fn delete<R: Resource>(request: &Request, journal: &mut Journal
     if *claim == Claim::Nothing && creation.unclear.is_none() && creation.exists.is_none() {
         return Ok(());
     }
+    // After a restart, the last call may have been sent just now.
+    let was_under_way =
+        journal.reported().iter().any(|problem| matches!(problem.reason, Reason::Deleting | Reason::Unavailable));
+    let lands_by = if was_under_way { journal.now() + journal.window.tenth() } else { journal.now() };
+    journal.retry_state.deletion_lands_by.get_or_insert(lands_by);
+
     let result = find_and_delete::<R>(request, journal).await;
     // An object that never got as far as having anything is let go when only a person could get it further.
     let Status { arn, ledger, .. } = &journal.status;
@@ -74,9 +82,20 @@ async fn find_and_delete<R: Resource>(request: &Request, journal: &mut Journal) 
         // A call whose answer was lost may have deleted it.
         request.context.note_deleted(arn, now);
     }
+    if R::VANISHES {
+        wait_until(journal.retry_state.deletion_lands_by, journal, R::NOUN)?;
+    }
     ownership::note_absent(&mut journal.status);
     journal.status.ledger.creation = Creation::default();
     Ok(())
+}
+
+/// Keeps the object while a call that deletes may still land, since that would hit the resource of its successor.
+pub fn wait_until(lands_by: Option<Timestamp>, outcome: &mut Outcome, noun: &str) -> Result<(), Halt> {
+    let Some(lands_by) = lands_by.filter(|lands_by| outcome.now() < *lands_by) else { return Ok(()) };
+    outcome.requeue_at(lands_by);
+    let message = "an earlier call to delete it may have got no answer, and may still land.";
+    Err(Problem::new(noun, Reason::Deleting, message).advise(Advice::WAIT).into())
 }
 
 fn still_shown(noun: &str) -> Halt {
@@ -94,6 +113,9 @@ async fn delete_unless_held<R: Resource>(
         Err(problem) => Err(problem.into()),
     };
     if let Err(Halt::Problem(problem)) = &result {
+        if problem.reason == Reason::Unavailable {
+            journal.retry_state.deletion_lands_by = Some(journal.now() + journal.window.tenth());
+        }
         let mut settings = Vec::new();
         for registration in R::while_held(problem.reason) {
             settings.push((registration.build)(live.clone(), journal).await);

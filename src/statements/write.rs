@@ -337,7 +337,10 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
     fn note_acceptance(&mut self, group: &[&'a Part], policy: Statements) {
         self.left_out.retain(|part| !is_one_of(part, group));
         for part in self.composition.parts.iter().filter(|part| !is_one_of(part, &self.left_out)) {
-            self.outcome.retry_state.policy.note_acceptance(&part.source);
+            // The offer of a part that is held was not in this policy.
+            if part.hold.is_none() {
+                self.outcome.retry_state.policy.note_acceptance(&part.source);
+            }
             let source = self.outcome.status.ledger.sources.entry(part.source.clone()).or_default();
             source.remnants.retain(|key, _| !part.next.contains_key(key));
         }

@@ -94,7 +94,9 @@ pub async fn schedule_deletion(live: &LiveKey, journal: &mut Journal, days: i32)
         .ledger_of(Restored::NAME)
         .values_mut()
         .for_each(|item| item.note_call(result.as_ref().copied(), now, window));
-    result.map_err(|error| Problem::from_error(NOUN, &error).into())
+    result.map_err(|error| Problem::from_error(NOUN, &error))?;
+    let lands_by = journal.ledger_of(Restored::NAME).values().filter_map(Item::last_change).max();
+    delete::wait_until(lands_by, journal, NOUN)
 }
 
 pub const ROTATION: &str = "rotation";
