@@ -29,6 +29,13 @@ impl Item {
         self.previous.contains(&value) || self.previous.len() >= MAX_PREVIOUS
     }
 
+    /// Whether a read of this value may be from before a write of ours removed it.
+    pub fn may_show_removed(&self, value: Fingerprint, now: Timestamp, window: Window) -> bool {
+        self.changed.is_some_and(|changed| window.covers(changed, now))
+            && self.previous.contains(&Fingerprint::ABSENT)
+            && self.previous.contains(&value)
+    }
+
     /// Records that `want` is about to be written.
     pub fn announce(&mut self, want: Fingerprint, seen: Fingerprint, now: Timestamp, window: Window) {
         if self.phase != Phase::Open || self.value != Some(want) {

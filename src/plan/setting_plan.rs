@@ -93,7 +93,7 @@ impl SettingPlan<'_> {
 
     fn decide_writes(&mut self, seen: Items, now: Timestamp, window: Window) {
         let was_settled = self.desired.has_goals() && self.desired.is_unchanged();
-        let evicted = self.evict(&seen);
+        let evicted = self.evict(&seen, now, window);
         let mut drifted = self.compare(seen, now, window);
         if was_settled {
             drifted.extend(evicted);
@@ -121,13 +121,22 @@ impl SettingPlan<'_> {
     }
 
     /// Adds the goal of removing each undeclared item that must go, and returns those items. It spares other people's.
-    fn evict(&mut self, seen: &Items) -> Vec<String> {
+    fn evict(&mut self, seen: &Items, now: Timestamp, window: Window) -> Vec<String> {
         let mut evicted = Vec::new();
+        let was_ours = |desired: &Desired<'_>, key: &str, value: &Value| {
+            desired
+                .ledger
+                .get(key)
+                .is_some_and(|item| item.may_show_removed(desired.fingerprint(Some(value)), now, window))
+        };
         for (key, value) in seen {
             if !self.has_goal(key) && self.desired.setting.evicts(key, value) {
                 self.desired.add_goal(key.clone(), Value::Null, false);
                 evicted.push(key.clone());
-            } else if self.is_removed(key) && self.desired.setting.spares(key, value) {
+            } else if self.is_removed(key)
+                && self.desired.setting.spares(key, value)
+                && !was_ours(&self.desired, key, value)
+            {
                 // As a goal, so that it is written back if a write of ours may have replaced it since this read.
                 self.desired.add_goal(key.clone(), value.clone(), false);
             }

@@ -135,12 +135,17 @@ impl Composition {
 
     /// A source has nothing to revoke where another's statement is in force, whatever trouble that other is in.
     fn release_taken_over(&mut self, sources: &mut Sources) {
-        let in_force = self.parts.iter().flat_map(|part| {
-            part.next.keys().filter(|key| part.known.good.as_ref().is_some_and(|good| good.contains_key(*key)))
-        });
-        let in_force: BTreeSet<String> = in_force.cloned().collect();
+        let good = |known: &Source| known.good.iter().flatten().map(|(key, _)| key.clone()).collect::<BTreeSet<_>>();
+        let (mut kept, mut taken) = (BTreeSet::new(), BTreeSet::new());
+        for part in &self.parts {
+            kept.extend(good(&part.known).into_iter().filter(|key| part.next.contains_key(key)));
+            taken.extend(good(&part.known).into_iter().filter(|key| part.known.claimed.contains(key)));
+        }
         for Part { source, next, known, .. } in &mut self.parts {
-            known.claimed.retain(|key| next.contains_key(key) || !in_force.contains(key));
+            // A statement that is on its way out is left to the source that AWS took it from.
+            let own = good(known);
+            let is_anothers = |key: &String| kept.contains(key) || taken.contains(key) && !own.contains(key);
+            known.claimed.retain(|key| next.contains_key(key) || !is_anothers(key));
             sources.entry(source.clone()).or_default().claimed.clone_from(&known.claimed);
         }
     }

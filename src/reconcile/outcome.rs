@@ -32,7 +32,7 @@ pub struct RetryState {
     pub missing: Option<Timestamp>,
     /// When AWS accepted the call that deletes the resource.
     pub deleted: Option<Timestamp>,
-    /// Until when a call that deletes the resource, and got no answer, may land.
+    /// While the resource is being deleted, until when a call that got no answer may land.
     pub deletion_lands_by: Option<Timestamp>,
     pub policy: PolicyHistory,
 }

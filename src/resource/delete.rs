@@ -2,13 +2,11 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
-
 use super::{Live, Resource, ownership, steps, usage};
 use crate::{
     api::{
         Reason, Severity, Status,
-        ledger::{Claim, Creation, Ledger},
+        ledger::{Claim, Creation, Item, Ledger},
     },
     aws::Advice,
     plan::{Halt, Problem},
@@ -25,12 +23,7 @@ pub(super) async fn delete<R: Resource>(request: &Request, journal: &mut Journal
     if *claim == Claim::Nothing && creation.unclear.is_none() && creation.exists.is_none() {
         return Ok(());
     }
-    // After a restart, the last call may have been sent just now.
-    let was_under_way =
-        journal.reported().iter().any(|problem| matches!(problem.reason, Reason::Deleting | Reason::Unavailable));
-    let lands_by = if was_under_way { journal.now() + journal.window.tenth() } else { journal.now() };
-    journal.retry_state.deletion_lands_by.get_or_insert(lands_by);
-
+    note_late_calls(journal);
     let result = find_and_delete::<R>(request, journal).await;
     // An object that never got as far as having anything is let go when only a person could get it further.
     let Status { arn, ledger, .. } = &journal.status;
@@ -83,18 +76,28 @@ async fn find_and_delete<R: Resource>(request: &Request, journal: &mut Journal) 
         request.context.note_deleted(arn, now);
     }
     if R::VANISHES {
-        wait_until(journal.retry_state.deletion_lands_by, journal, R::NOUN)?;
+        wait_for_late_calls(journal, R::NOUN)?;
     }
     ownership::note_absent(&mut journal.status);
     journal.status.ledger.creation = Creation::default();
     Ok(())
 }
 
-/// Keeps the object while a call that deletes may still land, since that would hit the resource of its successor.
-pub fn wait_until(lands_by: Option<Timestamp>, outcome: &mut Outcome, noun: &str) -> Result<(), Halt> {
-    let Some(lands_by) = lands_by.filter(|lands_by| outcome.now() < *lands_by) else { return Ok(()) };
+/// Notes until when a write may land that was sent before the deletion began, or before a restart.
+fn note_late_calls(outcome: &mut Outcome) {
+    let is_sent = |problem: &Problem| matches!(problem.reason, Reason::Deleting | Reason::Unavailable);
+    let unknown = outcome.reported().iter().any(is_sent).then(|| outcome.now() + outcome.window.tenth());
+    let items = outcome.status.ledger.settings.values().flat_map(|items| items.values());
+    let lands_by = items.filter_map(Item::last_change).max().max(unknown);
+    outcome.retry_state.deletion_lands_by.get_or_insert(lands_by.unwrap_or_default());
+}
+
+/// Keeps the object while a call that got no answer may land, since that would hit the resource of its successor.
+pub fn wait_for_late_calls(outcome: &mut Outcome, noun: &str) -> Result<(), Halt> {
+    let lands_by = outcome.retry_state.deletion_lands_by.filter(|lands_by| outcome.now() < *lands_by);
+    let Some(lands_by) = lands_by else { return Ok(()) };
     outcome.requeue_at(lands_by);
-    let message = "an earlier call to delete it may have got no answer, and may still land.";
+    let message = "an earlier call may have got no answer, and may still land.";
     Err(Problem::new(noun, Reason::Deleting, message).advise(Advice::WAIT).into())
 }
 

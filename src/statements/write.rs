@@ -9,7 +9,10 @@ use serde_json::json;
 
 use super::{PolicyStore, SETTING};
 use crate::{
-    api::{Fingerprint, ledger::Statements},
+    api::{
+        Fingerprint,
+        ledger::{Item, Statements},
+    },
     aws::{Advice, AwsError, ErrorKind},
     plan::{Change, Refusals},
     policy::{
@@ -64,7 +67,14 @@ fn is_one_of(part: &Part, group: &[&Part]) -> bool {
 
 impl<'a, S: PolicyStore> Writer<'a, S> {
     pub fn new(live: &'a S::Live, composition: &'a Composition, change: &'a Change, outcome: &'a mut Outcome) -> Self {
-        let (read, goal) = (Document::from_items(change.seen.clone()), Document::from_items(change.goal.clone()));
+        let (mut read, goal) = (Document::from_items(change.seen.clone()), Document::from_items(change.goal.clone()));
+        // A stale read of a statement that was revoked must not pass for a stranger's, which would be kept.
+        let (now, window, items) = (outcome.now(), outcome.window, outcome.status.ledger.settings.get(SETTING));
+        read.statements.retain(|key, statement| {
+            let is_revoked =
+                |item: &Item| item.may_show_removed(Fingerprint::of(&statement::canonical(statement)), now, window);
+            !(composition.is_foreign(key, statement) && items.and_then(|items| items.get(key)).is_some_and(is_revoked))
+        });
         let is_held = |part: &Part| part.known.claimed.iter().any(|key| change.held.contains(key));
         let left_out =
             composition.parts.iter().filter(|part| part.is_suspect(&read.statements) || is_held(part)).collect();
@@ -180,15 +190,12 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
     /// A good statement that AWS no longer has cannot be put back if its role was deleted meanwhile, and no read will
     /// ever show that. It is then left as it is in AWS. Returns whether there was such a statement.
     fn give_up_restoring(&mut self, rest: &Statements) -> bool {
-        let (now, window, ledger) = (self.outcome.now(), self.outcome.window, &mut self.outcome.status.ledger);
         let mut is_any_given_up = false;
         for part in &self.left_out {
             for key in part.known.claimed.iter().filter(|key| differ_in(key, rest, &self.seen)) {
-                let item = ledger.settings.get(SETTING).and_then(|items| items.get(key));
-                let may_be_stale =
-                    item.and_then(|item| item.changed).is_some_and(|changed| window.covers(changed, now));
-                if !may_be_stale && rest.get(key).is_some_and(principals::names_role_or_user) {
-                    let remnants = &mut ledger.sources.entry(part.source.clone()).or_default().remnants;
+                if !self.may_be_stale(key) && rest.get(key).is_some_and(principals::names_role_or_user) {
+                    let remnants =
+                        &mut self.outcome.status.ledger.sources.entry(part.source.clone()).or_default().remnants;
                     remnants.insert(key.clone(), self.seen.get(key).cloned().unwrap_or_default());
                     is_any_given_up = true;
                 }
@@ -240,10 +247,20 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
         error
     }
 
-    /// The last accepted policy, with these parts as they are offered.
+    /// Whether the statement was changed or removed so lately that the read may be older.
+    fn may_be_stale(&self, key: &str) -> bool {
+        let item = self.outcome.status.ledger.settings.get(SETTING).and_then(|items| items.get(key));
+        item.and_then(|item| item.changed)
+            .is_some_and(|changed| self.outcome.window.covers(changed, self.outcome.now()))
+    }
+
+    /// The last accepted policy, with these parts as they are offered. What was revoked stays out, whatever was read.
     fn policy_with(&self, group: &[&Part]) -> Statements {
         let left_out: Vec<_> = self.left_out.iter().copied().filter(|part| !is_one_of(part, group)).collect();
-        let policy = self.composition.without(&left_out, &self.goal, &self.seen);
+        let mut policy = self.composition.without(&left_out, &self.goal, &self.seen);
+        policy.retain(|key, _| {
+            self.goal.contains_key(key) || self.composition.is_claimed(key) || !self.may_be_stale(key)
+        });
         principals::trim_all(&policy, &self.outcome.retry_state.policy.deleted)
     }
 

@@ -1,9 +1,9 @@
 //! What must hold of each write to AWS.
 
 use serde_json::Value;
-use settle::api::Kind;
+use settle::api::{Kind, Reason};
 
-use super::{declared_statements, mark, resource_id};
+use super::{declared_statements, mark, reason, resource_id};
 use crate::{
     aws::{Resource, State, key_arn, policy},
     cluster::is_deleted,
@@ -60,7 +60,10 @@ impl World {
         let declares = |(name, object): &(&String, &Value)| {
             let (spec, is_settled) = (&object["spec"], self.facts.edited[*name] + W < self.horizon());
             let settings = if field == "key" { ["encryption", "kmsKeyRef"] } else { ["logging", "s3BucketRef"] };
-            is_settled && !is_deleted(object) && settings.iter().any(|setting| !spec[setting].is_null())
+            // Without its status, an object whose reference does not resolve cannot know what its resource uses.
+            let is_unaware =
+                self.facts.forgetful.contains(*name) && reason(object) == Some(Reason::WaitingForReference);
+            is_settled && !is_unaware && !is_deleted(object) && settings.iter().any(|setting| !spec[setting].is_null())
         };
         let mut users = self.cluster.objects.iter().filter(declares).filter_map(|(_, object)| resource_id(object));
         if let Some(user) = users.find(|user| user != id && self.has_long_held(user, |user| user.get(field) == value)) {

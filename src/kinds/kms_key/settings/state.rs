@@ -95,8 +95,7 @@ pub async fn schedule_deletion(live: &LiveKey, journal: &mut Journal, days: i32)
         .values_mut()
         .for_each(|item| item.note_call(result.as_ref().copied(), now, window));
     result.map_err(|error| Problem::from_error(NOUN, &error))?;
-    let lands_by = journal.ledger_of(Restored::NAME).values().filter_map(Item::last_change).max();
-    delete::wait_until(lands_by, journal, NOUN)
+    delete::wait_for_late_calls(journal, NOUN)
 }
 
 pub const ROTATION: &str = "rotation";

@@ -1,0 +1,11 @@
+# A stale read shows p's revoked statement under the Sid that q claims. It is no stranger's, and must not come back.
+- {"weather":{"fresh":70,"lag":50,"throttle":2}}
+- {"apply":["a/BucketPolicy/p",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Allow","Principal":{"AWS":["arn:aws:iam::111111111111:role/app","arn:aws:iam::111111111111:role/ci"]},"Resource":"$(bucketArn)/p/Shared1","Sid":"Shared"}]}}]}
+- {"apply":["a/Bucket/logs",{"bucketName":"logs"}]}
+- {"apply":["a/BucketPolicy/q",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Allow","Principal":{"AWS":"arn:aws:iam::111111111111:role/misspelt"},"Resource":"$(bucketArn)/q/Shared0","Sid":"Shared"}]}}]}
+- {"wait":762}
+- {"apply":["a/Bucket/data",{"bucketName":"data","publicAccessBlock":{"blockPublicPolicy":false}}]}
+- {"recreate":"a/BucketPolicy/p"}
+- {"wait":9}
+- {"recreate":"a/BucketPolicy/q"}
+- {"delete":"a/BucketPolicy/p"}

@@ -1,0 +1,15 @@
+# q no longer offers the Sid that p's refused edit keeps in force, so that is not q's trouble.
+- {"weather":{"crash":5,"lostWrite":28,"seed":21}}
+- {"apply":["a/BucketPolicy/q",{"bucketRef":{"name":"logs"},"deletionPolicy":"Retain","policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Deny","Principal":"*","Resource":"$(bucketArn)/q/Shared1","Sid":"Shared"}]}}]}
+- {"apply":["a/BucketPolicy/p",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Deny","Principal":"*","Resource":"$(bucketArn)/p/Shared1","Sid":"Shared"}]}}]}
+- {"apply":["a/Bucket/data",{"adopt":true,"bucketName":"data","logging":{"targetBucketRef":{"name":"logs"}}}]}
+- {"apply":["a/Bucket/logs",{"bucketName":"logs","tags":{"team":"a"}}]}
+- {"wait":40}
+- {"apply":["a/BucketPolicy/p",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Deny","Principal":"*","Resource":"$(bucketArn)/p/Shared0","Sid":"Shared"}]},"suspend":true}]}
+- {"wait":311}
+- {"apply":["a/Bucket/logs",{"bucketName":"logs","versioning":{"status":"Suspended"}}]}
+- {"recreate":"a/BucketPolicy/q"}
+- {"wait":7}
+- {"apply":["a/BucketPolicy/p",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Allow","Principal":"*","Resource":"$(bucketArn)/p/1"}]}}]}
+- {"wait":87}
+- {"apply":["a/BucketPolicy/q",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Allow","Principal":{"AWS":"arn:aws:iam::111111111111:role/ci"},"Resource":"$(bucketArn)/q/1"}]}}]}
