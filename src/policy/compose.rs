@@ -89,6 +89,9 @@ impl Composition {
     pub fn new(contributions: Vec<Contribution>, bounds: Bounds, sources: &mut Sources, now: Timestamp) -> Self {
         let mut composition = Self::default();
         contributions.iter().for_each(|contribution| recover(contribution, sources));
+        if bounds.keeps_denies {
+            contributions.iter().for_each(|contribution| orphan_denies(contribution, sources));
+        }
         for (name, source) in sources.iter_mut() {
             let contribution = contributions.iter().find(|contribution| contribution.source == *name);
             source.orphaned = contribution.is_none().then(|| source.orphaned.unwrap_or(now));
@@ -284,6 +287,23 @@ fn recover(Contribution { source, offer, paused, last_good, .. }: &Contribution,
     offer.iter().filter(|offer| offer.withdrawn).for_each(|offer| claim(source, &offer.statements));
 }
 
+/// The Denies that a withdrawing source leaves behind are remembered like those of an object that is gone, so that
+/// a stale read cannot replace them with what it had before.
+fn orphan_denies(Contribution { source, offer, .. }: &Contribution, sources: &mut Sources) {
+    let Some((offer, known)) = offer.as_ref().filter(|offer| offer.withdrawn).zip(sources.get(source)) else { return };
+    let mut denies = known.good.clone().unwrap_or_default();
+    denies.retain(|key, _| known.claimed.contains(key) && is_only_deny(key, known.good.as_ref(), offer));
+    if !denies.is_empty() {
+        let orphan = Source { claimed: denies.keys().cloned().collect(), good: Some(denies), ..Source::default() };
+        sources.insert(format!("Denies of {source}"), orphan);
+    }
+}
+
+fn is_only_deny(key: &str, good: Option<&Statements>, offer: &Offer) -> bool {
+    let mut forms = good.into_iter().chain([&offer.statements]).filter_map(|all| all.get(key)).peekable();
+    forms.peek().is_some() && forms.all(|statement| statement["Effect"] == "Deny")
+}
+
 fn claim(source: &mut Source, statements: &Statements) {
     for (key, statement) in statements {
         if source.claimed.insert(key.clone()) {
@@ -308,11 +328,7 @@ fn enter(name: String, offer: &Offer, hold: Option<Hold>, keeps_denies: bool, so
     let source = sources.entry(name.clone()).or_default();
     let (next, exclusive) = if offer.withdrawn {
         claim(source, &assumed);
-        let only_denies = |key: &String| {
-            let mut forms = source.good.iter().chain([&offer.statements]).filter_map(|all| all.get(key)).peekable();
-            forms.peek().is_some() && forms.all(|statement| statement["Effect"] == "Deny")
-        };
-        source.claimed.retain(|key| !keeps_denies || !only_denies(key));
+        source.claimed.retain(|key| !keeps_denies || !is_only_deny(key, source.good.as_ref(), offer));
         (Statements::new(), false)
     } else if hold.is_some() {
         (source.good.clone().unwrap_or_default(), source.exclusive)

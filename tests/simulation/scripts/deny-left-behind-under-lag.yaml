@@ -1,0 +1,13 @@
+# The Deny that stays on a held bucket had been an Allow, which a stale read must not put back.
+- {"weather":{"lag":300,"seed":569}}
+- {"apply":["a/BucketPolicy/q",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Allow","Principal":{"AWS":"arn:aws:iam::111111111111:role/misspelt"},"Resource":"$(bucketArn)/q/0"}]}}]}
+- {"apply":["a/Bucket/data",{"bucketName":"data","logging":{"targetBucketRef":{"name":"logs"}}}]}
+- {"apply":["a/Bucket/logs",{"bucketName":"logs","deletionPolicy":"Delete"}]}
+- {"apply":["a/BucketPolicy/p",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Allow","Principal":{"AWS":"arn:aws:iam::111111111111:role/ci"},"Resource":"$(bucketArn)/p/P0","Sid":"P"}]}}]}
+- {"wait":92}
+- {"wait":60}
+- {"delete":"a/Bucket/logs"}
+- {"wait":556}
+- {"apply":["a/BucketPolicy/p",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Deny","Principal":"*","Resource":"$(bucketArn)/p/P0","Sid":"P"},{"Action":"s3:GetObject","Effect":"Allow","Principal":{"AWS":"arn:aws:iam::111111111111:role/ci"},"Resource":"$(bucketArn)/p/1"}]}}]}
+- {"wait":75}
+- {"delete":"a/BucketPolicy/p"}
