@@ -248,7 +248,8 @@ impl Scenario {
             ("DescribeKey", named("keys", "id")),
             ("GetTrail", named("trails", "arn")),
         ];
-        let managed = self.kube.objects().iter().map(|object| object["status"].to_string()).collect::<String>();
+        let own = |object: &Value| ["arn", "bucketName", "keyId"].map(|field| object["status"][field].to_string());
+        let managed = self.kube.objects().iter().flat_map(own).collect::<String>();
         wait_until("drift checks", || {
             let calls = self.aws.calls_after(after);
             let count = |operation: &str, resource: &str| {
