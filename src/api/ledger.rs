@@ -28,8 +28,8 @@ pub struct Ledger {
     pub sources: BTreeMap<String, Source>,
     /// The KmsKeys under which this object puts data in buckets, each with the bucket's name.
     pub encrypts: BTreeSet<(String, String)>,
-    /// By setting, the resources that it sends data to or encrypts with, each by its ARN or as a literal names it.
-    pub used: BTreeMap<String, BTreeSet<(Kind, String)>>,
+    /// The buckets and keys that its resource may use in AWS.
+    pub used: BTreeSet<Use>,
     /// Every bucket that may hold data under this key.
     pub encrypted_buckets: BTreeSet<String>,
     /// The Sids that were withdrawn while this object was being deleted, and so are still in its policy.
@@ -95,6 +95,15 @@ pub struct Creation {
     pub untagged: Option<Timestamp>,
 }
 
+/// A bucket that a setting sends data to, or a key that it encrypts with.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Use {
+    pub setting: String,
+    pub kind: Kind,
+    /// Its ARN, or the literal that names it.
+    pub name: String,
+}
+
 /// The managed items of one setting: its tags, statements or fields, or one item for all of it.
 pub type SettingLedger = BTreeMap<String, Item>;
 
@@ -111,6 +120,8 @@ pub struct Item {
     pub accepted: Option<Timestamp>,
     /// The latest moment at which a finished write may have changed the item.
     pub changed: Option<Timestamp>,
+    /// Whether the last of those writes that AWS is known to have taken removed the item.
+    pub removed: bool,
     /// When the item, no longer declared, was found to need nothing more.
     pub released: Option<Timestamp>,
     #[serde_with(skip_apply)]
@@ -196,6 +207,13 @@ pub struct Source {
     pub verdict: Option<Verdict>,
     /// When its object went away and left the statements behind.
     pub orphaned: Option<Timestamp>,
+}
+
+impl Source {
+    /// Whether AWS has accepted a statement of this source's under the key.
+    pub fn is_good(&self, key: &str) -> bool {
+        self.good.as_ref().is_some_and(|good| good.contains_key(key))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

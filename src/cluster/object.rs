@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{AccountRegion, ObjectKey, Raw, hashes::TriggerHashes, summary::Summary};
 use crate::{
-    api::{Common, DeletionPolicy, Kind, Purpose, Reason, Status},
+    api::{Common, DeletionPolicy, Kind, Purpose, Reason, Status, ledger::Use},
     policy::{
         Document,
         placeholders::{self, Placeholder},
@@ -34,9 +34,10 @@ pub struct Object {
     pub(super) references: Vec<(ObjectKey, Purpose)>,
     /// The objects that it refers to, that its policy mentions, or in whose policies it has statements.
     pub(super) uses: Vec<ObjectKey>,
-    /// The resources that its spec names directly instead, or that its ledger says it uses, where that use would hold
-    /// their deletion.
+    /// The resources that its spec names directly instead, where that use would hold their deletion.
     pub literals: Vec<(Kind, String)>,
+    /// Copied from the ledger, so that a target need not parse the status of each object.
+    pub used: Vec<Use>,
     /// Copied from the status, so that finding the objects of a resource parses none.
     pub arn: Option<Box<str>>,
     pub(super) account_region: AccountRegion,
@@ -61,7 +62,7 @@ impl Object {
         let deleted = meta.deletion_timestamp.as_ref().map(|time| time.0);
 
         let references = find_references(&key, &mut raw.spec);
-        let literals = find_literals(kind, &mut raw.spec, &status);
+        let literals = find_literals(kind, &mut raw.spec);
         let targets: BTreeSet<_> = references.iter().map(|(target, _)| target.clone()).collect();
         let spec = &raw.spec;
         let offered_to = status.ledger.offers.iter().map(|offer| key.sibling(offer.kind, &offer.name));
@@ -92,6 +93,7 @@ impl Object {
             references: references.into_iter().collect(),
             uses: uses.into_iter().collect(),
             literals,
+            used: status.ledger.used.iter().cloned().collect(),
             arn: status.arn.as_deref().map(Into::into),
             account_region,
             has_offers: !status.ledger.offers.is_empty(),
@@ -197,8 +199,8 @@ fn find_references(from: &ObjectKey, spec: &mut Value) -> BTreeSet<(ObjectKey, P
     found
 }
 
-fn find_literals(kind: Kind, spec: &mut Value, status: &Status) -> Vec<(Kind, String)> {
-    let mut found: BTreeSet<_> = status.ledger.used.values().flatten().cloned().collect();
+fn find_literals(kind: Kind, spec: &mut Value) -> Vec<(Kind, String)> {
+    let mut found = BTreeSet::new();
     for field in kind.references().iter().filter(|field| field.purpose.holds_deletion()) {
         for parent in field.parents(spec) {
             found.extend(field.literal_in(parent).map(|literal| (field.purpose.target(), literal.to_owned())));

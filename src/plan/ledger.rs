@@ -6,7 +6,7 @@ use super::Window;
 use crate::{
     api::{
         Fingerprint,
-        ledger::{Creation, Item, Ledger, Notes, Phase},
+        ledger::{Creation, Item, Ledger, Notes, Phase, SettingLedger},
     },
     aws::AwsError,
 };
@@ -29,11 +29,14 @@ impl Item {
         self.previous.contains(&value) || self.previous.len() >= MAX_PREVIOUS
     }
 
+    /// Like `is_in_doubt`, but without the write that is under way.
+    pub fn has_changed_lately(&self, now: Timestamp, window: Window) -> bool {
+        self.changed.is_some_and(|changed| window.covers(changed, now))
+    }
+
     /// Whether a read of this value may be from before a write of ours removed it.
     pub fn may_show_removed(&self, value: Fingerprint, now: Timestamp, window: Window) -> bool {
-        self.changed.is_some_and(|changed| window.covers(changed, now))
-            && self.previous.contains(&Fingerprint::ABSENT)
-            && self.previous.contains(&value)
+        self.removed && self.has_changed_lately(now, window) && self.may_still_show(value)
     }
 
     /// Records that `want` is about to be written.
@@ -58,6 +61,7 @@ impl Item {
         match result {
             Ok(()) => {
                 self.accepted.get_or_insert(now);
+                self.removed = self.value == Some(Fingerprint::ABSENT);
                 notes.accepted_sends = notes.accepted_sends.saturating_add(1);
                 notes.lands_by = notes.lands_by.max(Some(now));
                 notes.resend_at = Some(now + window.resend_gap(notes.accepted_sends));
@@ -84,6 +88,7 @@ impl Item {
     pub fn confirm(&mut self, value: Fingerprint) {
         self.close(Phase::Confirmed);
         self.value = Some(value);
+        self.removed = value == Fingerprint::ABSENT && self.changed.is_some();
     }
 
     /// Stops managing the item, but remembers its last write for as long as reads may miss it.
@@ -114,7 +119,16 @@ impl Item {
     }
 }
 
+/// The latest `Item::last_change` of a setting.
+pub fn last_change(items: &SettingLedger) -> Option<Timestamp> {
+    items.values().filter_map(Item::last_change).max()
+}
+
 impl Ledger {
+    pub fn last_change(&self) -> Option<Timestamp> {
+        self.settings.values().filter_map(last_change).max()
+    }
+
     fn items_mut(&mut self) -> impl Iterator<Item = &mut Item> {
         self.settings.values_mut().flat_map(|items| items.values_mut())
     }
@@ -140,7 +154,7 @@ impl Ledger {
         }
         self.settings.retain(|_, items| !items.is_empty());
         for item in self.items_mut().filter(|item| item.phase != Phase::Open && !item.is_in_doubt(now, window)) {
-            (item.previous, item.accepted, item.changed) = (Vec::new(), None, None);
+            (item.previous, item.accepted, item.changed, item.removed) = (Vec::new(), None, None, false);
         }
         self.sources.retain(|_, source| !has_passed(source.orphaned.map(|orphaned| orphaned + window.tenth())));
     }

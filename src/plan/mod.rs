@@ -16,7 +16,8 @@ mod window;
 
 pub use desired::Desired;
 pub use items::{Change, Intent, ItemChange, Items, Label, Plannable, Refusals, Want};
-pub use policy_history::PolicyHistory;
+pub use ledger::last_change;
+pub use policy_history::{PolicyHistory, Unanswered};
 pub use problem::{Halt, Problem, Reader, Retry};
 pub use setting_plan::{SettingPlan, plan};
 pub use window::Window;

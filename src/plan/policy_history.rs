@@ -27,10 +27,18 @@ pub struct Refusal {
     count: u32,
 }
 
+/// A write that got no answer.
+#[derive(Clone, Copy)]
+pub struct Unanswered {
+    /// `None` for a write from before a restart, whose content is not known.
+    pub policy: Option<Fingerprint>,
+    pub lands_by: Timestamp,
+}
+
 #[derive(Default)]
 pub struct PolicyHistory {
     /// The generation of the object that has the policy. Its spec can be why AWS refuses an offer.
-    generation: i64,
+    generation: Option<i64>,
     /// By source.
     refusals: BTreeMap<String, Refusal>,
     /// Since when each unique id has been read without a break.
@@ -39,8 +47,7 @@ pub struct PolicyHistory {
     pub deleted: BTreeSet<String>,
     /// The size of the statements that no offer has, at the last read.
     pub unoffered_bytes: usize,
-    /// The last policy whose write got no answer, and until when that may land.
-    pub unanswered: Option<(Fingerprint, Timestamp)>,
+    pub unanswered: Option<Unanswered>,
     /// Whether the public access block has refused a change because of a statement that was in force already.
     pub is_blocked: bool,
     /// When new sources were last let in, and how often that has happened in quick succession.
@@ -48,14 +55,14 @@ pub struct PolicyHistory {
 }
 
 impl PolicyHistory {
-    /// Whether this controller has yet to work on the policy. Generations start at 1.
+    /// Whether this controller has yet to work on the policy.
     pub fn is_empty(&self) -> bool {
-        self.generation == 0
+        self.generation.is_none()
     }
 
     /// Forgets the refusals that are about another spec, or about an offer that is no longer made.
     pub fn update(&mut self, generation: i64, is_offered: impl Fn(&str, Timestamp) -> bool) {
-        let is_current = std::mem::replace(&mut self.generation, generation) == generation;
+        let is_current = self.generation.replace(generation) == Some(generation);
         self.is_blocked &= is_current;
         self.refusals.retain(|source, refusal| is_current && is_offered(source, refusal.offer));
     }

@@ -13,7 +13,7 @@ use super::{
 use crate::{
     api::{
         Reason,
-        ledger::{Item, Phase, SettingLedger},
+        ledger::{Phase, SettingLedger},
     },
     aws::{Advice, AwsError, ErrorKind},
 };
@@ -102,7 +102,7 @@ impl SettingPlan<'_> {
         let (due, Desired { goals, ledger, .. }) = (self.due(), &self.desired);
         let is_new_value =
             |key: &String| ledger.get(key).map(|item| item.value) != goals.get(key).map(|goal| Some(goal.fingerprint));
-        let last_landing = ledger.values().filter_map(Item::last_change).max().filter(|landing| now < *landing);
+        let last_landing = super::last_change(ledger).filter(|landing| now < *landing);
         if let Some(last_landing) = last_landing
             && due.iter().any(is_new_value)
         {

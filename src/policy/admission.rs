@@ -29,6 +29,18 @@ pub struct Contribution {
     pub is_refused: bool,
 }
 
+/// What limits the offers.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub limit: SizeLimit,
+    /// The size of the statements that no offer has.
+    pub unoffered_bytes: usize,
+    /// Whether a source that withdraws leaves its Deny statements behind.
+    pub keeps_denies: bool,
+    /// Whether public statements must go, since nothing can be written beside them.
+    pub is_blocked: bool,
+}
+
 /// Why an offer is not admitted.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Hold {
@@ -48,12 +60,17 @@ pub enum Hold {
 }
 
 /// Holds each offer that has a public statement, and takes those that are in force out of the last good ones.
-pub(super) fn revoke_public(contributions: &[Contribution], sources: &mut Sources) -> BTreeMap<String, Hold> {
+fn revoke_public(contributions: &[Contribution], sources: &mut Sources) -> BTreeMap<String, Hold> {
     let mut holds = BTreeMap::new();
     for Contribution { source, offer, .. } in contributions {
         let Some(offer) = offer else { continue };
         if let Some(good) = sources.get_mut(source).and_then(|source| source.good.as_mut()) {
-            good.retain(|_, statement| !statement::is_public(statement));
+            // An edit that only removes statements must not wait for the public one to be taken.
+            let is_good = |(key, statement)| statement::is_public(statement) || good.get(key) == Some(statement);
+            let adds_nothing = !offer.withdrawn && offer.statements.iter().all(is_good);
+            good.retain(|key, statement| {
+                !statement::is_public(statement) && (!adds_nothing || offer.statements.contains_key(key))
+            });
         }
         let public = offer.statements.iter().find(|(_, statement)| !offer.withdrawn && statement::is_public(statement));
         holds.extend(public.map(|(key, _)| (source.clone(), Hold::Public(key.clone()))));
@@ -61,30 +78,21 @@ pub(super) fn revoke_public(contributions: &[Contribution], sources: &mut Source
     holds
 }
 
-/// Adds the other sources that are held, and why. `unoffered_bytes` is the size of the statements that no offer has.
-pub(super) fn holds(
-    mut holds: BTreeMap<String, Hold>,
-    contributions: &[Contribution],
-    sources: &Sources,
-    limit: SizeLimit,
-    unoffered_bytes: usize,
-) -> BTreeMap<String, Hold> {
+/// The sources that are held, and why.
+pub(super) fn holds(contributions: &[Contribution], sources: &mut Sources, bounds: Bounds) -> BTreeMap<String, Hold> {
+    let mut holds = if bounds.is_blocked { revoke_public(contributions, sources) } else { BTreeMap::new() };
     // A source that is held falls back on its last good statements, which may clash with a third's offer.
     loop {
         if let Some((source, hold)) = first_clash(contributions, sources, &holds) {
             holds.insert(source, hold);
             continue;
         }
-        let too_large = too_large(contributions, sources, &holds, limit, unoffered_bytes);
+        let too_large = too_large(contributions, sources, &holds, bounds);
         if too_large.is_empty() {
             return holds;
         }
         holds.extend(too_large.into_iter().map(|source| (source, Hold::DoesNotFit)));
     }
-}
-
-fn good<'a>(sources: &'a Sources, source: &str) -> Option<&'a Statements> {
-    sources.get(source)?.good.as_ref()
 }
 
 /// A source whose offer has a Sid that another has a better right to. A Sid that its holder no longer offers is
@@ -94,7 +102,7 @@ fn first_clash(
     sources: &Sources,
     holds: &BTreeMap<String, Hold>,
 ) -> Option<(String, Hold)> {
-    let is_good = |source: &str, key: &str| good(sources, source).is_some_and(|good| good.contains_key(key));
+    let is_good = |source: &str, key: &str| sources.get(source).is_some_and(|known| known.is_good(key));
     let is_claimed = |source: &str, key: &str| sources.get(source).is_some_and(|known| known.claimed.contains(key));
     let right = |age: usize, source: &str, key: &str| (is_good(source, key), is_claimed(source, key), Reverse(age));
     let keeps = |other: &Contribution, key: &str| match &other.offer {
@@ -135,8 +143,7 @@ fn too_large(
     contributions: &[Contribution],
     sources: &Sources,
     holds: &BTreeMap<String, Hold>,
-    limit: SizeLimit,
-    unoffered_bytes: usize,
+    Bounds { limit, unoffered_bytes, .. }: Bounds,
 ) -> BTreeSet<String> {
     let none = Statements::new();
     let mut changes = Vec::new();
@@ -144,7 +151,7 @@ fn too_large(
     let size = |(key, statement): (&String, &Value)| (key.clone(), limit.size_of(statement));
     for this in contributions {
         let Some(offer) = this.offer.as_ref().filter(|offer| !offer.withdrawn) else { continue };
-        let good = good(sources, &this.source).unwrap_or(&none);
+        let good = sources.get(&this.source).and_then(|known| known.good.as_ref()).unwrap_or(&none);
         sizes.extend(good.iter().map(size));
         if *good != offer.statements && !holds.contains_key(&this.source) {
             changes.push((this, good, offer));

@@ -6,8 +6,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{
-    SizeLimit,
-    admission::{self, Contribution, Hold, Sources},
+    admission::{self, Bounds, Contribution, Hold, Sources},
     grants, principals, statement,
 };
 use crate::api::ledger::{Offer, Source, Statements};
@@ -72,18 +71,6 @@ pub struct Composition {
     unnamed: Vec<(String, Value)>,
 }
 
-/// What limits the offers.
-#[derive(Clone, Copy)]
-pub struct Bounds {
-    pub limit: SizeLimit,
-    /// The size of the statements that no offer has.
-    pub unoffered_bytes: usize,
-    /// Whether a source that withdraws leaves its Deny statements behind.
-    pub keeps_denies: bool,
-    /// Whether public statements must go, since nothing can be written beside them.
-    pub is_blocked: bool,
-}
-
 impl Composition {
     /// Enters the contributions, oldest object first, among the sources.
     pub fn new(contributions: Vec<Contribution>, bounds: Bounds, sources: &mut Sources, now: Timestamp) -> Self {
@@ -108,9 +95,7 @@ impl Composition {
                 composition.note_unnamed(source, &Statements::new());
             }
         }
-        let public =
-            if bounds.is_blocked { admission::revoke_public(&contributions, sources) } else { BTreeMap::new() };
-        let mut holds = admission::holds(public, &contributions, sources, bounds.limit, bounds.unoffered_bytes);
+        let mut holds = admission::holds(&contributions, sources, bounds);
         for Contribution { source, offer, .. } in contributions {
             let Some(offer) = offer else { continue };
             let hold = holds.remove(&source);
@@ -138,17 +123,16 @@ impl Composition {
 
     /// A source has nothing to revoke where another's statement is in force, whatever trouble that other is in.
     fn release_taken_over(&mut self, sources: &mut Sources) {
-        let good = |known: &Source| known.good.iter().flatten().map(|(key, _)| key.clone()).collect::<BTreeSet<_>>();
         let (mut kept, mut taken) = (BTreeSet::new(), BTreeSet::new());
-        for part in &self.parts {
-            kept.extend(good(&part.known).into_iter().filter(|key| part.next.contains_key(key)));
-            taken.extend(good(&part.known).into_iter().filter(|key| part.known.claimed.contains(key)));
+        for Part { next, known, .. } in &self.parts {
+            kept.extend(next.keys().filter(|key| known.is_good(key)).cloned());
+            taken.extend(known.claimed.iter().filter(|key| known.is_good(key)).cloned());
         }
         for Part { source, next, known, .. } in &mut self.parts {
-            // A statement that is on its way out is left to the source that AWS took it from.
-            let own = good(known);
-            let is_anothers = |key: &String| kept.contains(key) || taken.contains(key) && !own.contains(key);
-            known.claimed.retain(|key| next.contains_key(key) || !is_anothers(key));
+            // A statement that is on its way out is left to the source from which AWS accepted it.
+            let is_anothers = |key: &String| kept.contains(key) || taken.contains(key) && !known.is_good(key);
+            known.claimed =
+                known.claimed.iter().filter(|key| next.contains_key(*key) || !is_anothers(key)).cloned().collect();
             sources.entry(source.clone()).or_default().claimed.clone_from(&known.claimed);
         }
     }
@@ -224,7 +208,7 @@ impl Composition {
             for part in left_out {
                 // What AWS already has as wanted is not why it refuses, and must not be undone.
                 for key in part.known.claimed.iter().filter(|key| !kept.contains(key) && differ_in(key, goal, seen)) {
-                    if part.known.good.as_ref().is_some_and(|good| good.contains_key(key)) == has_good {
+                    if part.known.is_good(key) == has_good {
                         match self.last_accepted(part, key, seen.get(key)) {
                             Some(statement) => policy.insert(key.clone(), statement.clone()),
                             None => policy.remove(key),

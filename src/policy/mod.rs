@@ -16,7 +16,7 @@ pub mod statement;
 mod tests;
 mod wildcard;
 
-pub use admission::{Contribution, Hold};
+pub use admission::{Bounds, Contribution, Hold};
 pub use document::{Document, SID_PREFIX, SizeLimit};
 pub use invalid::Invalid;
 pub use json::StrictJson;

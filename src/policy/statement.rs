@@ -194,9 +194,15 @@ pub fn allows_everyone(statement: &Value) -> bool {
 }
 
 /// Whether S3 is sure to call the statement public. In its guide, under "The meaning of public", only conditions on
-/// these keys can make a statement for everyone private.
+/// these keys can make a statement for everyone private. The last is in its earlier editions, and may still count.
 pub fn is_public(statement: &Value) -> bool {
-    const NARROWING: [&str; 4] = ["aws:source", "aws:principal", "aws:userid", "s3:dataaccesspoint"];
+    const NARROWING: [&str; 5] = [
+        "aws:source",
+        "aws:principal",
+        "aws:userid",
+        "s3:dataaccesspoint",
+        "s3:x-amz-server-side-encryption-aws-kms-key-id",
+    ];
     let mut keys = members(&statement["Condition"]).flat_map(|(_, keys)| members(keys));
     allows_everyone(statement)
         && !keys.any(|(key, _)| NARROWING.iter().any(|start| key.to_lowercase().starts_with(start)))

@@ -150,6 +150,12 @@ impl Outcome {
         items.any(|item| item.is_in_doubt(self.now(), self.window))
     }
 
+    /// Whether AWS has accepted a write of the setting in this reconcile, or left its last one unanswered.
+    pub fn may_have_written(&self, setting: &str) -> bool {
+        let mut items = self.status.ledger.settings.get(setting).into_iter().flat_map(SettingLedger::values);
+        items.any(|item| item.accepted >= Some(self.began) || item.notes.silence.is_some())
+    }
+
     /// Whether the resource is so new that "not found" is lag.
     pub fn is_newly_created(&self) -> bool {
         self.status.ledger.creation.is_recent(self.now(), self.window)
@@ -166,6 +172,10 @@ impl Outcome {
 
     pub fn has_problems(&self) -> bool {
         !self.problems.is_empty()
+    }
+
+    pub fn has_problem_with(&self, setting: &str) -> bool {
+        self.problems.iter().any(|problem| problem.setting == setting)
     }
 
     /// Requeues as soon as this reason calls for, without reporting it.

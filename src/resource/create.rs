@@ -90,13 +90,19 @@ pub fn allow_existing<T>(noun: &str, result: Result<T, AwsError>) -> Result<(), 
     result.unless(ErrorKind::Exists).map(drop).map_err(|error| Problem::from_error(noun, &error).into())
 }
 
+/// Somebody may have created an adopted resource just before it took our last write, so "not found" may be lag.
+pub(super) fn may_be_newly_adopted(outcome: &Outcome, common: &Common) -> bool {
+    let last_change = outcome.status.ledger.last_change();
+    common.adopt && last_change.is_some_and(|changed| outcome.window.covers(changed, outcome.now()))
+}
+
 /// For a resource that AWS does not show: why it must not be created now, if it must not.
 pub(super) fn check_allowed(outcome: &mut Outcome, noun: &str, common: &Common) -> Result<(), Problem> {
     if outcome.is_newly_created() {
         return Err(not_visible(noun).on_recheck(outcome.was_ready()));
     }
-    // Somebody may have created it just before it was adopted. Other objects must not take it for gone meanwhile.
-    if common.adopt && outcome.status.ledger.settings.keys().any(|setting| outcome.is_in_doubt(setting)) {
+    // Other objects must not take it for gone meanwhile.
+    if may_be_newly_adopted(outcome, common) {
         let problem =
             Problem::new(noun, Reason::Propagating, "it took a write a short while ago, but AWS does not show it now.");
         return Err(problem.advise(Advice::WAIT).on_recheck(outcome.was_ready()));

@@ -1,12 +1,12 @@
 //! Deletes a resource under `deletionPolicy: Delete`.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
-use super::{Live, Resource, ownership, steps, usage};
+use super::{Live, Resource, create, ownership, steps, usage};
 use crate::{
     api::{
         Reason, Severity, Status,
-        ledger::{Claim, Creation, Item, Ledger},
+        ledger::{Claim, Creation, Ledger},
     },
     aws::Advice,
     plan::{Halt, Problem},
@@ -49,7 +49,8 @@ async fn find_and_delete<R: Resource>(request: &Request, journal: &mut Journal) 
     }
     // Deleting first would let a call that is still under way create the resource again.
     let may_yet_land = creation.unclear.is_some_and(|sent| now < sent + window.tenth());
-    let may_yet_show = found.is_none() && (creation.is_unclear(now, window) || creation.is_recent(now, window));
+    let is_new = creation.is_recent(now, window) || create::may_be_newly_adopted(journal, &request.common);
+    let may_yet_show = found.is_none() && (creation.is_unclear(now, window) || is_new);
     if !is_deleted && (may_yet_land || may_yet_show) {
         let message = "waiting for an unfinished creation to show, so that nothing is left behind.";
         return Err(Problem::new(R::NOUN, Reason::Deleting, message).into());
@@ -83,13 +84,13 @@ async fn find_and_delete<R: Resource>(request: &Request, journal: &mut Journal) 
     Ok(())
 }
 
-/// Notes until when a write may land that was sent before the deletion began, or before a restart.
+/// Notes until when an earlier write may land. After a restart, only the status says that a deletion was sent.
 fn note_late_calls(outcome: &mut Outcome) {
-    let is_sent = |problem: &Problem| matches!(problem.reason, Reason::Deleting | Reason::Unavailable);
-    let unknown = outcome.reported().iter().any(is_sent).then(|| outcome.now() + outcome.window.tenth());
-    let items = outcome.status.ledger.settings.values().flat_map(|items| items.values());
-    let lands_by = items.filter_map(Item::last_change).max().max(unknown);
-    outcome.retry_state.deletion_lands_by.get_or_insert(lands_by.unwrap_or_default());
+    let noted = outcome.retry_state.deletion_lands_by.unwrap_or_else(|| {
+        let is_sent = |problem: &Problem| matches!(problem.reason, Reason::Deleting | Reason::Unavailable);
+        outcome.now() + if outcome.reported().iter().any(is_sent) { outcome.window.tenth() } else { Duration::ZERO }
+    });
+    outcome.retry_state.deletion_lands_by = outcome.status.ledger.last_change().max(Some(noted));
 }
 
 /// Keeps the object while a call that got no answer may land, since that would hit the resource of its successor.

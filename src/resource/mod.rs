@@ -11,6 +11,7 @@ mod reconcile;
 mod steps;
 mod tags;
 pub mod usage;
+mod uses;
 
 pub use definition::{Live, Lookup, Resource, TagChange};
 pub use managed::Managed;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Live, Resource, create, ownership, preview, steps, tags, usage};
+use super::{Live, Resource, create, ownership, preview, steps, tags, usage, uses::Uses};
 use crate::{
     api::{Reason, ledger::Claim},
     plan::Halt,
@@ -19,6 +19,7 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
     let live = find_or_create(&resource, request, journal).await?;
     if request.common.observe_only {
         preview::observe(&live, request, journal).await;
+        Uses::new(request, journal).conclude(journal);
         return Ok(());
     }
 
@@ -30,7 +31,6 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
     usage::note_indirect_encryption(&live, request, &mut journal.status);
 
     // Read its settings.
-    usage::note_used(request, &mut journal.status);
     let mut settings = steps::settings(&live, journal).await;
     tags::add_to(&mut settings, &live, claim, request);
     let mut reading = setting::read(&settings, &reads, journal).await;
@@ -39,12 +39,14 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
     }
 
     // Plan the writes, record them in the stored ledger, and make them.
-    let plan = reading.plan(journal);
-    let recorded = plan.record(journal).await?;
+    let (plan, uses) = (reading.plan(journal), Uses::new(request, journal));
+    uses.announce(journal);
+    let recorded = plan.record(journal).await.inspect_err(|_| uses.restore(journal))?;
     let written = recorded.write(journal).await;
 
     // Put how each setting fared in the status.
     written.report(journal);
+    uses.conclude(journal);
     Ok(())
 }
 

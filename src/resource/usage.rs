@@ -1,15 +1,15 @@
 //! The objects that hold a resource's deletion.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
 use super::{Live, Resource};
 use crate::{
-    api::{Purpose, Reason, ReferenceField, Severity, Status, ledger::Phase},
+    api::{
+        Purpose, Reason, ReferenceField, Severity, Status,
+        ledger::{Phase, Use},
+    },
     aws::{Advice, Arn},
     cluster::{Object, ObjectKey},
     plan::Problem,
@@ -31,39 +31,21 @@ pub(super) fn check_references(request: &Request, status: &Status, noun: &str) -
     Ok(())
 }
 
-/// Notes what each setting uses. One with a reference that does not resolve stays as it is in AWS, so it goes on
-/// using what it did, although no object may show that any more.
-pub(super) fn note_used(request: &Request, status: &mut Status) {
-    let (object, mut spec) = (&request.object, request.object.readable_spec());
-    let mut used: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    for field in object.key.kind.references().iter().filter(|field| field.purpose.holds_deletion()) {
-        let Some(setting) = field.path.first() else { continue };
-        let (names, kind) = (used.entry(setting.clone()).or_default(), field.purpose.target());
-        for parent in field.parents(&mut spec) {
-            names.extend(field.literal_in(parent).map(|literal| (kind, literal.to_owned())));
-            let Some(key) = object.key.referent_in(field, parent) else { continue };
-            match request
-                .context
-                .store
-                .get(&key)
-                .filter(|target| target.serves(object))
-                .and_then(|target| target.arn.clone())
-            {
-                Some(arn) => _ = names.insert((kind, arn.into())),
-                None => names.extend(status.ledger.used.get(setting).into_iter().flatten().cloned()),
-            }
-        }
-    }
-    used.retain(|_, names| !names.is_empty());
-    status.ledger.used = used;
+/// An object that uses the resource although no reference to this object shows it.
+struct IndirectUser {
+    user: Arc<Object>,
+    field: &'static ReferenceField,
+    setting: &'static str,
+    /// Whether its ledger has the use. Otherwise only its spec does.
+    is_recorded: bool,
 }
 
 /// A use that holds the deletion although no reference to this object shows it, in words.
 pub fn indirect_use<R: Resource>(live: &Live<R>, request: &Request) -> Option<String> {
-    indirect_users(live, request).into_iter().find_map(|(user, field, setting)| {
+    indirect_users(live, request).into_iter().find_map(|IndirectUser { user, field, setting, is_recorded }| {
         // Data needs its key for as long as it exists. Two buckets that send to each other must be able to go together.
         let holds = user.deleted.is_none() || field.purpose == Purpose::Encryption;
-        let arn = user.arn.as_ref().filter(|_| holds && may_be_in_force(&user.status(), setting))?;
+        let arn = user.arn.as_ref().filter(|_| holds && (is_recorded || may_be_in_force(&user.status(), setting)))?;
         Some(format!("{arn} uses it for {setting}"))
     })
 }
@@ -74,7 +56,8 @@ pub(super) fn note_indirect_encryption<R: Resource>(live: &Live<R>, request: &Re
         return;
     }
     // A key that is named deeper in a spec is for the data that goes to another bucket.
-    for (user, _, setting) in indirect_users(live, request).into_iter().filter(|(_, field, _)| field.path.len() == 1) {
+    let users = indirect_users(live, request).into_iter().filter(|found| found.field.path.len() == 1);
+    for IndirectUser { user, setting, .. } in users {
         let of_user = user.status();
         if of_user.observed_generation == user.generation && may_be_in_force(&of_user, setting) {
             status.ledger.encrypted_buckets.extend(of_user.bucket_name);
@@ -82,12 +65,9 @@ pub(super) fn note_indirect_encryption<R: Resource>(live: &Live<R>, request: &Re
     }
 }
 
-/// The objects, in any namespace, that name the resource by a literal or through another object that stands for it.
-/// Each comes with the field that does so, and that field's setting. A trail's use is read from CloudTrail instead.
-fn indirect_users<R: Resource>(
-    live: &Live<R>,
-    request: &Request,
-) -> Vec<(Arc<Object>, &'static ReferenceField, &'static str)> {
+/// The objects, in any namespace, that name the resource by a literal or through another object that stands for it,
+/// or that used to and may still use it. A trail's use is read from CloudTrail instead.
+fn indirect_users<R: Resource>(live: &Live<R>, request: &Request) -> Vec<IndirectUser> {
     let (store, own) = (&request.context.store, &request.object);
     let is_beside = |user: &Object| {
         let (status, place) = (user.shared_status(), Arn::parse(&live.arn).map(|arn| (arn.account, arn.region)));
@@ -100,29 +80,28 @@ fn indirect_users<R: Resource>(
     };
     let copies = store.filter(|other| other.arn.as_deref() == Some(&live.arn) && other.key != own.key);
     let is_copy = |key: ObjectKey| copies.iter().any(|copy| copy.key == key);
+    // `check_references` decides what a reference to this very object holds.
+    let is_direct = |user: &Object| own.serves(user) && user.purposes(&own.key).next().is_some();
+    let is_own =
+        |user: &Object, used: &Use| used.kind == own.key.kind && !is_direct(user) && is_named(user, &used.name);
 
-    let mut users =
-        store.filter(|user| user.literals.iter().any(|(kind, name)| *kind == own.key.kind && is_named(user, name)));
+    let mut users = store.filter(|user| {
+        user.literals.iter().any(|(kind, name)| *kind == own.key.kind && is_named(user, name))
+            || user.used.iter().any(|used| is_own(user, used))
+    });
     users.extend(copies.iter().flat_map(|copy| store.users(&copy.key)));
     let mut found = Vec::new();
     for user in users.into_iter().filter(|user| user.arn.as_deref() != Some(&live.arn)) {
-        // `check_references` decides what an object's own reference holds.
-        let is_direct = user.purposes(&own.key).next().is_some();
-        let (mut spec, used): (Value, _) =
-            (user.readable_spec(), if is_direct { BTreeMap::new() } else { user.status().ledger.used });
-        let has_used = |setting: &String| {
-            used.get(setting).into_iter().flatten().any(|(kind, name)| *kind == own.key.kind && is_named(&user, name))
-        };
-        for field in user.key.kind.references() {
+        let mut spec: Value = user.readable_spec();
+        for field in user.key.kind.references().iter().filter(|field| field.purpose.target() == own.key.kind) {
+            let Some(setting) = field.path.first() else { continue };
             let names_it = |parent: &&mut Map<String, Value>| {
                 field.literal_in(parent).is_some_and(|literal| is_named(&user, literal))
                     || user.key.referent_in(field, parent).is_some_and(is_copy)
             };
-            if field.purpose.target() == own.key.kind
-                && let Some(setting) = field.path.first()
-                && (has_used(setting) || field.parents(&mut spec).iter().any(names_it))
-            {
-                found.push((user.clone(), field, setting.as_str()));
+            let is_recorded = user.used.iter().any(|used| used.setting == *setting && is_own(&user, used));
+            if is_recorded || field.parents(&mut spec).iter().any(names_it) {
+                found.push(IndirectUser { user: user.clone(), field, setting, is_recorded });
             }
         }
     }

@@ -12,14 +12,14 @@ use super::{
 };
 use crate::{
     api::{
-        Fingerprint, Reason,
+        Reason,
         ledger::{Source, Verdict},
     },
     aws::{Advice, AwsError, ErrorKind},
-    plan::{Change, Intent, Items, Label, Plannable, Problem, Refusals, SettingPlan, Want},
+    plan::{Change, Intent, Items, Label, Plannable, Problem, Refusals, SettingPlan, Unanswered, Want},
     policy::{
-        Contribution, Document, Hold,
-        compose::{self, Bounds, Composition, Part},
+        Bounds, Contribution, Document, Hold,
+        compose::{self, Composition, Part},
         delivery, grants, statement,
     },
     reconcile::{Imported, Journal, Outcome, Permissions},
@@ -91,13 +91,15 @@ fn defer_newcomers(list: &mut Vec<Contribution>, outcome: &mut Outcome) -> bool 
     true
 }
 
-/// After a restart, nothing says which policy may still land. With one part under way, it can only be the next one.
+/// After a restart, nothing says which policy may still land. With several parts under way it may be any selection
+/// of them, so every write waits. With one, it is the very policy that is written next.
 fn assume_unanswered(composition: &Composition, outcome: &mut Outcome) {
     let (now, items) = (outcome.now(), outcome.status.ledger.settings.get(SETTING));
     let lands_by = |part: &Part| part.known.claimed.iter().filter_map(|key| items?.get(key)?.last_change()).max();
     let under_way: Vec<_> = composition.parts.iter().filter_map(lands_by).filter(|time| now < *time).collect();
     if under_way.len() > 1 {
-        outcome.retry_state.policy.unanswered = under_way.into_iter().max().map(|time| (Fingerprint::ABSENT, time));
+        outcome.retry_state.policy.unanswered =
+            under_way.into_iter().max().map(|lands_by| Unanswered { policy: None, lands_by });
     }
 }
 

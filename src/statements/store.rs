@@ -25,7 +25,7 @@ pub trait PolicyStore: Send + Sync + 'static {
         &[]
     }
 
-    /// Whether this is the refusal of a public access block that the spec itself asks for.
+    /// Whether this is the refusal of a public access block that the spec itself asks for, and that shuts the public out.
     fn is_blocked_as_declared(_live: &Self::Live, _error: &AwsError) -> bool {
         false
     }

@@ -14,7 +14,7 @@ use crate::{
         ledger::{Item, Statements},
     },
     aws::{Advice, AwsError, ErrorKind},
-    plan::{Change, Refusals},
+    plan::{Change, Refusals, Unanswered},
     policy::{
         Document,
         compose::{Composition, Part, differ_in},
@@ -68,12 +68,15 @@ fn is_one_of(part: &Part, group: &[&Part]) -> bool {
 impl<'a, S: PolicyStore> Writer<'a, S> {
     pub fn new(live: &'a S::Live, composition: &'a Composition, change: &'a Change, outcome: &'a mut Outcome) -> Self {
         let (mut read, goal) = (Document::from_items(change.seen.clone()), Document::from_items(change.goal.clone()));
-        // A stale read of a statement that was revoked must not pass for a stranger's, which would be kept.
+        // A stale read of a statement that was revoked must not pass for a stranger's, which would be kept beside an
+        // offer that AWS refuses.
         let (now, window, items) = (outcome.now(), outcome.window, outcome.status.ledger.settings.get(SETTING));
         read.statements.retain(|key, statement| {
             let is_revoked =
                 |item: &Item| item.may_show_removed(Fingerprint::of(&statement::canonical(statement)), now, window);
-            !(composition.is_foreign(key, statement) && items.and_then(|items| items.get(key)).is_some_and(is_revoked))
+            let is_evicted = !goal.statements.contains_key(key) && !composition.is_claimed(key);
+            !((is_evicted || composition.is_foreign(key, statement))
+                && items.and_then(|items| items.get(key)).is_some_and(is_revoked))
         });
         let is_held = |part: &Part| part.known.claimed.iter().any(|key| change.held.contains(key));
         let left_out =
@@ -250,17 +253,13 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
     /// Whether the statement was changed or removed so lately that the read may be older.
     fn may_be_stale(&self, key: &str) -> bool {
         let item = self.outcome.status.ledger.settings.get(SETTING).and_then(|items| items.get(key));
-        item.and_then(|item| item.changed)
-            .is_some_and(|changed| self.outcome.window.covers(changed, self.outcome.now()))
+        item.is_some_and(|item| item.has_changed_lately(self.outcome.now(), self.outcome.window))
     }
 
-    /// The last accepted policy, with these parts as they are offered. What was revoked stays out, whatever was read.
+    /// The last accepted policy, with these parts as they are offered.
     fn policy_with(&self, group: &[&Part]) -> Statements {
         let left_out: Vec<_> = self.left_out.iter().copied().filter(|part| !is_one_of(part, group)).collect();
-        let mut policy = self.composition.without(&left_out, &self.goal, &self.seen);
-        policy.retain(|key, _| {
-            self.goal.contains_key(key) || self.composition.is_claimed(key) || !self.may_be_stale(key)
-        });
+        let policy = self.composition.without(&left_out, &self.goal, &self.seen);
         principals::trim_all(&policy, &self.outcome.retry_state.policy.deleted)
     }
 
@@ -317,7 +316,7 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
         let result = S::put(self.live, (!policy.is_empty()).then(|| document.to_json())).await;
         if result.as_ref().is_err_and(|error| error.unclear) {
             let lands_by = self.outcome.now() + self.outcome.window.tenth();
-            self.outcome.retry_state.policy.unanswered = Some((fingerprint, lands_by));
+            self.outcome.retry_state.policy.unanswered = Some(Unanswered { policy: Some(fingerprint), lands_by });
         }
         result
     }
@@ -325,10 +324,10 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
     /// The steps of a search are different policies for the same goal, and one that lands late would undo the next.
     fn check_nothing_else_may_land(&mut self, policy: Fingerprint) -> Result<(), AwsError> {
         let (now, unanswered) = (self.outcome.now(), self.outcome.retry_state.policy.unanswered);
-        let Some((_, lands_by)) = unanswered.filter(|(other, lands_by)| *other != policy && now < *lands_by) else {
+        let Some(other) = unanswered.filter(|other| other.policy != Some(policy) && now < other.lands_by) else {
             return Ok(());
         };
-        self.outcome.requeue_at(lands_by);
+        self.outcome.requeue_at(other.lands_by);
         let message = "an earlier write got no answer and may still land, so the next one follows shortly.";
         Err(AwsError::new(ErrorKind::Unavailable, message))
     }

@@ -43,7 +43,7 @@ fn a_new_user_waits_for_an_object_that_is_being_deleted_and_does_not_hold_it() {
 
 #[test]
 fn a_use_by_a_literal_or_through_an_observed_copy_in_another_namespace_holds_the_deletion() {
-    for is_literal in [true, false] {
+    for (is_literal, is_copy_deleted) in [(true, false), (false, false), (false, true)] {
         let s = Scenario::new();
         let other = Scenario::with(s.aws.clone(), Cluster::shared());
         let namespaces = [&s.kube, &other.kube].map(|kube| kube.namespace.as_str());
@@ -66,7 +66,7 @@ fn a_use_by_a_literal_or_through_an_observed_copy_in_another_namespace_holds_the
         }
         other.apply(Bucket, "app", spec);
         let app = other.bucket_name("app");
-        if !is_literal {
+        if is_copy_deleted {
             // Its logs go where they did, although no object leads there any more.
             other.ready(Bucket, "app");
             other.kube.delete(Bucket, "copy");

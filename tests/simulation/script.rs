@@ -47,6 +47,8 @@ pub enum Step {
     Expect(String, Option<Reason>),
     /// This bucket's policy must have a statement with this Sid now.
     ExpectStatement(String, String),
+    /// This bucket's policy must have no statement with this Sid now.
+    ExpectNoStatement(String, String),
     /// This field of this bucket must have this value now.
     ExpectField(String, String, String),
     /// The most policies that may have been sent to AWS since the last such step.

@@ -105,12 +105,8 @@ impl World {
                     self.fail("the script's expectation", detail);
                 }
             }
-            Step::ExpectStatement(bucket, sid) => {
-                let statements = &self.aws.truth().get(&format!("bucket/{bucket}")).unwrap().statements;
-                if statements.iter().all(|statement| statement["Sid"] != sid) {
-                    self.fail("the script's expectation", format!("{bucket} has no statement {sid}"));
-                }
-            }
+            Step::ExpectStatement(bucket, sid) => self.expect_statement(&bucket, &sid, true),
+            Step::ExpectNoStatement(bucket, sid) => self.expect_statement(&bucket, &sid, false),
             Step::ExpectField(bucket, field, value) => {
                 let actual = self.aws.truth().get(&format!("bucket/{bucket}")).unwrap().get(&field).to_owned();
                 if actual != value {
@@ -125,6 +121,13 @@ impl World {
             }
         }
         weather
+    }
+
+    fn expect_statement(&mut self, bucket: &str, sid: &str, is_expected: bool) {
+        let statements = &self.aws.truth().get(&format!("bucket/{bucket}")).unwrap().statements;
+        if statements.iter().any(|statement| statement["Sid"] == sid) != is_expected {
+            self.fail("the script's expectation", format!("{bucket} has {}: {sid}", json!(statements)));
+        }
     }
 
     fn change_resource_of(&mut self, name: &str, change: impl FnOnce(&mut Resource)) {

@@ -8,7 +8,7 @@ use crate::policy::{
     grants,
     lockout::{Caller, locks_out},
     principals::may_be_respelling,
-    statement::normalize,
+    statement::{is_public, normalize},
 };
 
 const BUCKET: &str = "arn:aws:s3:::b";
@@ -129,4 +129,24 @@ fn a_statement_with_many_sources_is_followed_only_so_far() {
     (allow["Effect"], allow["Principal"]) = (json!("Allow"), json!({"Service": "logging.s3.amazonaws.com"}));
     let obstacles = delivery::obstacles(&[("A".into(), allow), ("D".into(), deny(json!({})))].into(), BUCKET);
     assert_eq!(obstacles.iter().map(|found| found.sources.len()).sum::<usize>(), 16);
+}
+
+#[test]
+fn a_statement_is_public_only_where_no_condition_could_make_it_private() {
+    for (members, expected) in [
+        (json!({}), true),
+        (when("Bool", "aws:SecureTransport", "true"), true),
+        (when("StringLike", "aws:Referer", "https://example.com/*"), true),
+        (json!({"Principal": {"AWS": "111122223333"}}), false),
+        (when("StringEquals", "aws:PrincipalOrgID", "o-ours"), false),
+        (when("StringEquals", "AWS:SourceVpce", "vpce-1"), false),
+        (when("IpAddress", "aws:SourceIp", "203.0.113.0/24"), false),
+        (when("StringEquals", "s3:DataAccessPointAccount", "111122223333"), false),
+        (when("StringEquals", "s3:x-amz-server-side-encryption-aws-kms-key-id", "arn:aws:kms:::key/k"), false),
+    ] {
+        let mut statement = deny(members);
+        assert!(!is_public(&statement), "{statement}");
+        statement["Effect"] = json!("Allow");
+        assert_eq!(is_public(&statement), expected, "{statement}");
+    }
 }

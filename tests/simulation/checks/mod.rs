@@ -40,6 +40,8 @@ pub struct Facts {
     deleted: BTreeMap<String, Timestamp>,
     /// The objects that have lost a status, and with it what they knew.
     forgetful: BTreeSet<String>,
+    /// The settings with which an object, by its UID, has been Ready.
+    confirmed: BTreeSet<(String, &'static str)>,
     /// By a statement's resource: the UIDs of the BucketPolicy and the Bucket under which it was written.
     authors: BTreeMap<String, [Value; 2]>,
     /// The resources of the statements that a deleted BucketPolicy should have taken with it, with its Bucket's UID.

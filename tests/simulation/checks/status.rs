@@ -23,6 +23,11 @@ impl World {
             let now = self.now();
             self.facts.publishers.entry(object["metadata"]["uid"].to_string()).or_insert(now);
         }
+        for setting in ["encryption", "logging"] {
+            if reason(object) == Some(Reason::Settled) && !object["spec"][setting].is_null() {
+                self.facts.confirmed.insert((object["metadata"]["uid"].to_string(), setting));
+            }
+        }
         if reason(before) == reason(object) {
             return;
         }
@@ -128,13 +133,21 @@ impl World {
             statement["Principal"]["CanonicalUser"].is_null()
                 && (bucket.is("mayBePublic") || !policy::is_public(statement))
         };
-        // Only a public statement that an object is still Ready with can be taken out of the way.
+        // A public statement can be taken out of the way only while the objects that wrote it are at work.
         let is_in_the_way = |statement: &Value| {
-            let is_declared = |(_, author): (_, &Value)| {
-                reason(author) == Some(Reason::Settled)
-                    && declared_statements(author).iter().any(|declared| mark(declared) == mark(statement))
+            let is_at_work = |(name, author): (String, &Value)| {
+                let target = self.referent(&name, Kind::Bucket, &author["spec"]["bucketRef"]);
+                let uids = target.map(|target| [author, target].map(|object| object["metadata"]["uid"].clone()));
+                let is_declared = declared_statements(author).iter().any(|declared| mark(declared) == mark(statement));
+                match reason(author) {
+                    Some(Reason::Settled) => is_declared,
+                    Some(Reason::Rejected) => {
+                        uids.is_some() && self.facts.authors.get(mark(statement)) == uids.as_ref()
+                    }
+                    _ => false,
+                }
             };
-            !is_plain(statement) && !self.author(statement).is_some_and(is_declared)
+            !is_plain(statement) && !self.author(statement).is_some_and(is_at_work)
         };
         !bucket.statements.iter().any(is_in_the_way)
             && statements.iter().all(is_plain)

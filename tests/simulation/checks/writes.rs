@@ -60,9 +60,11 @@ impl World {
         let declares = |(name, object): &(&String, &Value)| {
             let (spec, is_settled) = (&object["spec"], self.facts.edited[*name] + W < self.horizon());
             let settings = if field == "key" { ["encryption", "kmsKeyRef"] } else { ["logging", "s3BucketRef"] };
-            // Without its status, an object whose reference does not resolve cannot know what its resource uses.
-            let is_unaware =
-                self.facts.forgetful.contains(*name) && reason(object) == Some(Reason::WaitingForReference);
+            // A Bucket that has lost its status knows what its bucket uses only once the setting has read back.
+            let is_unaware = object["kind"] == "Bucket"
+                && self.facts.forgetful.contains(*name)
+                && !self.facts.confirmed.contains(&(object["metadata"]["uid"].to_string(), settings[0]))
+                && reason(object) == Some(Reason::WaitingForReference);
             is_settled && !is_unaware && !is_deleted(object) && settings.iter().any(|setting| !spec[setting].is_null())
         };
         let mut users = self.cluster.objects.iter().filter(declares).filter_map(|(_, object)| resource_id(object));

@@ -38,7 +38,9 @@ impl PolicyStore for BucketPolicyStore {
     }
 
     fn is_blocked_as_declared(live: &LiveBucket, error: &AwsError) -> bool {
-        is_by_the_block(error) && Block::declared(live).is_some_and(|block| block.block_public_policy)
+        // Without restrictPublicBuckets a public statement still works, and its readers would lose their access.
+        is_by_the_block(error)
+            && Block::declared(live).is_some_and(|block| block.block_public_policy && block.restrict_public_buckets)
     }
 
     async fn get(live: &LiveBucket) -> Result<Option<String>, AwsError> {

@@ -11,7 +11,7 @@ use crate::{
         api::{KeyMetadata, KeyState, KmsApi},
         identity::NOUN,
     },
-    plan::Halt,
+    plan::{Halt, last_change},
     reconcile::Journal,
     resource::delete,
     setting::prelude::*,
@@ -95,6 +95,7 @@ pub async fn schedule_deletion(live: &LiveKey, journal: &mut Journal, days: i32)
         .values_mut()
         .for_each(|item| item.note_call(result.as_ref().copied(), now, window));
     result.map_err(|error| Problem::from_error(NOUN, &error))?;
+    // A key waits here, and not at the end of its deletion, so that it can still be restored for a new user meanwhile.
     delete::wait_for_late_calls(journal, NOUN)
 }
 
@@ -107,11 +108,11 @@ pub fn may_delay_disabling(outcome: &Outcome) -> bool {
     outcome.is_newly_created() || waiting.is_none_or(|pending| outcome.now() < pending.since + outcome.window.tenth())
 }
 
-/// Deleting and restoring both leave the key disabled, so until it has been enabled since, a read that says so is stale.
+/// Deleting and restoring both leave the key disabled. Until Settle has enabled it again, a read of "enabled" is stale.
 fn distrust_if_restored(outcome: &mut Outcome) {
-    let changed = outcome.ledger_of(Restored::NAME).values().filter_map(Item::last_change).max();
+    let changed = last_change(outcome.ledger_of(Restored::NAME));
     let enabled = outcome.ledger_of(Enabled::NAME);
-    if enabled.values().filter_map(Item::last_change).max() < changed {
+    if last_change(enabled) < changed {
         let previous = [true, false].map(|is_enabled| Fingerprint::of(&json!(is_enabled))).into();
         enabled.insert(String::new(), Item { changed, previous, ..Item::default() });
     }

@@ -1,0 +1,11 @@
+# A stale read hides a bucket that was adopted moments after somebody made it, just as its object is deleted.
+- weather: {fresh: 70, lag: 300, seed: 1}
+- createBucket: logs
+- apply: [a/Bucket/logs, {adopt: true, bucketName: logs, deletionPolicy: Delete}]
+- wait: 30
+- delete: a/Bucket/logs
+- rest
+- weather: {}
+- apply: [b/Bucket/probe, {bucketName: logs, observeOnly: true}]
+- rest
+- expect: [b/Bucket/probe, WaitingForResource]

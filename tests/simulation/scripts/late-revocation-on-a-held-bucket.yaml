@@ -1,0 +1,16 @@
+# An unanswered revocation on a held bucket must not land on the next object's bucket.
+- apply: [a/Bucket/logs, {bucketName: logs, deletionPolicy: Delete}]
+- apply: [a/BucketPolicy/p, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "P", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/p/P"}]}}]
+- rest
+- fill: [logs, true]
+- delete: a/Bucket/logs
+- wait: 1
+- weather: {lateLanding: 50, seed: 4}
+- delete: a/BucketPolicy/p
+- wait: 1
+- weather: {}
+- fill: [logs, false]
+- wait: 15
+- expect: [a/Bucket/logs, Deleting]
+- wait: 70
+- expect: [a/Bucket/logs, null]

@@ -1,0 +1,11 @@
+# Deleting an object that AWS never took leaves the statement that another has just retained under its Sid.
+- apply: [a/Bucket/logs, {bucketName: logs}]
+- apply: [a/BucketPolicy/p, {bucketRef: {name: logs}, deletionPolicy: Retain, policy: {Statement: [{Sid: "D", Effect: Deny, Principal: "*", Action: "s3:GetObject", Resource: "$(bucketArn)/p/D"}]}}]
+- wait: 10
+- delete: a/BucketPolicy/p
+- wait: 5
+- apply: [a/BucketPolicy/q, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "D", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/misspelt"}, Action: "s3:GetObject", Resource: "$(bucketArn)/q/D"}]}}]
+- wait: 10
+- delete: a/BucketPolicy/q
+- rest
+- expectStatement: [logs, D]

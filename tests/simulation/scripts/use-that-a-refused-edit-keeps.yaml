@@ -1,0 +1,15 @@
+# The logs go where they did, through a refused edit and then one that does not resolve.
+- apply: [a/Bucket/logs, {bucketName: logs, deletionPolicy: Delete}]
+- apply: [b/Bucket/app, {bucketName: app, logging: {targetBucket: logs}}]
+- rest
+- apply: [b/Bucket/app, {bucketName: app, logging: {targetBucket: misspelt}}]
+- wait: 10
+- delete: a/Bucket/logs
+- wait: 60
+- expect: [a/Bucket/logs, InUse]
+- apply: [b/Bucket/app, {bucketName: app, logging: {targetBucketRef: {name: missing}}}]
+- rest
+- expect: [a/Bucket/logs, InUse]
+- apply: [b/Bucket/app, {bucketName: app}]
+- rest
+- expect: [a/Bucket/logs, null]

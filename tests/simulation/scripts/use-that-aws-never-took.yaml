@@ -1,0 +1,11 @@
+# A use that AWS has refused holds nothing, also once the setting waits for a reference.
+- apply: [b/Bucket/app, {bucketName: app, logging: {targetBucket: app}}]
+- rest
+- apply: [b/Bucket/app, {bucketName: app, logging: {targetBucket: later}}]
+- wait: 10
+- apply: [b/Bucket/app, {bucketName: app, logging: {targetBucketRef: {name: missing}}}]
+- apply: [a/Bucket/later, {bucketName: later, deletionPolicy: Delete}]
+- rest
+- delete: a/Bucket/later
+- rest
+- expect: [a/Bucket/later, null]
