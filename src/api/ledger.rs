@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Fingerprint, Kind, Reason, is_default};
+use super::{Fingerprint, Kind, Purpose, Reason, ReferenceField, is_default};
 
 #[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")])]
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -102,6 +102,16 @@ pub struct Use {
     pub kind: Kind,
     /// Its ARN, or the literal that names it.
     pub name: String,
+}
+
+impl Use {
+    /// Whether it is a key of the user's own data, which needs it for good. A key that is named deeper in a spec is
+    /// for data that goes to another bucket.
+    pub fn is_for_own_data(&self, user: Kind) -> bool {
+        let is_own =
+            |field: &ReferenceField| field.purpose == Purpose::Encryption && field.path == [self.setting.as_str()];
+        self.kind == Purpose::Encryption.target() && user.references().iter().any(is_own)
+    }
 }
 
 /// The managed items of one setting: its tags, statements or fields, or one item for all of it.

@@ -34,8 +34,6 @@ pub struct Object {
     pub(super) references: Vec<(ObjectKey, Purpose)>,
     /// The objects that it refers to, that its policy mentions, or in whose policies it has statements.
     pub(super) uses: Vec<ObjectKey>,
-    /// The resources that its spec names directly instead, where that use would hold their deletion.
-    pub literals: Vec<(Kind, String)>,
     /// Copied from the ledger, so that a target need not parse the status of each object.
     pub used: Vec<Use>,
     /// Copied from the status, so that finding the objects of a resource parses none.
@@ -62,7 +60,6 @@ impl Object {
         let deleted = meta.deletion_timestamp.as_ref().map(|time| time.0);
 
         let references = find_references(&key, &mut raw.spec);
-        let literals = find_literals(kind, &mut raw.spec);
         let targets: BTreeSet<_> = references.iter().map(|(target, _)| target.clone()).collect();
         let spec = &raw.spec;
         let offered_to = status.ledger.offers.iter().map(|offer| key.sibling(offer.kind, &offer.name));
@@ -92,7 +89,6 @@ impl Object {
             finalizers: meta.finalizers.unwrap_or_default(),
             references: references.into_iter().collect(),
             uses: uses.into_iter().collect(),
-            literals,
             used: status.ledger.used.iter().cloned().collect(),
             arn: status.arn.as_deref().map(Into::into),
             account_region,
@@ -197,16 +193,6 @@ fn find_references(from: &ObjectKey, spec: &mut Value) -> BTreeSet<(ObjectKey, P
         }
     }
     found
-}
-
-fn find_literals(kind: Kind, spec: &mut Value) -> Vec<(Kind, String)> {
-    let mut found = BTreeSet::new();
-    for field in kind.references().iter().filter(|field| field.purpose.holds_deletion()) {
-        for parent in field.parents(spec) {
-            found.extend(field.literal_in(parent).map(|literal| (field.purpose.target(), literal.to_owned())));
-        }
-    }
-    found.into_iter().collect()
 }
 
 fn mentioned_in(from: &ObjectKey, policy: &Value) -> impl Iterator<Item = ObjectKey> {

@@ -42,7 +42,7 @@ impl<'a> Desired<'a> {
         for (key, item) in ledger.iter().filter(|(key, _)| !declared.contains_key(*key)) {
             let is_in_force =
                 item.phase == Phase::Confirmed || item.phase == Phase::Open && item.is_in_doubt(now, window);
-            let was_removed = item.value == Some(Fingerprint::ABSENT) && is_in_force;
+            let was_removed = item.is_removed() && is_in_force;
             undeclared.push((key.clone(), if was_removed { Want::Removed } else { setting.reset(key) }));
         }
 
@@ -87,7 +87,7 @@ impl<'a> Desired<'a> {
         item.leave(now);
         if item.is_in_doubt(now, window) {
             let last_written = item.value;
-            let mut candidates = content.into_iter().chain([Value::Null]);
+            let mut candidates = content.into_iter().chain(item.is_removed().then_some(Value::Null));
             if let Some(value) = candidates.find(|value| last_written == Some(self.fingerprint(Some(value)))) {
                 self.left_behind.insert(key, value);
             }

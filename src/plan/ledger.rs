@@ -39,6 +39,12 @@ impl Item {
         self.removed && self.has_changed_lately(now, window) && self.may_still_show(value)
     }
 
+    /// Whether the recorded value is a removal that AWS has taken, and not one that was only announced.
+    pub fn is_removed(&self) -> bool {
+        let is_taken = self.removed || self.accepted.is_some() || self.phase == Phase::Confirmed;
+        self.value == Some(Fingerprint::ABSENT) && is_taken
+    }
+
     /// Records that `want` is about to be written.
     pub fn announce(&mut self, want: Fingerprint, seen: Fingerprint, now: Timestamp, window: Window) {
         if self.phase != Phase::Open || self.value != Some(want) {

@@ -150,10 +150,10 @@ impl Outcome {
         items.any(|item| item.is_in_doubt(self.now(), self.window))
     }
 
-    /// Whether AWS has accepted a write of the setting in this reconcile, or left its last one unanswered.
-    pub fn may_have_written(&self, setting: &str) -> bool {
+    /// Whether a write of the setting has got no answer, and a read may not show it yet.
+    pub fn is_unanswered(&self, setting: &str) -> bool {
         let mut items = self.status.ledger.settings.get(setting).into_iter().flat_map(SettingLedger::values);
-        items.any(|item| item.accepted >= Some(self.began) || item.notes.silence.is_some())
+        items.any(|item| item.notes.silence.is_some() && item.is_in_doubt(self.now(), self.window))
     }
 
     /// Whether the resource is so new that "not found" is lag.

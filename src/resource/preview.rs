@@ -7,7 +7,7 @@ use crate::{
     api::ledger::{Claim, Source},
     plan::{Halt, Items},
     reconcile::{Outcome, Preview, Request},
-    setting,
+    setting::{self, InForce},
 };
 
 /// Plans as `reconcile` does, and returns the writes instead of making them.
@@ -50,7 +50,8 @@ async fn preview_creation<R: Resource>(
     Ok(Preview { creates: true, adopts: false, changes: plan.preview(outcome) })
 }
 
-pub async fn observe<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcome: &mut Outcome) {
+/// Reports how AWS differs from the spec, and returns the settings that do.
+pub async fn observe<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcome: &mut Outcome) -> InForce {
     outcome.status.arn = Some(live.arn.clone());
     // The ledger is put back afterwards, so that what was ours is still known when observeOnly is unset.
     let mut ledger = outcome.status.ledger.clone();
@@ -61,7 +62,7 @@ pub async fn observe<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcom
     if !request.common.tags.is_empty() {
         settings.push(tags::setting(live, request.common.tags.clone()));
     }
-    setting::observe(settings, &tags::reads(live), outcome).await;
+    let unsettled = setting::observe(settings, &tags::reads(live), outcome).await;
 
     // Other objects still learn how their statements compare, and what is in their way.
     for (name, source) in std::mem::take(&mut outcome.status.ledger.sources) {
@@ -71,4 +72,5 @@ pub async fn observe<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcom
         (outcome.status.ledger.limitations.clone(), outcome.status.ledger.obstacles.clone());
     ledger.sources.retain(|_, source| *source != Source::default());
     outcome.status.ledger = ledger;
+    unsettled
 }

@@ -18,8 +18,8 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
     // Find the resource, or create it.
     let live = find_or_create(&resource, request, journal).await?;
     if request.common.observe_only {
-        preview::observe(&live, request, journal).await;
-        Uses::new(request, journal).conclude(journal);
+        let unsettled = preview::observe(&live, request, journal).await;
+        Uses::new(request, journal).conclude(unsettled, journal);
         return Ok(());
     }
 
@@ -46,7 +46,7 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
 
     // Put how each setting fared in the status.
     written.report(journal);
-    uses.conclude(journal);
+    uses.conclude(written.unsettled(journal), journal);
     Ok(())
 }
 

@@ -1,29 +1,33 @@
-//! Keeps `ledger.used`: the buckets and keys that a resource uses in AWS. A setting that is held or refused goes on
-//! using what it did, although its spec no longer shows that.
+//! Keeps `ledger.used`: the buckets and keys that a resource uses in AWS. The spec alone does not show them, since a
+//! setting that is held or refused goes on using what it did. And a use that AWS refuses must hold nothing, or any
+//! tenant could hold any resource.
 
 use std::collections::BTreeSet;
+
+use serde_json::Value;
 
 use crate::{
     api::{Reason, ledger::Use},
     plan::Problem,
     reconcile::{Outcome, Request},
+    setting::InForce,
 };
 
-/// What one reconcile may change.
-pub(super) struct Uses {
+pub(super) struct Uses<'a> {
+    request: &'a Request,
     before: BTreeSet<Use>,
     /// What the spec names, in the settings that are not held.
     named: BTreeSet<Use>,
 }
 
-impl Uses {
-    pub fn new(request: &Request, outcome: &Outcome) -> Self {
-        let mut named = named(request);
+impl<'a> Uses<'a> {
+    pub fn new(request: &'a Request, outcome: &Outcome) -> Self {
+        let mut named = named_in(request.object.readable_spec(), request);
         named.retain(|used| !outcome.has_problem_with(&used.setting));
-        Self { before: outcome.status.ledger.used.clone(), named }
+        Self { request, before: outcome.status.ledger.used.clone(), named }
     }
 
-    /// Records new uses ahead of their write, in case of a crash. A retry would only rewrite the status.
+    /// Records new uses ahead of their write, in case of a crash. For a retry, that would only rewrite the status.
     pub fn announce(&self, outcome: &mut Outcome) {
         let mut retried: Vec<Problem> = outcome.reported();
         retried.retain(|problem| problem.reason != Reason::WaitingForReference);
@@ -36,26 +40,26 @@ impl Uses {
         outcome.status.ledger.used.clone_from(&self.before);
     }
 
-    /// A use ends once its setting has read back without it. One that AWS refuses never begins, or any tenant could
-    /// hold any resource.
-    pub fn conclude(mut self, outcome: &mut Outcome) {
-        self.before.retain(|used| outcome.has_problem_with(&used.setting));
-        self.named.retain(|used| !outcome.has_problem_with(&used.setting) || outcome.may_have_written(&used.setting));
-        outcome.status.ledger.used = &self.before | &self.named;
+    /// A setting that has read back uses what the spec names. Any other uses what `unsettled` shows, and what a read
+    /// may have missed.
+    pub fn conclude(mut self, unsettled: InForce, outcome: &mut Outcome) {
+        self.before.retain(|used| {
+            let is_unknown = !unsettled.contains_key(used.setting.as_str()) || outcome.is_in_doubt(&used.setting);
+            used.is_for_own_data(self.request.object.key.kind) || outcome.has_problem_with(&used.setting) && is_unknown
+        });
+        self.named.retain(|used| !outcome.has_problem_with(&used.setting) || outcome.is_unanswered(&used.setting));
+        let shown = unsettled.into_values().flat_map(|fields| named_in(Value::Object(fields), self.request));
+        outcome.status.ledger.used = shown.chain(self.before).chain(self.named).collect();
     }
 }
 
-/// What the spec's literals and resolved references name, where the use would hold a deletion.
-fn named(request: &Request) -> BTreeSet<Use> {
-    let (object, mut named) = (&request.object, BTreeSet::new());
-    if object.literals.is_empty() && object.uses().is_empty() {
-        return named;
-    }
-    let mut spec = object.readable_spec();
+/// What a spec's literals and resolved references name, where the use would hold a deletion.
+fn named_in(mut spec: Value, Request { object, context, .. }: &Request) -> BTreeSet<Use> {
+    let mut named = BTreeSet::new();
     for field in object.key.kind.references().iter().filter(|field| field.purpose.holds_deletion()) {
         let Some(setting) = field.path.first() else { continue };
         for parent in field.parents(&mut spec) {
-            let target = object.key.referent_in(field, parent).and_then(|key| request.context.store.get(&key));
+            let target = object.key.referent_in(field, parent).and_then(|key| context.store.get(&key));
             let target = target.filter(|target| target.serves(object));
             let name = field.literal_in(parent).or(target.as_ref().and_then(|target| target.arn.as_deref()));
             let kind = field.purpose.target();

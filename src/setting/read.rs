@@ -4,16 +4,20 @@ use std::collections::BTreeMap;
 
 use futures::future::join_all;
 use jiff::Timestamp;
+use serde_json::{Map, Value};
 
 use super::{DeclaredSetting, ErasedSetting};
 use crate::{
     aws::{AwsError, ErrorKind},
     plan::{Desired, Intent, ItemChange, Items, SettingPlan, Want, plan},
-    reconcile::Outcome,
+    reconcile::{Imported, Outcome},
 };
 
 /// What finding the resource has read already, by setting.
 pub type Prefetched = BTreeMap<&'static str, Result<Items, AwsError>>;
+
+/// By setting, the fields of a spec that would declare what AWS has.
+pub type InForce = BTreeMap<&'static str, Map<String, Value>>;
 
 /// What each managed setting of one resource should be, and what AWS has.
 #[derive(Default)]
@@ -30,12 +34,13 @@ pub struct Plan<'a> {
 }
 
 /// Reports how AWS differs from what is declared. It empties the ledger's settings, so that nothing counts as removed.
-pub async fn observe(settings: Vec<DeclaredSetting>, reads: &Prefetched, outcome: &mut Outcome) {
+pub async fn observe(settings: Vec<DeclaredSetting>, reads: &Prefetched, outcome: &mut Outcome) -> InForce {
     outcome.status.ledger.settings.clear();
     let settings: Vec<_> = settings.into_iter().map(|(setting, intent)| (setting, intent.observed())).collect();
     let mut plan = read(&settings, reads, outcome).await.plan(outcome);
     plan.settings.iter_mut().for_each(|(_, plan)| plan.observe(outcome.was_ready()));
     plan.report(outcome);
+    plan.unsettled(outcome)
 }
 
 /// Reads the settings that are declared, implied, or yet to be reset.
@@ -109,6 +114,19 @@ impl Plan<'_> {
     /// Puts how each setting fared in the working status.
     pub fn report(&self, outcome: &mut Outcome) {
         self.settings.iter().for_each(|(setting, plan)| setting.report(plan, outcome));
+    }
+
+    /// The settings that were read, and have reported a problem.
+    pub fn unsettled(&self, outcome: &Outcome) -> InForce {
+        let mut in_force = InForce::new();
+        for (setting, plan) in &self.settings {
+            if plan.failure.is_none() && outcome.has_problem_with(setting.name()) {
+                let mut imported = Imported::default();
+                setting.import(plan.in_force(), &mut imported);
+                in_force.insert(setting.name(), imported.fields);
+            }
+        }
+        in_force
     }
 
     /// For `settle plan`: returns what would change, and reports as if it had.

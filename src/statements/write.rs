@@ -68,15 +68,12 @@ fn is_one_of(part: &Part, group: &[&Part]) -> bool {
 impl<'a, S: PolicyStore> Writer<'a, S> {
     pub fn new(live: &'a S::Live, composition: &'a Composition, change: &'a Change, outcome: &'a mut Outcome) -> Self {
         let (mut read, goal) = (Document::from_items(change.seen.clone()), Document::from_items(change.goal.clone()));
-        // A stale read of a statement that was revoked must not pass for a stranger's, which would be kept beside an
-        // offer that AWS refuses.
+        // What was read is kept beside an offer that AWS refuses, which must not bring back a revoked statement.
         let (now, window, items) = (outcome.now(), outcome.window, outcome.status.ledger.settings.get(SETTING));
         read.statements.retain(|key, statement| {
             let is_revoked =
                 |item: &Item| item.may_show_removed(Fingerprint::of(&statement::canonical(statement)), now, window);
-            let is_evicted = !goal.statements.contains_key(key) && !composition.is_claimed(key);
-            !((is_evicted || composition.is_foreign(key, statement))
-                && items.and_then(|items| items.get(key)).is_some_and(is_revoked))
+            !items.and_then(|items| items.get(key)).is_some_and(is_revoked)
         });
         let is_held = |part: &Part| part.known.claimed.iter().any(|key| change.held.contains(key));
         let left_out =

@@ -91,6 +91,27 @@ fn a_use_by_a_literal_or_through_an_observed_copy_in_another_namespace_holds_the
 }
 
 #[test]
+fn of_a_settings_entries_only_those_that_aws_has_hold_their_destinations() {
+    let s = Scenario::started();
+    let [kept, dropped, refused] = ["kept", "dropped", "refused"].map(|name| {
+        s.apply(Bucket, name, json!({"deletionPolicy": "Delete"}));
+        let bucket = text(&s.ready(Bucket, name)["bucketName"]);
+        let destination = json!({"s3BucketDestination": {"format": "CSV", "bucket": bucket}});
+        json!({"id": name, "includedObjectVersions": "All", "schedule": {"frequency": "Daily"}, "destination": destination})
+    });
+    s.data_bucket(json!({"inventory": [kept, dropped]}));
+    s.ready(Bucket, "data");
+    s.aws.fault(json!({"effect": "deny", "operation": "PutBucketInventoryConfiguration"}));
+    s.apply(Bucket, "data", json!({"inventory": [kept, refused]}));
+    s.stalled(Bucket, "data", "AccessDenied");
+
+    ["kept", "dropped", "refused"].into_iter().for_each(|name| s.kube.delete(Bucket, name));
+    s.gone(Bucket, "refused");
+    s.gone(Bucket, "dropped");
+    assert_says(&s.reconciling(Bucket, "kept", "InUse"), "uses it for inventory");
+}
+
+#[test]
 fn a_bucket_that_is_replaced_under_lag_is_not_ready_on_reads_of_the_old_one() {
     let s = Scenario::started();
     let spec = json!({"deletionPolicy": "Delete", "versioning": {"status": "Enabled"}});

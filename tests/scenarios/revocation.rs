@@ -67,11 +67,15 @@ fn a_public_statement_behind_the_block_goes_once_it_is_in_the_way_of_a_revocatio
     s.settled_policy("inside", inside);
     s.settled_policy("public", allow("Public", "*"));
     s.settled_policy("reader", allow("Reader", "333333333333"));
-    s.data_bucket(json!({}));
+    s.data_bucket(json!({"publicAccessBlock": {"restrictPublicBuckets": false}}));
     s.ready(Bucket, "data");
+
+    // The public still reads the bucket, and no other object may end that.
+    s.kube.delete(BucketPolicy, "reader");
+    assert_says(&s.held_up(BucketPolicy, "reader", "Rejected"), "blockPublicPolicy");
     assert_eq!(s.sids(&bucket), ["Inside", "Public", "Reader"]);
 
-    s.kube.delete(BucketPolicy, "reader");
+    s.data_bucket(json!({}));
     s.gone(BucketPolicy, "reader");
     assert_eq!(s.sids(&bucket), ["Inside"]);
     assert_says(&s.held_up(BucketPolicy, "public", "Rejected"), "blockPublicPolicy");

@@ -150,7 +150,7 @@ impl Generator {
             "b/Bucket/app" => json!({
                 "bucketName": "app",
                 "encryption": self.pick([json!(null), json!({"kmsKeyRef": key_ref}), json!({"kmsKeyId": key_arn("key-0")})]),
-                "logging": self.pick([json!(null), json!({"targetBucketRef": logs_ref}), json!({"targetBucket": "logs"})]),
+                "logging": self.pick([json!(null), json!({"targetBucketRef": logs_ref}), json!({"targetBucket": "logs"}), json!({"targetBucket": "misspelt"})]),
             }),
             "a/KmsKey/key" => {
                 let root = json!({"AWS": format!("arn:aws:iam::{ACCOUNT}:root")});

@@ -70,6 +70,15 @@ impl World {
             Kind::KmsKey if reason(object) == Some(InUse) && is_scheduled(object) => {
                 Some(("a key in use is not scheduled for deletion", "it is".into()))
             }
+            Kind::Bucket if reason(object) == Some(InUse) && message.contains("uses it for logging") => {
+                let may_log = |(name, user): (&String, &Value)| {
+                    let Some(bucket) = resource_id(user).and_then(|id| truth.get(&id)) else { return false };
+                    let is_read = matches!(reason(user), Some(Settled | Rejected | Drifted));
+                    name.contains("/Bucket/") && (!is_read || spec["bucketName"] == bucket.get("logsTo"))
+                };
+                let mut others = self.cluster.objects.iter().filter(|(other, _)| *other != name);
+                (!others.any(may_log)).then(|| ("only a use holds a deletion", "no bucket logs to it".into()))
+            }
             Kind::KmsKey => {
                 let keys = truth
                     .all("key/")

@@ -46,6 +46,8 @@ pub struct Facts {
     authors: BTreeMap<String, [Value; 2]>,
     /// The resources of the statements that a deleted BucketPolicy should have taken with it, with its Bucket's UID.
     revoked: BTreeMap<String, Value>,
+    /// The resources of the statements that a Ready BucketPolicy has left behind under `Retain`.
+    retained: BTreeSet<String>,
     /// By UID: when an object first published an ARN.
     publishers: BTreeMap<String, Timestamp>,
     has_crashed: bool,

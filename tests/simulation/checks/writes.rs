@@ -17,7 +17,9 @@ impl World {
         self.facts.written.insert(id.to_owned(), now);
         self.facts.last_progress = now;
         let specs = || self.cluster.objects.values().map(|object| &object["spec"]);
-        self.facts.has_been_exclusive |= specs().any(|spec| spec["exclusive"] == true);
+        // An object that AWS can never accept must remove nothing.
+        let is_exclusive = |spec: &Value| spec["exclusive"] == true && !spec.to_string().contains("role/misspelt");
+        self.facts.has_been_exclusive |= specs().any(is_exclusive);
         self.facts.has_been_adopting |= specs().any(|spec| spec["adopt"] == true);
 
         let after = next.get(id);
@@ -90,11 +92,12 @@ impl World {
             if is_replaced || self.is_disturbed(id) || !self.has_long_held(id, |bucket| has(bucket, removed)) {
                 continue;
             }
-            if mark(removed).starts_with("stranger/") {
+            let is_retained = self.facts.retained.contains(mark(removed)) && self.author(removed).is_none();
+            if mark(removed).starts_with("stranger/") || is_retained {
                 let may_go = self.facts.has_been_exclusive
                     || self.aws.since(self.horizon()).any(|state| policy::names_deleted_role(state, removed));
                 if !may_go {
-                    self.fail("P6: a stranger's statement stays", removed.to_string());
+                    self.fail("P6: a stranger's or a retained statement stays", removed.to_string());
                 }
             } else if let Some((name, policy)) = self.author(removed)
                 && removed["Effect"] == "Deny"
@@ -133,12 +136,16 @@ impl World {
             };
         }
         self.facts.forgetful.insert(name.to_owned());
+        let author = format!("{}/", object["metadata"]["name"].as_str().unwrap());
+        self.facts.retained.retain(|mark| !mark.starts_with(&author));
+        if object["spec"]["deletionPolicy"] == "Retain" && reason(object) == Some(Reason::Settled) {
+            self.facts.retained.extend(declared_statements(object).iter().map(|declared| mark(declared).to_owned()));
+        }
         if object["spec"]["deletionPolicy"] != "Retain" && !was_unguarded {
             let own = self.facts.authors.iter().filter(|(_, [policy, _])| *policy == object["metadata"]["uid"]);
             self.facts.revoked.extend(own.map(|(mark, [_, bucket])| (mark.clone(), bucket.clone())));
         } else {
             // It may have declared again what an earlier object of its name had revoked.
-            let author = format!("{}/", object["metadata"]["name"].as_str().unwrap());
             self.facts.revoked.retain(|mark, _| !mark.starts_with(&author));
         }
     }

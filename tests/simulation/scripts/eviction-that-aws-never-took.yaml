@@ -1,0 +1,13 @@
+# An exclusive object that AWS never accepted removes nothing when it goes, also not a statement written lately.
+- apply: [a/Bucket/logs, {bucketName: logs}]
+- apply: [a/BucketPolicy/p, {bucketRef: {name: logs}, deletionPolicy: Retain, policy: {Statement: [{Sid: "S", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/p/S"}, {Sid: "O", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/p/O"}]}}]
+- wait: 10
+- delete: a/BucketPolicy/p
+- wait: 150
+- apply: [a/BucketPolicy/q, {bucketRef: {name: logs}, exclusive: true, policy: {Statement: [{Sid: "S", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/q/S"}, {Sid: "Q", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/misspelt"}, Action: "s3:GetObject", Resource: "$(bucketArn)/q/Q"}]}}]
+- wait: 400
+- apply: [a/BucketPolicy/q, {bucketRef: {name: logs}, exclusive: true, policy: {Statement: [{Sid: "Q", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/misspelt"}, Action: "s3:GetObject", Resource: "$(bucketArn)/q/Q"}]}}]
+- wait: 120
+- delete: a/BucketPolicy/q
+- rest
+- expectStatement: [logs, S]

@@ -1,0 +1,12 @@
+# A stale read shows a revoked statement just as a refused object declares it. It must not come back.
+- apply: [a/Bucket/logs, {bucketName: logs}]
+- apply: [a/BucketPolicy/r, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "K", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/r/K"}]}}]
+- apply: [a/BucketPolicy/p, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "S", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/p/S"}]}}]
+- wait: 700
+- weather: {lag: 300}
+- delete: a/BucketPolicy/p
+- wait: 15
+- expectNoStatement: [logs, S]
+- apply: [a/BucketPolicy/q, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "S", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/p/S"}, {Sid: "Q", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/misspelt"}, Action: "s3:GetObject", Resource: "$(bucketArn)/q/Q"}]}}]
+- rest
+- expectNoStatement: [logs, S]

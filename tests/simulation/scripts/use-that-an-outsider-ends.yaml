@@ -1,0 +1,11 @@
+# An observer holds what its bucket uses in AWS, and not what its spec wishes for.
+- apply: [a/Bucket/logs, {bucketName: logs, deletionPolicy: Delete}]
+- apply: [b/Bucket/app, {bucketName: app, logging: {targetBucket: logs}}]
+- rest
+- apply: [b/Bucket/app, {bucketName: app, observeOnly: true, logging: {targetBucket: logs}}]
+- delete: a/Bucket/logs
+- rest
+- expect: [a/Bucket/logs, InUse]
+- drift: [b/Bucket/app, logsTo, ""]
+- rest
+- expect: [a/Bucket/logs, null]
