@@ -64,7 +64,7 @@ mod tests {
     /// A was in force, and B was sent at second 0.
     fn sent(result: Result<(), &AwsError>) -> Item {
         let mut item = Item::default();
-        item.confirm(value("A"));
+        item.confirm(value("A"), at(0));
         item.announce(value("B"), value("A"), at(0), W);
         item.note_call(result, at(0), W);
         item
@@ -76,7 +76,7 @@ mod tests {
         let unanswered = sent(Err(&AwsError::unanswered("")));
         let refused = sent(Err(&AwsError::new(ErrorKind::Conflict, "")));
         let mut confirmed = accepted.clone();
-        confirmed.confirm(value("B"));
+        confirmed.confirm(value("B"), at(0));
         let mut relapsed = confirmed.clone();
         relapsed.notes.relapsed = Some(at(10));
         let mut reverted = accepted.clone();

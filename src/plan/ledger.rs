@@ -91,7 +91,11 @@ impl Item {
         item
     }
 
-    pub fn confirm(&mut self, value: Fingerprint) {
+    pub fn confirm(&mut self, value: Fingerprint, now: Timestamp) {
+        // The item has changed with no write of its own, as when a policy was written without a refused offer.
+        if self.phase == Phase::Open && self.notes.lands_by.is_none() && self.previous.iter().any(|old| *old != value) {
+            self.changed = self.changed.max(Some(now));
+        }
         self.close(Phase::Confirmed);
         self.value = Some(value);
         self.removed = value == Fingerprint::ABSENT && self.changed.is_some();

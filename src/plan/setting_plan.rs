@@ -120,7 +120,7 @@ impl SettingPlan<'_> {
         }
     }
 
-    /// Adds the goal of removing each undeclared item that must go, and returns those items. It spares other people's.
+    /// Adds the goal of removing each undeclared item that must go, and returns those that are drift. It spares other people's.
     fn evict(&mut self, seen: &Items, now: Timestamp, window: Window) -> Vec<String> {
         let mut evicted = Vec::new();
         let was_ours = |desired: &Desired<'_>, key: &str, value: &Value| {
@@ -131,8 +131,10 @@ impl SettingPlan<'_> {
         };
         for (key, value) in seen {
             if !self.has_goal(key) && self.desired.setting.evicts(key, value) {
+                // After a removal that may have landed, the read may be stale.
+                let is_new = self.desired.ledger.get(key).is_none_or(|item| !item.is_in_doubt(now, window));
+                evicted.extend(is_new.then(|| key.clone()));
                 self.desired.add_goal(key.clone(), Value::Null, false);
-                evicted.push(key.clone());
             } else if self.is_removed(key)
                 && self.desired.setting.spares(key, value)
                 && !was_ours(&self.desired, key, value)
@@ -159,7 +161,7 @@ impl SettingPlan<'_> {
                 Step::Confirm => {
                     self.is_newly_confirmed |= item.phase != Phase::Confirmed || item.value != Some(goal.fingerprint);
                     self.propagated = self.propagated.or(item.accepted.filter(|_| item.phase == Phase::Open));
-                    item.confirm(goal.fingerprint);
+                    item.confirm(goal.fingerprint, now);
                     if !goal.is_declared {
                         item.released.get_or_insert(now);
                     }

@@ -1,0 +1,13 @@
+# The revocation goes with a write that leaves out a refused offer of the same Sid. A stale read must not undo it.
+- {"weather":{"fresh":70,"lag":300}}
+- {"apply":["a/BucketPolicy/q",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Deny","Principal":"*","Resource":"$(bucketArn)/q/Q0","Sid":"Q"},{"Action":"s3:GetObject","Effect":"Deny","Principal":"*","Resource":"$(bucketArn)/q/Shared1","Sid":"Shared"}]}}]}
+- {"apply":["a/Bucket/logs",{"bucketName":"logs"}]}
+- {"apply":["a/BucketPolicy/p",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Allow","Principal":{"AWS":"arn:aws:iam::111111111111:role/app"},"Resource":"$(bucketArn)/p/0"}]}}]}
+- {"wait":115}
+- {"apply":["a/Bucket/data",{"bucketName":"data","deletionPolicy":"Delete","logging":{"targetBucketRef":{"name":"logs"}}}]}
+- {"wait":8}
+- {"apply":["a/BucketPolicy/p",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Allow","Principal":{"AWS":"arn:aws:iam::111111111111:role/misspelt"},"Resource":"$(bucketArn)/p/P0","Sid":"P"},{"Action":"s3:GetObject","Effect":"Allow","Principal":{"AWS":["arn:aws:iam::111111111111:role/app","arn:aws:iam::111111111111:role/ci"]},"Resource":"$(bucketArn)/p/Shared0","Sid":"Shared"}]}}]}
+- {"wait":579}
+- {"delete":"a/BucketPolicy/q"}
+- {"wait":47}
+- {"delete":"a/Bucket/data"}
