@@ -130,7 +130,7 @@ pub struct Item {
     pub accepted: Option<Timestamp>,
     /// The latest moment at which a finished write may have changed the item.
     pub changed: Option<Timestamp>,
-    /// Whether the last of those writes that AWS is known to have taken removed the item.
+    /// Whether the last change that AWS has accepted, or that has read back, removed the item.
     pub removed: bool,
     /// When the item, no longer declared, was found to need nothing more.
     pub released: Option<Timestamp>,

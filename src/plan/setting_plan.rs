@@ -135,7 +135,7 @@ impl SettingPlan<'_> {
                 let is_new = self.desired.ledger.get(key).is_none_or(|item| !item.is_in_doubt(now, window));
                 evicted.extend(is_new.then(|| key.clone()));
                 self.desired.add_goal(key.clone(), Value::Null, false);
-            } else if self.is_removed(key)
+            } else if self.wants_removed(key)
                 && self.desired.setting.spares(key, value)
                 && !was_ours(&self.desired, key, value)
             {
@@ -146,7 +146,7 @@ impl SettingPlan<'_> {
         evicted
     }
 
-    fn is_removed(&self, key: &str) -> bool {
+    fn wants_removed(&self, key: &str) -> bool {
         self.desired.goals.get(key).is_some_and(|goal| goal.value.is_null())
     }
 

@@ -65,8 +65,8 @@ fn revoke_public(contributions: &[Contribution], sources: &mut Sources) -> BTree
     for Contribution { source, offer, .. } in contributions {
         let Some(offer) = offer else { continue };
         if let Some(good) = sources.get_mut(source).and_then(|source| source.good.as_mut()) {
-            // An edit that only removes statements must not wait for the public one to be taken.
-            let is_good = |(key, statement)| statement::is_public(statement) || good.get(key) == Some(statement);
+            // The edit that met the block goes through if it only removes statements.
+            let is_good = |(key, statement)| good.get(key) == Some(statement);
             let adds_nothing = !offer.withdrawn && offer.statements.iter().all(is_good);
             good.retain(|key, statement| {
                 !statement::is_public(statement) && (!adds_nothing || offer.statements.contains_key(key))

@@ -90,6 +90,8 @@ pub fn allow_existing<T>(noun: &str, result: Result<T, AwsError>) -> Result<(), 
     result.unless(ErrorKind::Exists).map(drop).map_err(|error| Problem::from_error(noun, &error).into())
 }
 
+pub(super) const NOT_SHOWN_NOW: &str = "it took a write a short while ago, but AWS does not show it now.";
+
 /// Somebody may have created an adopted resource just before it took our last write, so "not found" may be lag.
 pub(super) fn may_be_newly_adopted(outcome: &Outcome, common: &Common) -> bool {
     let last_change = outcome.status.ledger.last_change();
@@ -103,8 +105,7 @@ pub(super) fn check_allowed(outcome: &mut Outcome, noun: &str, common: &Common) 
     }
     // Other objects must not take it for gone meanwhile.
     if may_be_newly_adopted(outcome, common) {
-        let problem =
-            Problem::new(noun, Reason::Propagating, "it took a write a short while ago, but AWS does not show it now.");
+        let problem = Problem::new(noun, Reason::Propagating, NOT_SHOWN_NOW);
         return Err(problem.advise(Advice::WAIT).on_recheck(outcome.was_ready()));
     }
     if !common.creates() {

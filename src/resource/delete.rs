@@ -49,11 +49,13 @@ async fn find_and_delete<R: Resource>(request: &Request, journal: &mut Journal) 
     }
     // Deleting first would let a call that is still under way create the resource again.
     let may_yet_land = creation.unclear.is_some_and(|sent| now < sent + window.tenth());
-    let is_new = creation.is_recent(now, window) || create::may_be_newly_adopted(journal, &request.common);
-    let may_yet_show = found.is_none() && (creation.is_unclear(now, window) || is_new);
+    let may_yet_show = found.is_none() && (creation.is_unclear(now, window) || creation.is_recent(now, window));
     if !is_deleted && (may_yet_land || may_yet_show) {
         let message = "waiting for an unfinished creation to show, so that nothing is left behind.";
         return Err(Problem::new(R::NOUN, Reason::Deleting, message).into());
+    }
+    if !is_deleted && found.is_none() && create::may_be_newly_adopted(journal, &request.common) {
+        return Err(Problem::new(R::NOUN, Reason::Deleting, create::NOT_SHOWN_NOW).advise(Advice::WAIT).into());
     }
     if let Some(live) = found {
         live.tags.clone().map_err(R::halt)?;

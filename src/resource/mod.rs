@@ -11,7 +11,7 @@ mod reconcile;
 mod steps;
 mod tags;
 pub mod usage;
-mod uses;
+mod used;
 
 pub use definition::{Live, Lookup, Resource, TagChange};
 pub use managed::Managed;

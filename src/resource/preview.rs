@@ -7,7 +7,7 @@ use crate::{
     api::ledger::{Claim, Source},
     plan::{Halt, Items},
     reconcile::{Outcome, Preview, Request},
-    setting::{self, InForce},
+    setting::{self, Unsettled},
 };
 
 /// Plans as `reconcile` does, and returns the writes instead of making them.
@@ -51,7 +51,7 @@ async fn preview_creation<R: Resource>(
 }
 
 /// Reports how AWS differs from the spec, and returns the settings that do.
-pub async fn observe<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcome: &mut Outcome) -> InForce {
+pub async fn observe<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcome: &mut Outcome) -> Unsettled {
     outcome.status.arn = Some(live.arn.clone());
     // The ledger is put back afterwards, so that what was ours is still known when observeOnly is unset.
     let mut ledger = outcome.status.ledger.clone();

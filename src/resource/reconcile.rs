@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Live, Resource, create, ownership, preview, steps, tags, usage, uses::Uses};
+use super::{Live, Resource, create, ownership, preview, steps, tags, usage, used};
 use crate::{
     api::{Reason, ledger::Claim},
     plan::Halt,
@@ -19,7 +19,7 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
     let live = find_or_create(&resource, request, journal).await?;
     if request.common.observe_only {
         let unsettled = preview::observe(&live, request, journal).await;
-        Uses::new(request, journal).conclude(unsettled, journal);
+        used::Update::new(request, journal).conclude(unsettled, journal);
         return Ok(());
     }
 
@@ -39,14 +39,14 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
     }
 
     // Plan the writes, record them in the stored ledger, and make them.
-    let (plan, uses) = (reading.plan(journal), Uses::new(request, journal));
-    uses.announce(journal);
-    let recorded = plan.record(journal).await.inspect_err(|_| uses.restore(journal))?;
+    let (plan, used) = (reading.plan(journal), used::Update::new(request, journal));
+    used.announce(journal);
+    let recorded = plan.record(journal).await.inspect_err(|_| used.restore(journal))?;
     let written = recorded.write(journal).await;
 
     // Put how each setting fared in the status.
     written.report(journal);
-    uses.conclude(written.unsettled(journal), journal);
+    used.conclude(written.unsettled(journal), journal);
     Ok(())
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use futures::{FutureExt, future::BoxFuture};
+use serde_json::{Map, Value};
 
 use crate::{
     aws::AwsError,
@@ -31,8 +32,15 @@ pub trait ErasedSetting: Plannable {
         true
     }
 
+    /// What was read, as the fields of a spec. A setting that has references must give them.
+    fn fields(&self, _seen: Items) -> Map<String, Value> {
+        Map::new()
+    }
+
     /// Adds the fields that declare what was read, unless that goes without saying.
-    fn import(&self, _seen: Items, _into: &mut Imported) {}
+    fn import(&self, seen: Items, into: &mut Imported) {
+        into.fields.extend(self.fields(seen));
+    }
 
     /// Whether the object's own spec has a part in the setting, rather than only other objects' specs.
     fn is_own(&self) -> bool {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use serde::{Serialize, de::DeserializeOwned};
+use serde_json::{Map, Value};
 
 use super::{
     Build, Defaults, ErasedSetting,
@@ -13,7 +14,7 @@ use super::{
 use crate::{
     aws::{AwsError, Optional, Page, all_pages},
     plan::{Change, Intent, Items, Label, Plannable, Problem, Refusals},
-    reconcile::{Imported, Journal, Outcome, Permissions, When},
+    reconcile::{Journal, Outcome, Permissions, When},
 };
 
 /// The constants and methods are as in [`super::Setting`].
@@ -97,8 +98,8 @@ impl<S: KeyedSetting> ErasedSetting for Keyed<S> {
         Ok(refusals)
     }
 
-    fn import(&self, mut seen: Items, into: &mut Imported) {
+    fn fields(&self, mut seen: Items) -> Map<String, Value> {
         seen.values_mut().for_each(|entry| prune(entry, "", S::DEFAULTS));
-        into.fields.extend((!seen.is_empty()).then(|| (S::NAME.to_owned(), seen.into_values().collect())));
+        Map::from_iter((!seen.is_empty()).then(|| (S::NAME.to_owned(), seen.into_values().collect())))
     }
 }

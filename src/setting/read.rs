@@ -10,14 +10,14 @@ use super::{DeclaredSetting, ErasedSetting};
 use crate::{
     aws::{AwsError, ErrorKind},
     plan::{Desired, Intent, ItemChange, Items, SettingPlan, Want, plan},
-    reconcile::{Imported, Outcome},
+    reconcile::Outcome,
 };
 
 /// What finding the resource has read already, by setting.
 pub type Prefetched = BTreeMap<&'static str, Result<Items, AwsError>>;
 
-/// By setting, the fields of a spec that would declare what AWS has.
-pub type InForce = BTreeMap<&'static str, Map<String, Value>>;
+/// The settings that were read and have reported a problem, each with what AWS has, as the fields of a spec.
+pub type Unsettled = BTreeMap<&'static str, Map<String, Value>>;
 
 /// What each managed setting of one resource should be, and what AWS has.
 #[derive(Default)]
@@ -34,7 +34,7 @@ pub struct Plan<'a> {
 }
 
 /// Reports how AWS differs from what is declared. It empties the ledger's settings, so that nothing counts as removed.
-pub async fn observe(settings: Vec<DeclaredSetting>, reads: &Prefetched, outcome: &mut Outcome) -> InForce {
+pub async fn observe(settings: Vec<DeclaredSetting>, reads: &Prefetched, outcome: &mut Outcome) -> Unsettled {
     outcome.status.ledger.settings.clear();
     let settings: Vec<_> = settings.into_iter().map(|(setting, intent)| (setting, intent.observed())).collect();
     let mut plan = read(&settings, reads, outcome).await.plan(outcome);
@@ -116,17 +116,10 @@ impl Plan<'_> {
         self.settings.iter().for_each(|(setting, plan)| setting.report(plan, outcome));
     }
 
-    /// The settings that were read, and have reported a problem.
-    pub fn unsettled(&self, outcome: &Outcome) -> InForce {
-        let mut in_force = InForce::new();
-        for (setting, plan) in &self.settings {
-            if plan.failure.is_none() && outcome.has_problem_with(setting.name()) {
-                let mut imported = Imported::default();
-                setting.import(plan.in_force(), &mut imported);
-                in_force.insert(setting.name(), imported.fields);
-            }
-        }
-        in_force
+    pub fn unsettled(&self, outcome: &Outcome) -> Unsettled {
+        let read = self.settings.iter().filter(|(_, plan)| plan.failure.is_none());
+        let unsettled = read.filter(|(setting, _)| outcome.has_problem_with(setting.name()));
+        unsettled.map(|(setting, plan)| (setting.name(), setting.fields(plan.in_force()))).collect()
     }
 
     /// For `settle plan`: returns what would change, and reports as if it had.

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
 use serde::{Serialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use super::{Build, Defaults, ErasedSetting, import::prune};
 use crate::{
@@ -187,16 +187,20 @@ impl<S: Setting> ErasedSetting for Typed<S> {
         S::applies(&self.0)
     }
 
-    fn import(&self, seen: Items, into: &mut Imported) {
+    fn fields(&self, seen: Items) -> Map<String, Value> {
         let mut value = Self::join(seen);
-        let has_fields = !value.is_null() && !S::FIELDS.is_empty();
-        if !has_fields || !from_json(value.clone()).is_ok_and(|seen| S::imports(seen, into)) {
-            return;
-        }
         prune(&mut value, "", S::DEFAULTS);
         match value {
-            Value::Object(members) if S::FIELDS != [S::NAME] => into.fields.extend(members),
-            value => drop(into.fields.insert(S::NAME.to_owned(), value)),
+            Value::Object(members) if S::FIELDS != [S::NAME] => members,
+            value => Map::from_iter([(S::NAME.to_owned(), value)]),
+        }
+    }
+
+    fn import(&self, seen: Items, into: &mut Imported) {
+        let value = Self::join(seen.clone());
+        let has_fields = !value.is_null() && !S::FIELDS.is_empty();
+        if has_fields && from_json(value).is_ok_and(|value| S::imports(value, into)) {
+            into.fields.extend(self.fields(seen));
         }
     }
 }

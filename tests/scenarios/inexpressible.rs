@@ -76,6 +76,22 @@ fn a_not_filter_survives_an_edit_but_its_rule_is_never_called_ready() {
 }
 
 #[test]
+fn a_rule_with_a_not_filter_holds_its_destination() {
+    let s = Scenario::new();
+    let name = bucket(&s);
+    let replica = s.data_bucket(json!({"deletionPolicy": "Delete", "versioning": {"status": "Enabled"}}));
+    let destination = json!({"Bucket": format!("arn:aws:s3:::{replica}")});
+    replicate(&s, &name, json!({"Filter": {"Not": {"Prefix": "secret/"}}, "Destination": destination}));
+    let rules = json!([{"id": "all", "destination": {"bucket": replica}}]);
+    let replication = json!({"roleArn": s.aws.role("delegate"), "rules": rules});
+    s.apply(Bucket, "source", json!({"bucketName": name, "observeOnly": true, "replication": replication}));
+    s.held_up(Bucket, "source", "Drifted");
+
+    s.kube.delete(Bucket, "data");
+    assert_says(&s.reconciling(Bucket, "data", "InUse"), "uses it for replication");
+}
+
+#[test]
 fn an_event_hold_and_the_grants_on_access_logs_survive_an_edit() {
     let s = Scenario::new();
     let name = bucket(&s);

@@ -10,17 +10,18 @@ use crate::{
     api::{Reason, ledger::Use},
     plan::Problem,
     reconcile::{Outcome, Request},
-    setting::InForce,
+    setting::Unsettled,
 };
 
-pub(super) struct Uses<'a> {
+/// What one reconcile changes in it.
+pub(super) struct Update<'a> {
     request: &'a Request,
     before: BTreeSet<Use>,
     /// What the spec names, in the settings that are not held.
     named: BTreeSet<Use>,
 }
 
-impl<'a> Uses<'a> {
+impl<'a> Update<'a> {
     pub fn new(request: &'a Request, outcome: &Outcome) -> Self {
         let mut named = named_in(request.object.readable_spec(), request);
         named.retain(|used| !outcome.has_problem_with(&used.setting));
@@ -40,13 +41,15 @@ impl<'a> Uses<'a> {
         outcome.status.ledger.used.clone_from(&self.before);
     }
 
-    /// A setting that has read back uses what the spec names. Any other uses what `unsettled` shows, and what a read
-    /// may have missed.
-    pub fn conclude(mut self, unsettled: InForce, outcome: &mut Outcome) {
-        self.before.retain(|used| {
-            let is_unknown = !unsettled.contains_key(used.setting.as_str()) || outcome.is_in_doubt(&used.setting);
-            used.is_for_own_data(self.request.object.key.kind) || outcome.has_problem_with(&used.setting) && is_unknown
-        });
+    /// A setting that has read back uses what the spec names, and an unsettled one what AWS shows.
+    pub fn conclude(mut self, unsettled: Unsettled, outcome: &mut Outcome) {
+        // An earlier use stays where no read has shown for certain that it has ended. So does a key that the
+        // resource's own data may be under.
+        let is_known = |setting: &str| {
+            !outcome.has_problem_with(setting) || unsettled.contains_key(setting) && !outcome.is_in_doubt(setting)
+        };
+        self.before.retain(|used| !is_known(&used.setting) || used.is_for_own_data(self.request.object.key.kind));
+        // A write that got no answer may have landed.
         self.named.retain(|used| !outcome.has_problem_with(&used.setting) || outcome.is_unanswered(&used.setting));
         let shown = unsettled.into_values().flat_map(|fields| named_in(Value::Object(fields), self.request));
         outcome.status.ledger.used = shown.chain(self.before).chain(self.named).collect();

@@ -1,0 +1,12 @@
+# Once the block has had its way, an edit that goes public still keeps its last good statements.
+- apply: [a/Bucket/logs, {bucketName: logs, publicAccessBlock: {blockPublicPolicy: false}}]
+- apply: [a/BucketPolicy/p, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "P", Effect: Allow, Principal: "*", Action: "s3:GetObject", Resource: "$(bucketArn)/p/P"}, {Sid: "R", Effect: Allow, Principal: {AWS: "arn:aws:iam::111111111111:role/ci"}, Action: "s3:GetObject", Resource: "$(bucketArn)/p/R"}]}}]
+- wait: 10
+- apply: [a/Bucket/logs, {bucketName: logs}]
+- rest
+- apply: [a/BucketPolicy/q, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "D", Effect: Deny, Principal: "*", Action: "s3:GetObject", Resource: "$(bucketArn)/q/D"}]}}]
+- rest
+- expectNoStatement: [logs, P]
+- apply: [a/BucketPolicy/q, {bucketRef: {name: logs}, policy: {Statement: [{Sid: "Q", Effect: Allow, Principal: "*", Action: "s3:GetObject", Resource: "$(bucketArn)/q/Q"}]}}]
+- rest
+- expectStatement: [logs, D]
