@@ -299,13 +299,17 @@ spec:
                 type: string
               kmsKeyRef:
                 description: >-
-                  The KmsKey, in this namespace, that encrypts the logs. Removing this field
-                  leaves the trail's key as it is.
+                  The KmsKey that encrypts the logs. Removing this field leaves the trail's key
+                  as it is.
                 properties:
                   name:
                     description: The object's name.
                     maxLength: 253
                     minLength: 1
+                    type: string
+                  namespace:
+                    description: "The object's namespace. Default: that of the object which refers to it. Another one needs the target's sharedWith."
+                    pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                     type: string
                 required:
                 - name
@@ -327,12 +331,16 @@ spec:
                 minLength: 3
                 type: string
               s3BucketRef:
-                description: The Bucket, in this namespace, that receives the logs.
+                description: The Bucket that receives the logs.
                 properties:
                   name:
                     description: The object's name.
                     maxLength: 253
                     minLength: 1
+                    type: string
+                  namespace:
+                    description: "The object's namespace. Default: that of the object which refers to it. Another one needs the target's sharedWith."
+                    pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                     type: string
                 required:
                 - name
@@ -425,6 +433,11 @@ spec:
               arn:
                 description: The resource's ARN, from the moment other objects may rely on it.
                 type: string
+              breaches:
+                description: The Baselines that the object is in breach of.
+                items:
+                  type: string
+                type: array
               conditions:
                 description: Ready, and at most one of Reconciling and Stalled.
                 items:
@@ -528,8 +541,8 @@ spec:
                 type: string
               warnings:
                 description: >-
-                  What matches the spec but cannot work, as far as the objects at hand show. It
-                  does not affect Ready.
+                  What matches the spec but cannot work, as far as the objects at hand show, and
+                  what a Baseline has to say. It does not affect Ready.
                 items:
                   properties:
                     message:

@@ -44,9 +44,13 @@ rules:
     resources: [awsaccounts]
     verbs: [list, watch]
   - apiGroups: [aws.settle.dev]
-    resources: [awsaccounts/status]
+    resources: [awsaccounts/status, baselines/status]
     verbs: [patch]
-  # For an AwsAccount's namespaceSelector.
+  # A custom resource's finalizers can be changed only by patching the object.
+  - apiGroups: [aws.settle.dev]
+    resources: [baselines]
+    verbs: [list, watch, patch]
+  # For each namespaceSelector.
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [list, watch]
@@ -87,7 +91,7 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-view: "true"
 rules:
   - apiGroups: [aws.settle.dev]
-    resources: ["awsaccounts","buckets","bucketpolicies","kmskeys","orgtrails"]
+    resources: ["awsaccounts","baselines","buckets","bucketpolicies","kmskeys","orgtrails"]
     verbs: [get, list, watch]
 ---
 # Source: settle/templates/user-roles.yaml
@@ -101,7 +105,7 @@ metadata:
     app.kubernetes.io/version: 0.2.0
     rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
-  # Neither status, which records what Settle owns, nor AwsAccounts, which hand out IAM roles.
+  # Neither status, which records what Settle owns, nor AwsAccounts, which hand out IAM roles, nor Baselines.
   - apiGroups: [aws.settle.dev]
     resources: [buckets, bucketpolicies, kmskeys, orgtrails]
     verbs: [create, update, patch, delete, deletecollection]

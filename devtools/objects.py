@@ -10,6 +10,7 @@ NAMESPACED = {
     "KmsKey": "kmskeys",
     "OrgTrail": "orgtrails",
 }
+_CLUSTER_SCOPED = {"AwsAccount": "awsaccounts", "Baseline": "baselines"}
 
 
 def manifest(kind: str, namespace: str, name: str, spec: Json) -> Json:
@@ -18,8 +19,8 @@ def manifest(kind: str, namespace: str, name: str, spec: Json) -> Json:
 
 
 def collection(kind: str, namespace: str) -> str:
-    if kind == "AwsAccount":
-        return f"{API}/awsaccounts"
+    if kind in _CLUSTER_SCOPED:
+        return f"{API}/{_CLUSTER_SCOPED[kind]}"
     return f"{API}/namespaces/{namespace}/{NAMESPACED[kind]}"
 
 

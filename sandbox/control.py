@@ -11,6 +11,7 @@ from sandbox.aws.calls import Caller, CallLog, partition_of
 from sandbox.aws.faults import ACCOUNTS, Fault
 from sandbox.aws.gateway import SERVICES
 from sandbox.aws.kms.replicas import is_replica
+from sandbox.aws.policy.evaluate import Access, allows, denies
 from sandbox.aws.state import KeyRing
 from sandbox.aws.world import Cloud, Role, World
 from sandbox.backstage import Backstage
@@ -58,6 +59,8 @@ class Control:
                 with self._cloud.lock:
                     world = self._world(world_id)
                     return pod_identity.answer(world, world.accounts[account])
+            case ["POST", "evaluate"]:
+                return _evaluate(body)
             case ["GET", "tls"]:
                 return self._tls
             case [method, "worlds", world_id, *rest]:
@@ -160,6 +163,21 @@ def _route_world(world: World, route: list[str], body: Json, request: Request) -
         case _:
             raise _no_route(request)
     return None
+
+
+def _evaluate(body: Json) -> Json:
+    members = {
+        "policy": schema.TEXT,
+        "principals": schema.list_of(schema.TEXT),
+        "action": schema.TEXT,
+        "resource": schema.TEXT,
+        "context": schema.OBJECT,
+    }
+    schema.check(body, members, members)
+    access = Access(body["principals"], body["action"], body["resource"], body["context"])
+    if denies(body["policy"], access):
+        return {"decision": "explicitDeny"}
+    return {"decision": "allowed" if allows(body["policy"], access) else "implicitDeny"}
 
 
 def _create_world(cloud: Cloud, saved: Json | None) -> Json:

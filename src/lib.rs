@@ -2,6 +2,7 @@
 
 pub mod api;
 pub mod aws;
+pub mod baseline;
 pub mod cli;
 pub mod cluster;
 pub mod controller;

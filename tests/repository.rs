@@ -7,6 +7,8 @@ mod api_reference;
 mod imports;
 #[path = "repository/manifests.rs"]
 mod manifests;
+#[path = "repository/presets.rs"]
+mod presets;
 
 use std::{
     collections::BTreeSet,
@@ -65,6 +67,11 @@ fn the_api_reference_is_that_of_the_crds() {
 }
 
 #[test]
+fn the_documented_presets_are_the_written_ones() {
+    assert_current("docs/presets.md", &presets::render());
+}
+
+#[test]
 fn the_documented_iam_policy_is_the_printed_one() {
     let output = Command::new(env!("CARGO_BIN_EXE_settle")).arg("iam-policy").output().unwrap();
     assert!(output.status.success());
@@ -105,7 +112,7 @@ fn every_reference_of_a_crd_is_declared_with_its_purpose() {
             BTreeSet::from_iter(reference_paths(spec, "")),
             "give each field of {kind} the type Reference"
         );
-        for field in kind.references().iter().filter(|field| field.purpose.holds_deletion()) {
+        for field in kind.references().iter().filter(|field| field.purpose.is_use()) {
             let parent =
                 field.path.iter().fold(spec, |schema, step| &schema.get("items").unwrap_or(schema)["properties"][step]);
             let literal = field.literal.as_deref().unwrap_or_default();

@@ -23,6 +23,7 @@ namespaces: []  # serve only these, which must exist when Helm runs; default: al
 defaultTags: {}
 allowAdoption: false
 requireAccountRef: false
+requireBaselines: []  # write nothing while a Baseline with one of these names is missing
 resync: 5m
 propagationWindow: 10m
 concurrency: 32

@@ -29,6 +29,7 @@ data:
     end
 
     return { status = "Progressing", message = "Waiting for Settle to see this spec." }
+  resource.customizations.health.aws.settle.dev_Baseline: *health
   resource.customizations.health.aws.settle.dev_Bucket: *health
   resource.customizations.health.aws.settle.dev_BucketPolicy: *health
   resource.customizations.health.aws.settle.dev_KmsKey: *health

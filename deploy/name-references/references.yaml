@@ -9,6 +9,8 @@ nameReference:
   - group: aws.settle.dev
     kind: Bucket
     fieldSpecs:
+      - {group: aws.settle.dev, kind: Baseline, path: spec/defaults/bucket/logging/targetBucketRef/name}
+      - {group: aws.settle.dev, kind: Baseline, path: spec/enforced/bucket/logging/targetBucketRef/name}
       - {group: aws.settle.dev, kind: Bucket, path: spec/analytics/storageClassAnalysis/dataExport/destination/s3BucketDestination/bucketRef/name}
       - {group: aws.settle.dev, kind: Bucket, path: spec/inventory/destination/s3BucketDestination/bucketRef/name}
       - {group: aws.settle.dev, kind: Bucket, path: spec/logging/targetBucketRef/name}
@@ -18,6 +20,8 @@ nameReference:
   - group: aws.settle.dev
     kind: KmsKey
     fieldSpecs:
+      - {group: aws.settle.dev, kind: Baseline, path: spec/defaults/bucket/encryption/kmsKeyRef/name}
+      - {group: aws.settle.dev, kind: Baseline, path: spec/enforced/bucket/encryption/kmsKeyRef/name}
       - {group: aws.settle.dev, kind: Bucket, path: spec/encryption/kmsKeyRef/name}
       - {group: aws.settle.dev, kind: Bucket, path: spec/inventory/destination/s3BucketDestination/encryption/ssekms/kmsKeyRef/name}
       - {group: aws.settle.dev, kind: Bucket, path: spec/replication/rules/destination/kmsKeyRef/name}

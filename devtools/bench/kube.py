@@ -40,12 +40,12 @@ class Kube:
         metadata = item["metadata"]
         return f"{collection(item['kind'], metadata['namespace'])}/{metadata['name']}"
 
-    def create_namespace(self, name: str) -> str:
-        self._send("POST", "/api/v1/namespaces", {"metadata": {"name": name}})
+    def create_namespace(self, name: str, **labels: str) -> str:
+        self._send("POST", "/api/v1/namespaces", {"metadata": {"name": name, "labels": labels}})
         return name
 
     def create(self, item: Json) -> None:
-        self._send("POST", collection(item["kind"], item["metadata"]["namespace"]), item)
+        self._send("POST", collection(item["kind"], item["metadata"].get("namespace", "")), item)
 
     def create_all(self, items: Iterable[Json]) -> None:
         with ThreadPoolExecutor(4) as pool:

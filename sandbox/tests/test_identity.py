@@ -1,3 +1,4 @@
+import json
 import ssl
 from contextlib import closing
 from http.client import HTTPSConnection
@@ -83,3 +84,28 @@ def test_the_tls_port_needs_the_sandboxs_authority(sandbox):
     assert status(ssl.create_default_context(cafile=tls["caBundle"])) == 200
     with pytest.raises(ssl.SSLCertVerificationError):
         status(ssl.create_default_context())
+
+
+@pytest.mark.parametrize(
+    ("action", "is_secure", "decision"),
+    [
+        ("s3:GetObject", "true", "allowed"),
+        ("s3:GetObject", "false", "explicitDeny"),
+        ("s3:PutObject", "true", "implicitDeny"),
+    ],
+)
+def test_a_policy_can_be_evaluated_by_itself(sandbox, action, is_secure, decision):
+    everything = {"Principal": "*", "Resource": "*"}
+    insecure = {"Bool": {"aws:SecureTransport": "false"}}
+    statements = [
+        {"Effect": "Allow", "Action": "s3:Get*", **everything},
+        {"Effect": "Deny", "Action": "s3:*", "Condition": insecure, **everything},
+    ]
+    question = {
+        "policy": json.dumps({"Statement": statements}),
+        "principals": ["somebody"],
+        "action": action,
+        "resource": "arn:aws:s3:::data/file",
+        "context": {"aws:SecureTransport": is_secure},
+    }
+    assert sandbox.control("POST", "/evaluate", question) == {"decision": decision}

@@ -1,17 +1,16 @@
-use k8s_openapi::apimachinery::pkg::apis::meta::v1::LabelSelector;
-use kube::core::SelectorExt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    KindInfo, Tags,
-    common::REGION_PATTERN,
+    KindInfo, Namespaces,
     kind::schema,
-    rules::{not_both, rule},
+    namespaces::Selector,
+    rules::{REGION_PATTERN, not_both, rule},
 };
 
 pub(super) const INFO: KindInfo = KindInfo {
     is_namespaced: false,
+    has_finalizer: false,
     columns: &[("Account", "string", "accountId")],
     ..KindInfo::new("AwsAccount", "awsaccounts", schema::<AwsAccountSpec>)
 };
@@ -42,36 +41,8 @@ pub struct AwsAccountSpec {
     pub namespace_selector: Option<Selector>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Selector {
-    /// Labels that a namespace must have.
-    pub match_labels: Tags,
-    /// Requirements that a namespace's labels must all meet.
-    #[schemars(length(max = 64))]
-    pub match_expressions: Vec<Requirement>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
-#[schemars(extend("x-kubernetes-validations" = [
-    rule("(self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) > 0)", "In and NotIn need values; Exists and DoesNotExist take none"),
-]))]
-pub struct Requirement {
-    /// The label's key.
-    pub key: String,
-    /// How the label relates to the values.
-    pub operator: Operator,
-    /// The values, for In and NotIn.
-    #[serde(default)]
-    pub values: Vec<String>,
-}
-
-string_enum!(Operator { In, NotIn, Exists, DoesNotExist });
-
-impl Selector {
-    pub fn matches(&self, labels: &Tags) -> bool {
-        let selector = LabelSelector::deserialize(serde_json::json!(self)).ok();
-        let selector = selector.and_then(|selector| kube::core::Selector::try_from(selector).ok());
-        selector.is_some_and(|selector| selector.matches(labels))
+impl AwsAccountSpec {
+    pub fn admitted(&self) -> Namespaces {
+        Namespaces { namespaces: self.namespaces.clone(), namespace_selector: self.namespace_selector.clone() }
     }
 }

@@ -2,8 +2,12 @@ use std::{collections::BTreeMap, time::Duration};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
-use super::{Reference, purpose, rules::rule};
+use super::{
+    Reference, purpose,
+    rules::{REGION_PATTERN, rule},
+};
 
 pub type Tags = BTreeMap<String, String>;
 
@@ -11,7 +15,16 @@ pub fn is_reserved_tag(key: &str) -> bool {
     key.starts_with("settle.dev/") || key.to_lowercase().starts_with("aws:")
 }
 
-pub const REGION_PATTERN: &str = r"^[a-z]{2,4}(-[a-z]+)+-[0-9]+$";
+/// The rules for the keys of a map of tags.
+pub(super) fn tag_rules() -> [Value; 2] {
+    [
+        rule(
+            "self.all(k, !k.startsWith('settle.dev/') && !k.matches('^(?i)aws:'))",
+            "tag keys under settle.dev/ and aws: are reserved: choose another key",
+        ),
+        rule("self.all(k, size(k) >= 1 && size(k) <= 128)", "a tag key has 1 to 128 characters"),
+    ]
+}
 
 /// The fields that Bucket, KmsKey and OrgTrail share.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -39,10 +52,7 @@ pub struct Common {
     #[schemars(extend(
         "maxProperties" = 49,
         "additionalProperties" = {"type": "string", "maxLength": 256},
-        "x-kubernetes-validations" = [
-            rule("self.all(k, !k.startsWith('settle.dev/') && !k.matches('^(?i)aws:'))", "tag keys under settle.dev/ and aws: are reserved: choose another key"),
-            rule("self.all(k, size(k) >= 1 && size(k) <= 128)", "a tag key has 1 to 128 characters"),
-        ],
+        "x-kubernetes-validations" = tag_rules(),
     ))]
     pub tags: Tags,
     /// From the first Ready on, keep the resource's name and ARN in a ConfigMap that this object owns.

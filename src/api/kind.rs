@@ -10,6 +10,7 @@ pub const VERSION: &str = "v1alpha1";
 #[derive(Clone, Copy, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Kind {
     AwsAccount,
+    Baseline,
     Bucket,
     BucketPolicy,
     KmsKey,
@@ -22,6 +23,9 @@ pub struct KindInfo {
     pub(super) plural: &'static str,
     pub(super) short_names: &'static [&'static str],
     pub(super) is_namespaced: bool,
+    /// Whether the controller runs without the kind's CRD, which an upgrade need not install.
+    pub is_optional: bool,
+    pub has_finalizer: bool,
     pub(super) spec_schema: fn() -> Value,
     pub(super) is_spec_required: bool,
     /// CEL rules on the whole object. Only these can see `metadata.name` and the status.
@@ -38,6 +42,8 @@ pub struct KindInfo {
     pub arn_placeholder: Option<&'static str>,
     /// JSON pointers to the fields of its spec that hand a role to AWS, each with the service that gets it.
     pub passed_roles: &'static [(&'static str, &'static str)],
+    /// The fields of its spec that name a destination by its ARN and have no reference, each after the path to it.
+    pub sends_to: &'static [(&'static [&'static str], &'static str)],
     pub service_linked_role: Option<ServiceLinkedRole>,
 }
 
@@ -56,6 +62,8 @@ impl KindInfo {
             plural,
             short_names: &[],
             is_namespaced: true,
+            is_optional: false,
+            has_finalizer: true,
             spec_schema,
             is_spec_required: true,
             root_rules: Vec::new,
@@ -65,6 +73,7 @@ impl KindInfo {
             deletes_by_default: false,
             arn_placeholder: None,
             passed_roles: &[],
+            sends_to: &[],
             service_linked_role: None,
         }
     }

@@ -3,9 +3,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{
-    Common, KindInfo, ServiceLinkedRole,
+    Common, KindInfo, ServiceLinkedRole, Share,
     kind::schema,
     rules::{EXISTING, fixed, rule, with_common},
+    sharing::KeyUse,
 };
 
 string_enum!(KeySpec {
@@ -23,7 +24,7 @@ string_enum!(KeyUsage {
 pub(super) const INFO: KindInfo = KindInfo {
     is_spec_required: false,
     columns: &[("Key", "string", "keyId")],
-    status_fields: &["arn", "accountId", "region", "warnings", "ledger"],
+    status_fields: &["arn", "accountId", "region", "warnings", "breaches", "ledger"],
     exports: &[("KEY_ID", "keyId"), ("KEY_ARN", "arn")],
     arn_placeholder: Some("kmsKeyArn"),
     // An account's first multi-region key makes the role.
@@ -34,6 +35,8 @@ pub(super) const INFO: KindInfo = KindInfo {
     }),
     ..KindInfo::new("KmsKey", "kmskeys", schema::<KmsKeySpec>)
 };
+
+pub const DEFAULT_ROTATION_DAYS: i32 = 365;
 
 /// A KMS key with its policy, rotation and aliases.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -78,6 +81,9 @@ pub struct KmsKeySpec {
     pub pending_window_in_days: Option<i32>,
     /// With deletionPolicy Delete, delete the key although a bucket or trail in AWS may still need it. Data under it becomes unreadable.
     pub force_destroy: bool,
+    /// The other namespaces that may refer to this KmsKey. Who may use the key in AWS is still up to its policy.
+    #[schemars(length(max = 64))]
+    pub shared_with: Vec<Share<KeyUse>>,
 }
 
 /// What KMS lets each family of key specs be used for.
@@ -113,16 +119,20 @@ fn usage_rules() -> impl Iterator<Item = Value> {
     by_family.chain([without_spec])
 }
 
+pub(super) fn period_needs_rotation() -> Value {
+    rule(
+        "!has(self.rotationPeriodInDays) || (has(self.enableKeyRotation) && self.enableKeyRotation)",
+        "rotationPeriodInDays needs enableKeyRotation: true",
+    )
+}
+
 fn rules() -> Vec<Value> {
     let own = [
         fixed("keyId"),
         fixed("keySpec"),
         fixed("keyUsage"),
         fixed("multiRegion"),
-        rule(
-            "!has(self.rotationPeriodInDays) || (has(self.enableKeyRotation) && self.enableKeyRotation)",
-            "rotationPeriodInDays needs enableKeyRotation: true",
-        ),
+        period_needs_rotation(),
         rule(
             "!(has(self.enableKeyRotation) && self.enableKeyRotation && ((has(self.keySpec) && self.keySpec != 'SYMMETRIC_DEFAULT') || (has(self.keyUsage) && self.keyUsage != 'ENCRYPT_DECRYPT')))",
             "only SYMMETRIC_DEFAULT keys rotate: remove enableKeyRotation",

@@ -26,7 +26,9 @@ pub struct Ledger {
     pub last_good: Statements,
     /// Who has statements in this object's policy, and how they fared.
     pub sources: BTreeMap<String, Source>,
-    /// The KmsKeys under which this object puts data in buckets, each with the bucket's name.
+    /// While the policy has the statement that stands in for the grants of access logs, the verdict on all of them.
+    pub stand_in: Option<Verdict>,
+    /// The KmsKeys under which this object puts data in buckets, by qualified name, each with the bucket's name.
     pub encrypts: BTreeSet<(String, String)>,
     /// The buckets and keys that its resource may use in AWS.
     pub used: BTreeSet<Use>,
@@ -42,6 +44,57 @@ pub struct Ledger {
     pub limitations: BTreeSet<Limitation>,
     /// The statements in its policy that are in the way of logs.
     pub obstacles: Vec<Obstacle>,
+    /// How the bucket encrypts in AWS. It is kept only while statements depend on it, or a Baseline has given it.
+    pub default_encryption: Option<DefaultEncryption>,
+    /// Every key that the bucket's data may be under, gathered while statements depend on that.
+    pub keys: BTreeSet<String>,
+    /// The Baselines that cover the object.
+    pub baselines: BTreeSet<String>,
+    /// By name, the settings that a Baseline gives or gave, and that the object does not declare by itself.
+    pub inherited: BTreeMap<String, Inherited>,
+    /// By key, the Baseline that a tag came from.
+    pub inherited_tags: BTreeMap<String, String>,
+    /// A Baseline's counts, by namespace, so that several installations can each keep their own.
+    pub coverage: BTreeMap<String, Coverage>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct DefaultEncryption {
+    pub algorithm: String,
+    /// As S3 has it. It is empty for none, and for the key that AWS manages.
+    pub key: String,
+    pub has_bucket_key: bool,
+}
+
+#[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Inherited {
+    pub state: Inheritance,
+    /// The objects that the Baseline's value refers to, by qualified name.
+    pub references: Vec<(Purpose, String)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Inheritance {
+    /// The Baseline's value counts as declared.
+    #[default]
+    Applied,
+    /// It cannot apply, and never has.
+    Skipped,
+    /// It applied once. The setting stays as it is in AWS, instead of being reset.
+    Left,
+}
+
+#[serde_with::apply(_ => #[serde(skip_serializing_if = "is_default")])]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Coverage {
+    pub covered: u32,
+    pub in_breach: u32,
+    /// The other Baselines that cover one of the same objects.
+    pub overlaps: BTreeSet<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -177,6 +230,7 @@ pub type Statements = BTreeMap<String, Value>;
 #[serde(rename_all = "camelCase")]
 pub struct Offer {
     pub kind: Kind,
+    /// The target's qualified name, which starts with its namespace and a slash if that is another one.
     pub name: String,
     /// The statements are for this resource, whatever the named object comes to stand for.
     pub arn: String,
@@ -217,12 +271,36 @@ pub struct Source {
     pub verdict: Option<Verdict>,
     /// When its object went away and left the statements behind.
     pub orphaned: Option<Timestamp>,
+    /// A source that has one is remembered for as long as its statements are in AWS.
+    pub origin: Option<Origin>,
+}
+
+/// Where statements come from, if not from the target's own namespace.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Origin {
+    /// Its statements go before all others, and `exclusive` never removes them.
+    Baseline,
+    /// Its grants go when this namespace loses the target's consent, even if their object has gone.
+    Namespace(String),
 }
 
 impl Source {
     /// Whether AWS has accepted a statement of this source's under the key.
     pub fn is_good(&self, key: &str) -> bool {
         self.good.as_ref().is_some_and(|good| good.contains_key(key))
+    }
+
+    /// Whether AWS has accepted each of these statements from it.
+    pub fn has_all(&self, statements: &Statements) -> bool {
+        statements.iter().all(|(key, statement)| self.good.as_ref().and_then(|good| good.get(key)) == Some(statement))
+    }
+
+    /// Stops the chosen statements from counting as good, so that they are removed even while its offer is held.
+    pub fn revoke(&mut self, is_chosen: impl Fn(&str, &Value) -> bool) {
+        for (key, _) in self.good.iter_mut().flat_map(|good| good.extract_if(.., |key, form| is_chosen(key, form))) {
+            self.remnants.remove(&key);
+        }
     }
 }
 
@@ -235,4 +313,10 @@ pub struct Verdict {
     pub message: String,
     #[serde(default, skip_serializing_if = "is_default")]
     pub since: Option<Timestamp>,
+}
+
+impl Verdict {
+    pub fn settled(offer: Timestamp) -> Self {
+        Self { offer, reason: Reason::Settled, message: String::new(), since: None }
+    }
 }

@@ -6,6 +6,7 @@
 mod string_enum;
 
 pub mod account;
+pub mod baseline;
 pub mod bucket;
 pub mod bucket_policy;
 mod common;
@@ -14,18 +15,22 @@ mod fingerprint;
 mod kind;
 pub mod kms_key;
 pub mod ledger;
+mod namespaces;
 pub mod org_trail;
 mod reason;
 mod reference;
 mod registry;
 mod rules;
+mod sharing;
 mod status;
 
 pub use common::{Common, DeletionPolicy, Tags, is_reserved_tag};
 pub use fingerprint::Fingerprint;
 pub use kind::{GROUP, Kind, KindInfo, ServiceLinkedRole, VERSION};
+pub use namespaces::Namespaces;
 pub use reason::{Reason, Severity};
-pub use reference::{HasPurpose, Purpose, Reference, ReferenceField, purpose};
+pub use reference::{HasPurpose, Purpose, Reference, ReferenceField, objects_at, purpose};
+pub use sharing::Share;
 pub use status::{Condition, ConditionStatus, ConditionType, Pending, RequiredStatements, Status, Warning};
 pub use string_enum::{from_sdk, to_sdk};
 

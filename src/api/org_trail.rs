@@ -24,9 +24,10 @@ pub(super) const INFO: KindInfo = KindInfo {
         ("Logging", "boolean", "isLogging"),
         ("Delivering", "date", "deliveringSince"),
     ],
-    status_fields: &["arn", "accountId", "region", "requiredStatements", "warnings", "ledger"],
+    status_fields: &["arn", "accountId", "region", "requiredStatements", "warnings", "breaches", "ledger"],
     exports: &[("TRAIL_ARN", "arn")],
     passed_roles: &[("/cloudWatchLogsRoleArn", "cloudtrail.amazonaws.com")],
+    sends_to: &[(&[], "snsTopicName"), (&[], "cloudWatchLogsLogGroupArn")],
     service_linked_role: Some(ServiceLinkedRole {
         sid: "CloudTrailRole",
         service: "cloudtrail.amazonaws.com",
@@ -52,16 +53,16 @@ pub struct OrgTrailSpec {
     pub trail_name: Option<String>,
     /// Log every account of the organization. Default: true. Fixed at creation.
     pub is_organization_trail: Option<bool>,
-    /// The Bucket, in this namespace, that receives the logs.
+    /// The Bucket that receives the logs.
     #[schemars(extend("x-literal" = "s3BucketName"))]
-    pub s3_bucket_ref: Option<Reference<purpose::Logs>>,
+    pub s3_bucket_ref: Option<Reference<purpose::TrailLogs>>,
     /// The name of a bucket that receives the logs. Settle does not write its policy; see status.requiredStatements.
     #[schemars(length(min = 3, max = 255))]
     pub s3_bucket_name: Option<String>,
     /// The prefix of the log files' keys.
     #[schemars(length(max = 200))]
     pub s3_key_prefix: Option<String>,
-    /// The KmsKey, in this namespace, that encrypts the logs. Removing this field leaves the trail's key as it is.
+    /// The KmsKey that encrypts the logs. Removing this field leaves the trail's key as it is.
     #[schemars(extend("x-literal" = "kmsKeyId"))]
     pub kms_key_ref: Option<Reference<purpose::Encryption>>,
     /// The id, ARN or alias of a key that encrypts the logs; an empty string declares that there is none.

@@ -5,23 +5,33 @@
 
 use std::marker::PhantomData;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::Kind;
+use super::{Kind, rules::NAMESPACE_PATTERN};
 
 /// These extensions exist only in the generated schema. The CRDs leave them out.
 pub(super) const EXTENSIONS: [&str; 2] = ["x-purpose", "x-literal"];
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
-#[schemars(bound = "P: HasPurpose", extend("x-purpose" = P::PURPOSE))]
+#[schemars(bound = "P: HasPurpose", extend("x-purpose" = P::PURPOSE), transform = keep_local::<P>)]
 pub struct Reference<P> {
     /// The object's name.
     #[schemars(length(min = 1, max = 253))]
     pub name: String,
+    /// The object's namespace. Default: that of the object which refers to it. Another one needs the target's sharedWith.
+    #[schemars(pattern(NAMESPACE_PATTERN))]
+    pub namespace: Option<String>,
     #[serde(skip)]
     purpose: PhantomData<P>,
+}
+
+/// Takes `namespace` out of the schema of a reference that never crosses one.
+fn keep_local<P: HasPurpose>(schema: &mut Schema) {
+    if let Some(Value::Object(fields)) = schema.get_mut("properties").filter(|_| !P::PURPOSE.is_use()) {
+        fields.remove("namespace");
+    }
 }
 
 pub trait HasPurpose {
@@ -31,7 +41,7 @@ pub trait HasPurpose {
 macro_rules! purposes {
     ($($(#[$doc:meta])* $name:ident => $target:ident,)+) => {
         /// Why one object refers to another.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        #[derive(Clone, Copy, Debug, derive_more::Display, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
         pub enum Purpose {
             $($(#[$doc])* $name,)+
         }
@@ -63,18 +73,28 @@ purposes! {
     Account => AwsAccount,
     /// The object's statements go into that bucket's policy.
     Statements => Bucket,
-    /// The object sends logs there, and is granted access unless `grantAccess` beside the reference is false.
-    Logs => Bucket,
-    /// The object sends replicas or reports there.
-    Destination => Bucket,
+    /// The bucket sends its access logs there.
+    AccessLogs => Bucket,
+    /// The trail sends its logs there.
+    TrailLogs => Bucket,
+    /// The bucket sends replicas there.
+    Replication => Bucket,
+    /// The bucket sends inventory or analytics reports there.
+    Reports => Bucket,
     /// The object's data is encrypted with that key.
     Encryption => KmsKey,
 }
 
 impl Purpose {
-    /// Whether the target's resource must outlive the reference.
-    pub fn holds_deletion(self) -> bool {
+    /// Whether the object's resource uses the target's in AWS. Such a reference holds the target's deletion, and may
+    /// cross a namespace with the target's consent.
+    pub fn is_use(self) -> bool {
         !matches!(self, Self::Account | Self::Statements)
+    }
+
+    /// Whether the object is granted access unless `grantAccess` beside the reference is false.
+    pub fn is_granted_by_default(self) -> bool {
+        matches!(self, Self::AccessLogs | Self::TrailLogs)
     }
 }
 
@@ -111,15 +131,20 @@ impl ReferenceField {
 
     /// The parts of a spec that may have this field.
     pub fn parents<'a>(&self, spec: &'a mut Value) -> Vec<&'a mut Map<String, Value>> {
-        let entries = |value: &'a mut Value| match value {
-            Value::Array(entries) => entries.as_mut_slice(),
-            single => std::slice::from_mut(single),
-        };
-        let mut parents = Vec::from_iter(spec.as_object_mut());
-        for step in &self.path {
-            let children = parents.into_iter().filter_map(|parent| parent.get_mut(step));
-            parents = children.flat_map(entries).filter_map(Value::as_object_mut).collect();
-        }
-        parents
+        objects_at(&self.path, spec)
     }
+}
+
+/// The objects that these fields lead to in a spec. A list on the way stands for each of its entries.
+pub fn objects_at<'a>(path: &[impl AsRef<str>], spec: &'a mut Value) -> Vec<&'a mut Map<String, Value>> {
+    let entries = |value: &'a mut Value| match value {
+        Value::Array(entries) => entries.as_mut_slice(),
+        single => std::slice::from_mut(single),
+    };
+    let mut parents = Vec::from_iter(spec.as_object_mut());
+    for step in path {
+        let children = parents.into_iter().filter_map(|parent| parent.get_mut(step.as_ref()));
+        parents = children.flat_map(entries).filter_map(Value::as_object_mut).collect();
+    }
+    parents
 }

@@ -2,15 +2,17 @@
 
 use std::sync::LazyLock;
 
-use super::{Kind, KindInfo, Purpose, ReferenceField, account, bucket, bucket_policy, kms_key, org_trail};
+use super::{Kind, KindInfo, Purpose, ReferenceField, account, baseline, bucket, bucket_policy, kms_key, org_trail};
 
 impl Kind {
     /// In the order of the variants.
-    pub const ALL: [Self; 5] = [Self::AwsAccount, Self::Bucket, Self::BucketPolicy, Self::KmsKey, Self::OrgTrail];
+    pub const ALL: [Self; 6] =
+        [Self::AwsAccount, Self::Baseline, Self::Bucket, Self::BucketPolicy, Self::KmsKey, Self::OrgTrail];
 
     pub fn info(self) -> &'static KindInfo {
         match self {
             Self::AwsAccount => &account::INFO,
+            Self::Baseline => &baseline::INFO,
             Self::Bucket => &bucket::INFO,
             Self::BucketPolicy => &bucket_policy::INFO,
             Self::KmsKey => &kms_key::INFO,

@@ -5,6 +5,9 @@ use serde_json::{Value, json};
 /// On a spec: the resource exists already, so Settle's defaults and AWS's rules for new resources do not apply.
 pub const EXISTING: &str = "((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly))";
 
+pub const REGION_PATTERN: &str = r"^[a-z]{2,4}(-[a-z]+)+-[0-9]+$";
+pub const NAMESPACE_PATTERN: &str = "^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$";
+pub const ACCOUNT_PATTERN: &str = "^[0-9]{12}$";
 pub const IP_ADDRESS: &str = "^[0-9]+([.][0-9]+){3}$";
 
 pub fn rule(rule: &str, message: &str) -> Value {

@@ -33,10 +33,16 @@ pub struct Status {
     /// The time of the first delivery that Settle saw since logging started or a delivery last failed. Absent while none arrive.
     #[schemars(with = "Option<String>", extend("format" = "date-time"))]
     pub delivering_since: Option<Timestamp>,
+    /// How many objects the Baseline covers.
+    pub covered: Option<u32>,
+    /// How many of them are in breach of it.
+    pub in_breach: Option<u32>,
     /// Each setting that is not yet confirmed.
     pub pending: Vec<Pending>,
-    /// What matches the spec but cannot work, as far as the objects at hand show. It does not affect Ready.
+    /// What matches the spec but cannot work, as far as the objects at hand show, and what a Baseline has to say. It does not affect Ready.
     pub warnings: Vec<Warning>,
+    /// The Baselines that the object is in breach of.
+    pub breaches: Vec<String>,
     /// Statements in the bucket's policy that no object declares, by Sid or else by a hash of their content.
     pub undeclared_statements: Vec<String>,
     /// Statements that this object needs in policies which Settle does not write.
@@ -59,8 +65,11 @@ impl Default for Status {
             trail_name: None,
             is_logging: None,
             delivering_since: None,
+            covered: None,
+            in_breach: None,
             pending: Vec::new(),
             warnings: Vec::new(),
+            breaches: Vec::new(),
             undeclared_statements: Vec::new(),
             required_statements: Vec::new(),
             ledger: Ledger::default(),

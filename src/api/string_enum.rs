@@ -11,6 +11,10 @@ macro_rules! string_enum {
             Other(String),
         }
 
+        impl $name {
+            pub const KNOWN: &[Self] = &[$(Self::$variant),+];
+        }
+
         impl AsRef<str> for $name {
             fn as_ref(&self) -> &str {
                 match self {
@@ -22,7 +26,7 @@ macro_rules! string_enum {
 
         impl From<String> for $name {
             fn from(text: String) -> Self {
-                [$(Self::$variant),+].into_iter().find(|known| known.as_ref() == text).unwrap_or(Self::Other(text))
+                Self::KNOWN.iter().find(|known| known.as_ref() == text).cloned().unwrap_or(Self::Other(text))
             }
         }
 
@@ -51,7 +55,7 @@ macro_rules! string_enum {
             }
 
             fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-                schemars::json_schema!({"type": "string", "enum": [$(Self::$variant),+]})
+                schemars::json_schema!({"type": "string", "enum": Self::KNOWN})
             }
         }
     };

@@ -1,16 +1,26 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::PathBuf,
+    sync::Arc,
 };
 
 use anyhow::bail;
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::manifests::{self, Manifest, Schemas};
+use super::{
+    cluster,
+    installation::dns_label,
+    manifests::{self, Manifest, Schemas},
+};
 use crate::{
-    api::{Common, DeletionPolicy, Kind, Purpose, ServiceLinkedRole},
+    api::{
+        Common, DeletionPolicy, Kind, Purpose, ServiceLinkedRole,
+        baseline::{self, BaselineSpec, Mode, Settings},
+    },
+    cluster::Store,
     kinds,
-    reconcile::{ASSUME_ROLE, When},
+    reconcile::{ASSUME_ROLE, Permissions, When},
 };
 
 const PASS_ROLE: &str = "iam:PassRole";
@@ -26,18 +36,22 @@ pub struct IamPolicy {
     #[arg(short = 'f', long = "filename", value_name = "PATH")]
     paths: Vec<PathBuf>,
 
+    /// Also allow what the Baselines in the cluster of this kubeconfig context need for these manifests.
+    #[arg(long, value_name = "NAME", requires = "paths")]
+    context: Option<String>,
+
+    /// The namespace of objects that name none, which decides the Baselines that cover them. Default: the context's.
+    #[arg(short, long, value_name = "NAME", value_parser = dns_label, requires = "context")]
+    namespace: Option<String>,
+
     /// Allow only reads, as plan and import need.
     #[arg(long)]
     read_only: bool,
 }
 
 impl IamPolicy {
-    pub fn run(self) -> anyhow::Result<()> {
-        let manifests = if self.paths.is_empty() {
-            None
-        } else {
-            Some(manifests::load(&self.paths, "default", &Schemas::default())?)
-        };
+    pub async fn run(self) -> anyhow::Result<()> {
+        let manifests = if self.paths.is_empty() { None } else { Some(self.load().await?) };
         let objects: Vec<(Kind, Option<&Value>)> = match &manifests {
             Some(manifests) => manifests.iter().map(|manifest| (manifest.key.kind, Some(&manifest.spec))).collect(),
             None => Kind::ALL.map(|kind| (kind, None)).into(),
@@ -70,10 +84,35 @@ impl IamPolicy {
         super::output::print(&format!("{:#}\n", json!({"Version": "2012-10-17", "Statement": statements})))
     }
 
+    /// The objects in the files, and the cluster's Baselines that select one of their namespaces.
+    async fn load(&self) -> anyhow::Result<Vec<Manifest>> {
+        let Some(context) = &self.context else {
+            return Ok(manifests::load(&self.paths, "default", &Schemas::default())?.manifests);
+        };
+        let (connection, store) = (cluster::connect(context).await?, Arc::new(Store::assuming_selected()));
+        let namespace = cluster::default_namespace(self.namespace.clone(), Some(&connection));
+        let mut files = manifests::load(&self.paths, &namespace, &Schemas::default())?;
+        let mut reader = cluster::Reader::new(connection, &store);
+        reader.read_baselines(&files).await?;
+        reader.notes.iter().for_each(|note| eprintln!("note: {note}"));
+        for baseline in files.baselines_in(&store) {
+            if files.manifests.iter().all(|manifest| manifest.key != baseline.key) {
+                files.manifests.push(Manifest {
+                    file: context.clone(),
+                    key: baseline.key.clone(),
+                    spec: baseline.readable_spec(),
+                });
+            }
+        }
+        Ok(files.manifests)
+    }
+
     /// With no spec, whatever any object of the kind may need.
     fn actions(&self, kind: Kind, spec: Option<&Value>) -> Vec<&'static str> {
         let common: Common = spec.and_then(|spec| serde_json::from_value(spec.clone()).ok()).unwrap_or_default();
-        let may_write = !self.read_only && !common.observe_only;
+        let baseline = spec.filter(|_| kind == baseline::KIND).and_then(|spec| BaselineSpec::deserialize(spec).ok());
+        let is_audit = baseline.as_ref().is_some_and(|baseline| baseline.mode == Mode::Audit);
+        let may_write = !self.read_only && !common.observe_only && !is_audit;
         let deletes = may_write && (spec.is_none() || common.deletion_policy == Some(DeletionPolicy::Delete));
         let mut needed = kinds::reconciler(kind).permissions();
         needed.retain(|permissions| match permissions.when {
@@ -84,10 +123,24 @@ impl IamPolicy {
             When::DeletingWith(field) => deletes && spec.is_none_or(|spec| spec[field] == true),
             When::Importing => self.read_only && spec.is_none(),
         });
+        needed.extend(baseline.iter().flat_map(inherited_permissions));
         let actions =
             needed.iter().flat_map(|needed| needed.reads.iter().chain(needed.writes.iter().filter(|_| may_write)));
         actions.copied().chain(common.account_ref.iter().flat_map(|_| ASSUME_ROLE)).collect()
     }
+}
+
+/// What a Baseline's settings need in the objects that get them.
+fn inherited_permissions(baseline: &BaselineSpec) -> Vec<Permissions> {
+    let mut needed = Vec::new();
+    for kind in Kind::ALL {
+        let settings = [&baseline.defaults, &baseline.enforced].map(|values| values.settings(kind, ""));
+        let is_given =
+            |field: &&str| settings.iter().flat_map(Settings::values).any(|fields| fields.contains_key(*field));
+        let is_needed = |one: &Permissions| matches!(one.when, When::Declared(fields) if fields.iter().any(is_given));
+        needed.extend(kinds::reconciler(kind).permissions().into_iter().filter(is_needed));
+    }
+    needed
 }
 
 fn sid(action: &str) -> &'static str {

@@ -27,7 +27,14 @@ pub fn dns_label(text: &str) -> Result<String, String> {
     is_label.then(|| text.to_owned()).ok_or_else(|| "use 1 to 63 lower-case letters, digits and inner hyphens".into())
 }
 
-pub fn is_name_part(part: &str) -> bool {
+pub fn object_name(text: &str) -> Result<String, String> {
+    let is_name = text.len() <= 253 && text.split('.').all(is_name_part);
+    is_name
+        .then(|| text.to_owned())
+        .ok_or_else(|| "use up to 253 lower-case letters, digits, and inner hyphens or dots".into())
+}
+
+fn is_name_part(part: &str) -> bool {
     !part.is_empty()
         && !part.starts_with('-')
         && !part.ends_with('-')

@@ -1,5 +1,6 @@
 //! The command line, with one file for each command.
 
+mod cluster;
 mod completions;
 mod connect;
 mod crds;
@@ -35,7 +36,7 @@ pub fn main() -> ExitCode {
         Ok(Command::Run(command)) => block_on(command.run()).map(succeeded),
         Ok(Command::Plan(command)) => block_on(command.run()),
         Ok(Command::Import(command)) => block_on(command.run()),
-        Ok(Command::IamPolicy(command)) => command.run().map(succeeded),
+        Ok(Command::IamPolicy(command)) => block_on(command.run()).map(succeeded),
         Ok(Command::Crds(command)) => command.run().map(succeeded),
         Ok(Command::Completions(command)) => command.run(Command::command()).map(succeeded),
         // clap would exit with 2, which is how plan says that there are changes.

@@ -43,7 +43,7 @@ pub fn object(key: &ObjectKey, spec: &Value, status: &Status, live: Option<&Obje
     let metadata = ObjectMeta {
         name: Some(key.name.clone()),
         namespace: Some(key.namespace.clone()),
-        uid: Some(live.map_or("new", |live| &live.uid).to_owned()),
+        uid: Some(live.map_or_else(|| format!("new-{}", key.namespace), |live| live.uid.clone())),
         generation: Some(live.map_or(1, |live| live.generation + 1)),
         creation_timestamp: Some(Time(live.map_or(Timestamp::MAX, |live| live.created))),
         ..ObjectMeta::default()
@@ -55,8 +55,12 @@ pub fn object(key: &ObjectKey, spec: &Value, status: &Status, live: Option<&Obje
 pub async fn plan(request: &Request, stored: &Status, now: Timestamp) -> (Status, Preview) {
     until_answered(request, stored, now, Reader::Plan, async |outcome| {
         request.note_encrypted_buckets(&mut outcome.status);
-        request.check_not_suspended()?;
-        kinds::reconciler(request.object.key.kind).preview(request, outcome).await
+        let result = match request.check_not_suspended() {
+            Ok(()) => kinds::reconciler(request.object.key.kind).preview(request, outcome).await,
+            Err(problem) => Err(problem.into()),
+        };
+        request.note_breaches(outcome, result.as_ref().map(drop));
+        result
     })
     .await
 }

@@ -8,11 +8,11 @@ use tokio::{
 
 use super::{
     connect::{connect_to_aws, explain_list_failure},
-    installation::{Installation, dns_label, duration},
+    installation::{Installation, dns_label, duration, object_name},
     leadership::{self, Leadership},
 };
 use crate::{
-    cluster::{Cluster, Connection, Election},
+    cluster::{Cluster, Connection, Election, Store},
     controller, kinds,
     plan::Window,
     reconcile::{Context, Options},
@@ -61,6 +61,11 @@ pub struct Run {
     #[arg(long, env = "SETTLE_REQUIRE_ACCOUNT_REF")]
     require_account_ref: bool,
 
+    /// Write nothing while the Baseline with this name is missing, as in a rebuilt cluster. Repeat it, or separate
+    /// names with commas.
+    #[arg(long = "require-baseline", env = "SETTLE_REQUIRE_BASELINE", value_name = "NAME", value_delimiter = ',', value_parser = object_name)]
+    required_baselines: Vec<String>,
+
     #[command(flatten)]
     leadership: Leadership,
 
@@ -87,7 +92,8 @@ impl Run {
             .await
             .context("no Kubernetes cluster is configured; set KUBECONFIG, or run in a pod")?;
         let connection = Connection::to(config).context("cannot use the Kubernetes configuration")?;
-        let cluster = Arc::new(Cluster::new(connection, self.namespaces.clone(), Arc::default()));
+        let store = Arc::new(Store::requiring(self.required_baselines));
+        let cluster = Arc::new(Cluster::new(connection, self.namespaces.clone(), store));
         let (probed, store) = (cluster.clone(), cluster.store.clone());
         let update_gauges = move || {
             store.update_gauges();

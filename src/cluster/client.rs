@@ -67,6 +67,7 @@ impl Cluster {
             let listed = self.connection.call(self.api(kind, namespace).list(&ListParams::default().limit(1))).await;
             match listed {
                 Ok(_) => {}
+                Err(error) if self.is_left_out(kind, &error).await => {}
                 // A namespace that is missing gives an empty list, so 404 means that the CRD is missing.
                 Err(kube::Error::Api(status)) if !namespace.is_empty() && status.code != 404 => {}
                 Err(error) => return Err((kind, error)),
@@ -75,23 +76,33 @@ impl Cluster {
         Ok(())
     }
 
-    /// Fills the store once. Accounts and namespace labels that the caller may not read are left out.
-    pub async fn read_once(&self) -> Result<(), (Kind, kube::Error)> {
-        for (kind, namespace) in self.scopes() {
-            match self.connection.call(self.api(kind, namespace).list(&ListParams::default())).await {
-                Ok(listed) => listed.into_iter().for_each(|raw| drop(self.store.put(Arc::new(Object::new(kind, raw))))),
-                Err(kube::Error::Api(status)) if status.code == 403 && !kind.is_namespaced() => {}
-                Err(error) => return Err((kind, error)),
-            }
+    /// Whether a list has failed because the cluster lacks a CRD that it need not have. RBAC answers before the path
+    /// is looked up, so only discovery can tell.
+    pub(super) async fn is_left_out(&self, kind: Kind, error: &kube::Error) -> bool {
+        if !kind.info().is_optional || !matches!(error, kube::Error::Api(status) if matches!(status.code, 403 | 404)) {
+            return false;
         }
-        for name in &self.namespaces {
-            if let Ok(namespace) =
-                self.connection.call(Api::<Namespace>::all(self.connection.client()).get_metadata(name)).await
-            {
-                self.store.set_namespace_labels(name, Some(namespace.metadata.labels.unwrap_or_default()));
-            }
+        let (client, version) = (self.connection.client(), format!("{GROUP}/{VERSION}"));
+        let served = self.connection.call(client.list_api_group_resources(&version)).await;
+        served.is_ok_and(|served| served.resources.iter().all(|resource| resource.name != kind.plural()))
+    }
+
+    /// Puts the objects of a kind in the store once, from a namespace or with `""` from the whole cluster.
+    pub async fn read_once(&self, kind: Kind, namespace: &str) -> kube::Result<()> {
+        match self.connection.call(self.api(kind, namespace).list(&ListParams::default())).await {
+            Ok(listed) => listed.into_iter().for_each(|raw| drop(self.store.put(Arc::new(Object::new(kind, raw))))),
+            Err(error) if self.is_left_out(kind, &error).await => {}
+            Err(error) => return Err(error),
         }
         Ok(())
+    }
+
+    /// Puts a namespace's labels in the store, if the caller may read them.
+    pub async fn read_labels_once(&self, name: &str) {
+        let api = Api::<Namespace>::all(self.connection.client());
+        if let Ok(namespace) = self.connection.call(api.get_metadata(name)).await {
+            self.store.set_namespace_labels(name, Some(namespace.metadata.labels.unwrap_or_default()));
+        }
     }
 
     /// Replaces the status, unless the object has changed since it was read.

@@ -5,7 +5,13 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 
 use super::Store;
-use crate::{api::Kind, telemetry::metrics::METRICS};
+use crate::{
+    api::{
+        Kind,
+        baseline::{self, BaselineSpec},
+    },
+    telemetry::metrics::METRICS,
+};
 
 impl Store {
     pub fn update_gauges(&self) {
@@ -26,6 +32,15 @@ impl Store {
             let oldest = of_kind.filter_map(|object| object.summary.reconciling_since).min();
             let seconds = oldest.map_or(0, |since| now.duration_since(since).as_secs());
             METRICS.oldest_reconciling.with_label_values(&[kind.name()]).set(seconds);
+        }
+        METRICS.baseline_objects.reset();
+        for baseline in objects.iter().filter(|object| object.key.kind == baseline::KIND) {
+            let (name, mode) = (baseline.key.name.as_str(), baseline.readable_spec::<BaselineSpec>().mode.to_string());
+            let covered = objects.iter().flat_map(|object| &object.baselines).filter(|(other, _)| other == name);
+            for (state, is_in_breach) in [("InBreach", true), ("Compliant", false)] {
+                let count = covered.clone().filter(|(_, other)| *other == is_in_breach).count();
+                METRICS.baseline_objects.with_label_values(&[name, &mode, state]).set(count as i64);
+            }
         }
         // An object that is only statements shows its target's, which would count them twice.
         let targets = objects.iter().filter(|object| object.key.kind.policy_reference().is_none());

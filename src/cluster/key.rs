@@ -34,7 +34,32 @@ impl ObjectKey {
 
     /// Every reference comes through here, so this alone decides the namespace of its target.
     fn referent_for<P>(&self, purpose: Purpose, reference: &Reference<P>) -> Self {
-        self.sibling(purpose.target(), &reference.name)
+        let mut key = self.sibling(purpose.target(), &reference.name);
+        if let Some(namespace) = reference.namespace.as_ref().filter(|_| purpose.is_use()) {
+            key.namespace.clone_from(namespace);
+        }
+        key
+    }
+
+    /// How this object's ledger names another: with its namespace and a slash in front, unless that is the same.
+    pub fn qualify(&self, other: &Self) -> String {
+        match other.namespace == self.namespace || other.namespace.is_empty() {
+            true => other.name.clone(),
+            false => format!("{}/{}", other.namespace, other.name),
+        }
+    }
+
+    /// The reverse of [`Self::qualify`].
+    pub fn qualified(&self, kind: Kind, name: &str) -> Self {
+        match name.split_once('/') {
+            Some((namespace, name)) => Self { kind, namespace: namespace.to_owned(), name: name.to_owned() },
+            None => self.sibling(kind, name),
+        }
+    }
+
+    /// How this object's messages name another.
+    pub fn title_of(&self, other: &Self) -> String {
+        format!("{} {:?}", other.kind, self.qualify(other))
     }
 
     /// The object with this name in the same namespace, or in none if its kind is cluster-scoped.

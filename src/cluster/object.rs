@@ -9,7 +9,10 @@ use serde_json::{Value, json};
 
 use super::{AccountRegion, ObjectKey, Raw, hashes::TriggerHashes, summary::Summary};
 use crate::{
-    api::{Common, DeletionPolicy, Kind, Purpose, Reason, Status, ledger::Use},
+    api::{
+        Common, DeletionPolicy, Kind, Purpose, Reason, Share, Status,
+        ledger::{Inheritance, Use},
+    },
     policy::{
         Document,
         placeholders::{self, Placeholder},
@@ -30,10 +33,14 @@ pub struct Object {
     pub created: Timestamp,
     pub deleted: Option<Timestamp>,
     pub finalizers: Vec<String>,
-    /// The objects that its spec's `…Ref` fields name, and what for.
+    /// The objects that the `…Ref` fields of its spec name, or of the settings that it inherits, and what for.
     pub(super) references: Vec<(ObjectKey, Purpose)>,
     /// The objects that it refers to, that its policy mentions, or in whose policies it has statements.
     pub(super) uses: Vec<ObjectKey>,
+    /// Its spec's `sharedWith`.
+    pub shares: Box<[Share<Purpose>]>,
+    /// Copied from the status: each Baseline that covers it, and whether it is in breach of that.
+    pub baselines: Box<[(String, bool)]>,
     /// Copied from the ledger, so that a target need not parse the status of each object.
     pub used: Vec<Use>,
     /// Copied from the status, so that finding the objects of a resource parses none.
@@ -59,12 +66,20 @@ impl Object {
         let created = meta.creation_timestamp.as_ref().map(|time| time.0).unwrap_or_default();
         let deleted = meta.deletion_timestamp.as_ref().map(|time| time.0);
 
-        let references = find_references(&key, &mut raw.spec);
-        let targets: BTreeSet<_> = references.iter().map(|(target, _)| target.clone()).collect();
+        let mut references = find_references(&key, &mut raw.spec);
         let spec = &raw.spec;
-        let offered_to = status.ledger.offers.iter().map(|offer| key.sibling(offer.kind, &offer.name));
-        let uses: BTreeSet<ObjectKey> =
-            targets.iter().cloned().chain(offered_to).chain(mentioned_in(&key, &spec["policy"])).collect();
+        let mut uses: BTreeSet<_> = mentioned_in(&key, &spec["policy"]).collect();
+        uses.extend(status.ledger.offers.iter().map(|offer| key.qualified(offer.kind, &offer.name)));
+        // A value that cannot apply holds nothing, but its target's next change may let it.
+        for inherited in status.ledger.inherited.values() {
+            for (purpose, name) in &inherited.references {
+                let target = key.qualified(purpose.target(), name);
+                references.extend((inherited.state == Inheritance::Applied).then(|| (target.clone(), *purpose)));
+                uses.insert(target);
+            }
+        }
+        let targets: BTreeSet<_> = references.iter().map(|(target, _)| target.clone()).collect();
+        uses.extend(targets.clone());
 
         let hashes = TriggerHashes::new(kind, &meta, spec, &status, &targets);
         let account_region = if kind == Purpose::Account.target() {
@@ -76,7 +91,7 @@ impl Object {
             let account = references.iter().find(|(_, purpose)| *purpose == Purpose::Account);
             AccountRegion::new(account.map(|(account, _)| account.name.as_str()), spec["region"].as_str())
         };
-        let key_named = |name: &str| key.sibling(Purpose::Encryption.target(), name);
+        let key_named = |name: &str| key.qualified(Purpose::Encryption.target(), name);
         let encrypts = status.ledger.encrypts.iter().map(|(name, bucket)| (key_named(name), bucket.clone())).collect();
         Self {
             key,
@@ -89,6 +104,13 @@ impl Object {
             finalizers: meta.finalizers.unwrap_or_default(),
             references: references.into_iter().collect(),
             uses: uses.into_iter().collect(),
+            shares: Deserialize::deserialize(&spec["sharedWith"]).unwrap_or_default(),
+            baselines: status
+                .ledger
+                .baselines
+                .iter()
+                .map(|name| (name.clone(), status.breaches.contains(name)))
+                .collect(),
             used: status.ledger.used.iter().cloned().collect(),
             arn: status.arn.as_deref().map(Into::into),
             account_region,
@@ -103,11 +125,7 @@ impl Object {
 
     /// The spec, or a message that names the field which cannot be read.
     pub fn spec<S: DeserializeOwned>(&self) -> Result<S, String> {
-        let value: Value = serde_json::from_str(&self.spec).map_err(|error| error.to_string())?;
-        serde_path_to_error::deserialize(value).map_err(|error| match error.path().iter().next() {
-            Some(_) => format!("{}: {}", error.path(), error.inner()),
-            None => error.inner().to_string(),
-        })
+        parse_spec(serde_json::from_str(&self.spec).map_err(|error| error.to_string())?)
     }
 
     /// The spec without those fields that cannot be read: deletion needs no valid spec.
@@ -170,6 +188,13 @@ impl Object {
     }
 }
 
+pub fn parse_spec<S: DeserializeOwned>(spec: Value) -> Result<S, String> {
+    serde_path_to_error::deserialize(spec).map_err(|error| match error.path().iter().next() {
+        Some(_) => format!("{}: {}", error.path(), error.inner()),
+        None => error.inner().to_string(),
+    })
+}
+
 /// What cannot be read is found again in AWS, as after a rebuild.
 fn parse_status(key: &ObjectKey, raw: &Value) -> Status {
     let parsed: Result<Option<Status>, _> = Deserialize::deserialize(raw);
@@ -187,7 +212,8 @@ fn readable_part<T: DeserializeOwned + Default>(raw: &Value) -> T {
 
 fn find_references(from: &ObjectKey, spec: &mut Value) -> BTreeSet<(ObjectKey, Purpose)> {
     let mut found = BTreeSet::new();
-    for field in from.kind.references() {
+    // The references of a cluster-scoped object are for the objects that inherit them.
+    for field in from.kind.references().iter().filter(|_| from.kind.is_namespaced()) {
         for parent in field.parents(spec) {
             found.extend(from.referent_in(field, parent).map(|target| (target, field.purpose)));
         }

@@ -10,14 +10,19 @@ use std::{
 use parking_lot::RwLock;
 
 use super::{AccountRegion, Object, ObjectKey, triggers::triggered};
-use crate::api::{Kind, Purpose, Tags, account::AwsAccountSpec};
+use crate::api::{Kind, Namespaces, Purpose, Tags, baseline};
 
 #[derive(Default)]
 struct State {
     objects: BTreeMap<ObjectKey, Arc<Object>>,
     users: HashMap<ObjectKey, BTreeSet<ObjectKey>>,
-    /// The labels of each namespace, once they have been listed.
-    namespaces: Option<HashMap<String, Tags>>,
+    /// The labels of each namespace.
+    namespaces: HashMap<String, Tags>,
+    has_listed_namespaces: bool,
+    /// Whether a selector is taken to match a namespace whose labels are not known.
+    assumes_selected: bool,
+    /// The Baselines without which no object is reconciled.
+    required_baselines: Vec<String>,
 }
 
 /// Each change returns the objects that should be looked at because of it.
@@ -25,6 +30,15 @@ struct State {
 pub struct Store(RwLock<State>);
 
 impl Store {
+    pub fn requiring(required_baselines: Vec<String>) -> Self {
+        Self(RwLock::new(State { required_baselines, ..State::default() }))
+    }
+
+    /// For the commands, which may have no cluster to learn a namespace's labels from.
+    pub fn assuming_selected() -> Self {
+        Self(RwLock::new(State { assumes_selected: true, ..State::default() }))
+    }
+
     pub fn get(&self, key: &ObjectKey) -> Option<Arc<Object>> {
         self.0.read().objects.get(key).cloned()
     }
@@ -41,8 +55,8 @@ impl Store {
         self.0.read().objects.values().filter(|object| is_chosen(object)).cloned().collect()
     }
 
-    pub fn find_within(&self, kind: Kind, namespace: &str, is_chosen: impl Fn(&Object) -> bool) -> Option<ObjectKey> {
-        self.0.read().within(kind, namespace).find(|object| is_chosen(object)).map(|object| object.key.clone())
+    pub fn within(&self, kind: Kind, namespace: &str, is_chosen: impl Fn(&Object) -> bool) -> Vec<Arc<Object>> {
+        self.0.read().within(kind, namespace).filter(|object| is_chosen(object)).cloned().collect()
     }
 
     /// The objects that use this one, oldest first.
@@ -55,7 +69,38 @@ impl Store {
     }
 
     pub fn namespace_labels(&self, namespace: &str) -> Option<Tags> {
-        self.0.read().namespaces.as_ref()?.get(namespace).cloned()
+        self.0.read().namespaces.get(namespace).cloned()
+    }
+
+    pub fn is_namespace_gone(&self, namespace: &str) -> bool {
+        let state = self.0.read();
+        state.has_listed_namespaces && !state.namespaces.contains_key(namespace)
+    }
+
+    /// `None` while that depends on labels which have not been read.
+    pub fn selects(&self, scope: &Namespaces, namespace: &str) -> Option<bool> {
+        self.0.read().selects(scope, namespace)
+    }
+
+    /// Whether the target lets that namespace refer to it for this purpose. `None` is as for [`Self::selects`].
+    pub fn consents(&self, target: &Object, namespace: &str, purpose: Purpose) -> Option<bool> {
+        if target.key.namespace == namespace {
+            return Some(true);
+        }
+        // Whoever can label a namespace must not gain the right to write to a whole bucket.
+        let may_count = |scope: &Namespaces| purpose != Purpose::Replication || scope.namespace_selector.is_none();
+        let shares = target.shares.iter().filter(|share| share.uses.contains(&purpose) && may_count(&share.with));
+        let answers: Vec<_> = shares.map(|share| self.selects(&share.with, namespace)).collect();
+        if answers.contains(&Some(true)) { Some(true) } else { (!answers.contains(&None)).then_some(false) }
+    }
+
+    /// The name of a required Baseline that does not exist, or is being deleted.
+    pub fn missing_baseline(&self) -> Option<String> {
+        let state = self.0.read();
+        let exists = |name: &str| {
+            state.within(baseline::KIND, "").any(|found| found.key.name == name && found.deleted.is_none())
+        };
+        state.required_baselines.iter().find(|name| !exists(name)).cloned()
     }
 
     /// Takes an object from a list, even one older than the cache's: after a restore of etcd, that is the true one.
@@ -96,14 +141,14 @@ impl Store {
     }
 
     pub(super) fn retain_namespaces(&self, present: &HashSet<String>) {
-        if let Some(namespaces) = &mut self.0.write().namespaces {
-            namespaces.retain(|name, _| present.contains(name));
-        }
+        let mut state = self.0.write();
+        state.namespaces.retain(|name, _| present.contains(name));
+        state.has_listed_namespaces = true;
     }
 
-    pub(super) fn set_namespace_labels(&self, namespace: &str, labels: Option<Tags>) -> Vec<ObjectKey> {
+    pub fn set_namespace_labels(&self, namespace: &str, labels: Option<Tags>) -> Vec<ObjectKey> {
         let mut state = self.0.write();
-        let namespaces = state.namespaces.get_or_insert_default();
+        let namespaces = &mut state.namespaces;
         let before = match &labels {
             Some(labels) => namespaces.insert(namespace.to_owned(), labels.clone()),
             None => namespaces.remove(namespace),
@@ -111,20 +156,49 @@ impl Store {
         if before == labels {
             return Vec::new();
         }
-        let members = Kind::ALL.into_iter().flat_map(|kind| state.within(kind, namespace));
-        let changes_its_answer = |account: &&Arc<Object>| {
-            account.readable_spec::<AwsAccountSpec>().namespace_selector.is_some_and(|selector| {
-                let admits = |labels: &Option<Tags>| labels.as_ref().is_some_and(|labels| selector.matches(labels));
-                admits(&before) != admits(&labels)
-            })
+        let changes_its_answer = |object: &&Arc<Object>| {
+            let scope: Namespaces = object.readable_spec();
+            scope.contains(namespace, before.as_ref()) != scope.contains(namespace, labels.as_ref())
         };
-        let accounts = state.within(Purpose::Account.target(), "").filter(changes_its_answer);
-        let uses_account = |object: &Object| object.references.iter().any(|(_, purpose)| *purpose == Purpose::Account);
-        members.filter(|object| uses_account(object)).chain(accounts).map(|object| object.key.clone()).collect()
+        let cluster_scoped = Kind::ALL.into_iter().flat_map(|kind| state.within(kind, ""));
+        let mut triggered: Vec<_> =
+            cluster_scoped.filter(changes_its_answer).map(|object| object.key.clone()).collect();
+        let is_covered_anew = triggered.iter().any(|key| key.kind == baseline::KIND);
+        for member in Kind::ALL.into_iter().flat_map(|kind| state.within(kind, namespace)) {
+            let reaches_out = member.uses.iter().any(|target| target.namespace != namespace);
+            triggered.extend((is_covered_anew || reaches_out).then(|| member.key.clone()));
+        }
+        // A shared target may have grants from that namespace whose objects are gone.
+        let changes_its_consent = |target: &&Arc<Object>| {
+            let mut scopes = target.shares.iter().map(|share| &share.with);
+            scopes.any(|scope| scope.contains(namespace, before.as_ref()) != scope.contains(namespace, labels.as_ref()))
+        };
+        triggered.extend(state.objects.values().filter(changes_its_consent).map(|target| target.key.clone()));
+        triggered
     }
 }
 
 impl State {
+    fn selects(&self, scope: &Namespaces, namespace: &str) -> Option<bool> {
+        scope.contains(namespace, self.namespaces.get(namespace)).or(self.assumes_selected.then_some(true))
+    }
+
+    /// The objects that a change of a Baseline concerns. The other Baselines may have to say that it overrules them.
+    fn concerned_by(&self, name: &String, old: Option<&Object>, new: Option<&Object>) -> Vec<ObjectKey> {
+        if old.zip(new).is_some_and(|(old, new)| old.hashes.to_itself == new.hashes.to_itself) {
+            return Vec::new();
+        }
+        let scopes: Vec<Namespaces> = old.into_iter().chain(new).map(Object::readable_spec).collect();
+        let is_concerned = |key: &&ObjectKey| match key.kind.is_namespaced() {
+            true => {
+                self.required_baselines.contains(name)
+                    || scopes.iter().any(|scope| self.selects(scope, &key.namespace) != Some(false))
+            }
+            false => key.kind == baseline::KIND,
+        };
+        self.objects.keys().filter(is_concerned).cloned().collect()
+    }
+
     fn within(&self, kind: Kind, namespace: &str) -> impl Iterator<Item = &Arc<Object>> {
         let first = ObjectKey { kind, namespace: namespace.to_owned(), name: String::new() };
         let is_within = move |object: &&Arc<Object>| object.key.kind == kind && object.key.namespace == namespace;
@@ -146,6 +220,11 @@ impl State {
         }
 
         let get = |key: &ObjectKey| self.objects.get(key).map(AsRef::as_ref);
-        triggered(old.as_deref(), new.as_deref(), self.users.get(key).into_iter().flatten().filter_map(get), get)
+        let (old, new) = (old.as_deref(), new.as_deref());
+        let mut triggered = triggered(old, new, self.users.get(key).into_iter().flatten().filter_map(get), get);
+        if key.kind == baseline::KIND {
+            triggered.extend(self.concerned_by(&key.name, old, new));
+        }
+        triggered
     }
 }

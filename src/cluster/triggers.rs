@@ -2,7 +2,7 @@
 //! thousands of users. The controller's own status writes never requeue the object itself.
 
 use super::{Object, ObjectKey, hashes::TriggerHashes};
-use crate::api::{Fingerprint, Status};
+use crate::api::{Fingerprint, Status, baseline};
 
 /// The objects to requeue when `old` becomes `new`. `users` are those that use it.
 pub(super) fn triggered<'a>(
@@ -24,13 +24,21 @@ pub(super) fn triggered<'a>(
     if differs(|hashes| hashes.to_itself)
         || is_wiped
         || is_unguarded
-        || both.is_some_and(|(old, new)| asks_too_late(old, new, get))
+        || both.is_some_and(|(old, new)| asks_too_late(old, new, &get) || inherits_too_late(old, new))
     {
         triggered.push(key.clone());
     }
     if differs(|hashes| hashes.to_targets) {
         let targets = old.into_iter().chain(new).flat_map(|object| &object.uses);
-        triggered.extend(targets.filter(|target| target.kind.is_namespaced()).cloned());
+        // No tenant can keep another's object busy by naming it.
+        let has_offers = old.into_iter().chain(new).any(|object| object.has_offers);
+        let is_open = |target: &ObjectKey| has_offers || get(target).is_some_and(|target| !target.shares.is_empty());
+        let is_concerned = |target: &&ObjectKey| target.namespace == key.namespace || is_open(target);
+        triggered.extend(targets.filter(|target| target.kind.is_namespaced()).filter(is_concerned).cloned());
+    }
+    if differs(|hashes| hashes.to_baselines) {
+        let names = old.into_iter().chain(new).flat_map(|object| &object.baselines);
+        triggered.extend(names.map(|(name, _)| key.sibling(baseline::KIND, name)));
     }
     let key_of = |user: &Object| user.key.clone();
     if differs(|hashes| hashes.to_users) {
@@ -63,6 +71,11 @@ fn asks_too_late<'a>(old: &Object, new: &Object, get: impl Fn(&ObjectKey) -> Opt
         get(key).is_some_and(|key| key.shared_status().ledger.encrypted_buckets.contains(bucket))
     };
     new.hashes.is_waiting && new.encrypts.iter().filter(|asked| !old.encrypts.contains(asked)).any(is_noted)
+}
+
+/// Whether the object has only now stored a reference that it inherits. It has missed what its target did until then.
+fn inherits_too_late(old: &Object, new: &Object) -> bool {
+    old.generation == new.generation && new.hashes.inherited != old.hashes.inherited
 }
 
 #[cfg(test)]

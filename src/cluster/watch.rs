@@ -13,10 +13,7 @@ use super::{
     client::{Listing, api},
     list_watch::{GRACE, Update, list_and_watch},
 };
-use crate::{
-    api::{Kind, Purpose},
-    telemetry::metrics::METRICS,
-};
+use crate::{api::Kind, telemetry::metrics::METRICS};
 
 const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 /// With a watch's timeout and the grace, this stays under a minute.
@@ -99,6 +96,15 @@ impl Cluster {
         };
         let api = |client| api(client, kind, namespace);
         let result = list_and_watch(&self.connection, api, self.watch_timeout, on_update).await;
+        if !was_listed
+            && let Err(error) = &result
+            && self.is_left_out(kind, error).await
+        {
+            self.wake(self.forget_all_but(kind, namespace, &HashSet::new()));
+            self.note_listing(kind, namespace, Listing::Succeeded);
+            self.note_contact(kind.plural(), namespace);
+            return Ok(());
+        }
         if !was_listed && result.as_ref().is_err_and(|error| self.fails_alone(kind, namespace, error)) {
             // The namespace's objects stay in the store, where they go on holding what they use.
             self.note_listing(kind, namespace, Listing::Failed);
@@ -133,7 +139,7 @@ impl Cluster {
         gone.iter().flat_map(|object| self.store.remove(&object.key)).collect()
     }
 
-    /// Only an AwsAccount's `namespaceSelector` needs these, so nothing else waits for them.
+    /// Only what has a `namespaceSelector` needs these, so nothing else waits for them.
     async fn watch_namespaces(&self) -> kube::Result<()> {
         let mut present = HashSet::new();
         let on_update = |update: Update<PartialObjectMeta<Namespace>>| {
@@ -146,8 +152,8 @@ impl Cluster {
                     let is_known = self.store.namespace_labels(&namespace.name_any()).is_some();
                     let mut triggered =
                         self.store.set_namespace_labels(&namespace.name_any(), Some(namespace.labels().clone()));
-                    // An object that found the labels unknown is already on a retry timer. An account is not.
-                    triggered.retain(|key| is_known || key.kind == Purpose::Account.target());
+                    // An object in there that found the labels unknown is already on a retry timer. Others are not.
+                    triggered.retain(|key| is_known || key.namespace != namespace.name_any());
                     self.wake(triggered);
                 }
                 Update::Deleted(namespace) => drop(self.store.set_namespace_labels(&namespace.name_any(), None)),

@@ -31,32 +31,40 @@ pub async fn reconcile_object(
         return writer.set_finalizer(false).await.map(|()| None);
     }
 
-    let (stored, intervals, clock) = (object.status(), intervals(request), request.context.clock.clone());
+    let (stored, mut intervals, clock) = (object.status(), intervals(request), request.context.clock.clone());
     let now = move || to_milliseconds(clock());
     let outcome =
         Outcome::new(&stored, object.generation, retry_state, intervals.window, now, cluster.recorder(object));
     let mut journal = Journal::new(outcome, stored, writer);
     request.note_encrypted_buckets(&mut journal.status);
-    let result = match object.deleted {
-        None => apply(reconciler, request, cluster, &mut journal).await,
+    let mut result = match object.deleted {
+        None => apply(reconciler, request, &mut journal).await,
         Some(_) => match finalize(reconciler, request, &mut journal).await {
             Ok(()) => return Ok(None),
             Err(halt) => Err(halt.map(|problem| problem.advise(Advice::spec(WAY_OUT)).on_recheck(false))),
         },
     };
+    // A long interval must not be a way to keep what a Baseline would undo.
+    if request.note_breaches(&mut journal, result.as_ref().copied()) {
+        intervals.interval = intervals.interval.min(intervals.resync);
+    }
+    if result.is_ok() {
+        result = export(cluster, request, &mut journal).await;
+    }
     Ok(Some(journal.finish(result, intervals).await))
 }
 
-async fn apply(kind: &dyn Reconciler, request: &Request, cluster: &Cluster, journal: &mut Journal) -> Result<(), Halt> {
-    journal.set_finalizer(request.object.key.kind.is_namespaced()).await?;
+async fn apply(kind: &dyn Reconciler, request: &Request, journal: &mut Journal) -> Result<(), Halt> {
+    journal.set_finalizer(request.object.key.kind.info().has_finalizer).await?;
     request.check_not_suspended()?;
-    kind.reconcile(request, journal).await?;
-    export(cluster, request, journal).await
+    request.check_required_baselines()?;
+    kind.reconcile(request, journal).await
 }
 
 async fn finalize(kind: &dyn Reconciler, request: &Request, journal: &mut Journal) -> Result<(), Halt> {
     offers::note_withdrawals(request, journal);
     request.check_not_suspended()?;
+    request.check_required_baselines()?;
     kind.cleanup(request, journal).await?;
     journal.set_finalizer(false).await
 }

@@ -22,8 +22,7 @@ impl Reconciler for AwsAccounts {
     /// Installations that share a cluster have identities of their own, so each reports only on the
     /// accounts that its namespaces may use.
     fn serves(&self, Request { context, object, .. }: &Request) -> bool {
-        let (namespaces, account) = (&context.options.namespaces, object.readable_spec());
-        namespaces.is_empty() || namespaces.iter().any(|namespace| context.admits(&account, namespace) == Some(true))
+        context.serves_any(&object.readable_spec())
     }
 
     async fn preview(&self, request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {

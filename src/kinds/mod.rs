@@ -1,6 +1,7 @@
-//! The five kinds. None imports another.
+//! The six kinds. None imports another.
 
 mod account;
+mod baseline;
 mod bucket;
 mod bucket_policy;
 pub mod kms_key;
@@ -16,6 +17,7 @@ use crate::{
 pub fn reconciler(kind: Kind) -> &'static dyn Reconciler {
     match kind {
         Kind::AwsAccount => &account::AwsAccounts,
+        Kind::Baseline => &baseline::Baselines,
         Kind::Bucket => &Managed::<bucket::Bucket>::RECONCILER,
         Kind::BucketPolicy => &bucket_policy::BucketPolicies,
         Kind::KmsKey => &Managed::<kms_key::KmsKey>::RECONCILER,

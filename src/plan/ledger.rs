@@ -6,7 +6,7 @@ use super::Window;
 use crate::{
     api::{
         Fingerprint,
-        ledger::{Creation, Item, Ledger, Notes, Phase, SettingLedger},
+        ledger::{Creation, Item, Ledger, Notes, Phase, SettingLedger, Source},
     },
     aws::AwsError,
 };
@@ -166,7 +166,16 @@ impl Ledger {
         for item in self.items_mut().filter(|item| item.phase != Phase::Open && !item.is_in_doubt(now, window)) {
             (item.previous, item.accepted, item.changed, item.removed) = (Vec::new(), None, None, false);
         }
-        self.sources.retain(|_, source| !has_passed(source.orphaned.map(|orphaned| orphaned + window.tenth())));
+        self.sources.retain(|_, source| {
+            !source.is_long_gone(now, window) || source.origin.is_some() && !source.claimed.is_empty()
+        });
+    }
+}
+
+impl Source {
+    /// Whether its object went so long ago that every read shows its last write.
+    pub fn is_long_gone(&self, now: Timestamp, window: Window) -> bool {
+        self.orphaned.is_some_and(|orphaned| !window.covers(orphaned + window.tenth(), now))
     }
 }
 

@@ -306,6 +306,11 @@ impl SettingPlan<'_> {
         self.states.get(key).is_none_or(|state| matches!(state, ItemState::Settled | ItemState::Awaited { .. }))
     }
 
+    /// Whether any item is declared, rather than left alone or reset.
+    pub fn is_declared(&self) -> bool {
+        self.desired.goals.values().any(|goal| goal.is_declared)
+    }
+
     /// Whether the item is wanted, or is being removed.
     pub fn has_goal(&self, key: &str) -> bool {
         self.desired.goals.contains_key(key)

@@ -1,45 +1,10 @@
 //! Which offers get into the joint policy. One that does not keeps its last good statements there.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, BTreeSet},
-};
+use std::{cmp::Reverse, collections::BTreeMap};
 
 use serde_json::Value;
 
-use super::{document::SizeLimit, statement};
-use crate::api::ledger::{Offer, Source, Statements};
-
-/// `status.ledger.sources` of the object that has the policy.
-pub type Sources = BTreeMap<String, Source>;
-
-#[derive(Default)]
-pub struct Contribution {
-    /// The key of the object's entry among the sources.
-    pub source: String,
-    /// How messages name the object.
-    pub title: String,
-    /// `None` while the source is suspended or cannot say what it wants: its statements stay as they are.
-    pub offer: Option<Offer>,
-    /// What a suspended source last offered. A ledger that was lost has no other record of it.
-    pub paused: Statements,
-    /// What the source knows to be in force instead of its offer, which a lost ledger does not.
-    pub last_good: Statements,
-    /// Whether AWS has refused this very offer.
-    pub is_refused: bool,
-}
-
-/// What limits the offers.
-#[derive(Clone, Copy)]
-pub struct Bounds {
-    pub limit: SizeLimit,
-    /// The size of the statements that no offer has.
-    pub unoffered_bytes: usize,
-    /// Whether a source that withdraws leaves its Deny statements behind.
-    pub keeps_denies: bool,
-    /// Whether public statements must go, since nothing can be written beside them.
-    pub is_blocked: bool,
-}
+use super::{Bounds, Contribution, Sources, document::GENERATED, room, statement};
 
 /// Why an offer is not admitted.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,42 +22,48 @@ pub enum Hold {
     DoesNotFit,
     /// The statement with this key is public, and the public access block takes no policy that has it.
     Public(String),
+    /// The target does not allow it, for this cause.
+    Vetoed(String),
 }
 
-/// Holds each offer that has a public statement, and takes those that are in force out of the last good ones.
-fn revoke_public(contributions: &[Contribution], sources: &mut Sources) -> BTreeMap<String, Hold> {
+/// The sources that are held, and why. What a source may not have leaves its last good statements too.
+pub(super) fn holds(contributions: &[Contribution], sources: &mut Sources, bounds: &Bounds) -> BTreeMap<String, Hold> {
     let mut holds = BTreeMap::new();
-    for Contribution { source, offer, .. } in contributions {
-        let Some(offer) = offer else { continue };
-        if let Some(good) = sources.get_mut(source).and_then(|source| source.good.as_mut()) {
-            // The edit that met the block goes through if it only removes statements.
-            let is_good = |(key, statement)| good.get(key) == Some(statement);
-            let adds_nothing = !offer.withdrawn && offer.statements.iter().all(is_good);
-            good.retain(|key, statement| {
-                !statement::is_public(statement) && (!adds_nothing || offer.statements.contains_key(key))
-            });
-        }
-        let public = offer.statements.iter().find(|(_, statement)| !offer.withdrawn && statement::is_public(statement));
-        holds.extend(public.map(|(key, _)| (source.clone(), Hold::Public(key.clone()))));
+    for this in contributions {
+        holds.extend(forbid(this, sources, bounds.is_blocked).map(|hold| (this.source.clone(), hold)));
     }
-    holds
-}
-
-/// The sources that are held, and why.
-pub(super) fn holds(contributions: &[Contribution], sources: &mut Sources, bounds: Bounds) -> BTreeMap<String, Hold> {
-    let mut holds = if bounds.is_blocked { revoke_public(contributions, sources) } else { BTreeMap::new() };
+    room::clear_for_baselines(contributions, sources, bounds);
     // A source that is held falls back on its last good statements, which may clash with a third's offer.
     loop {
         if let Some((source, hold)) = first_clash(contributions, sources, &holds) {
             holds.insert(source, hold);
             continue;
         }
-        let too_large = too_large(contributions, sources, &holds, bounds);
+        let too_large = room::too_large(contributions, sources, |source| holds.contains_key(source), bounds);
         if too_large.is_empty() {
+            give_up_lost_sids(contributions, sources, &holds);
             return holds;
         }
         holds.extend(too_large.into_iter().map(|source| (source, Hold::DoesNotFit)));
     }
+}
+
+/// Revokes the source's statements that are vetoed, or that are public behind a block, and holds an offer of such.
+fn forbid(this: &Contribution, sources: &mut Sources, is_blocked: bool) -> Option<Hold> {
+    let offer = this.offer.as_ref()?;
+    let is_public = |statement: &Value| is_blocked && statement::is_public(statement);
+    let public = this.offered().into_iter().flatten().find(|(_, statement)| is_public(statement));
+    let hold = this.veto.cause.clone().map(Hold::Vetoed).or(public.map(|(key, _)| Hold::Public(key.clone())));
+    if let Some(known) = sources.get_mut(&this.source) {
+        // An edit that only removes statements goes through, although the offer is held.
+        let only_removes = hold.is_some() && known.has_all(&offer.statements);
+        known.revoke(|key, statement| {
+            is_public(statement)
+                || this.veto.revokes(key, statement)
+                || only_removes && !offer.statements.contains_key(key)
+        });
+    }
+    hold
 }
 
 /// A source whose offer has a Sid that another has a better right to. A Sid that its holder no longer offers is
@@ -102,27 +73,39 @@ fn first_clash(
     sources: &Sources,
     holds: &BTreeMap<String, Hold>,
 ) -> Option<(String, Hold)> {
-    let is_good = |source: &str, key: &str| sources.get(source).is_some_and(|known| known.is_good(key));
+    let good = |source: &str, key: &str| sources.get(source)?.good.as_ref()?.get(key);
+    let is_good = |source: &str, key: &str| good(source, key).is_some();
     let is_claimed = |source: &str, key: &str| sources.get(source).is_some_and(|known| known.claimed.contains(key));
-    let right = |age: usize, source: &str, key: &str| (is_good(source, key), is_claimed(source, key), Reverse(age));
+    let right = |age: usize, this: &Contribution, key: &str| {
+        (this.is_baseline(), is_good(&this.source, key), is_claimed(&this.source, key), Reverse(age))
+    };
     let keeps = |other: &Contribution, key: &str| match &other.offer {
         None => is_claimed(&other.source, key),
         Some(_) if holds.contains_key(&other.source) => is_good(&other.source, key),
         Some(offer) => !offer.withdrawn && offer.statements.contains_key(key),
     };
+    // Several sources can have the same statement if Settle has worded it, or if one of them is a Baseline.
+    let shares = |other: &Contribution, key: &str, statement: &Value| {
+        let offered = other.offered().filter(|_| !holds.contains_key(&other.source));
+        let theirs = offered.map_or(good(&other.source, key), |offered| offered.get(key));
+        (key.starts_with(GENERATED) || other.is_baseline())
+            && theirs.is_none_or(|theirs| statement::canonical(theirs) == statement::canonical(statement))
+    };
     for (age, this) in contributions.iter().enumerate().filter(|(_, this)| !holds.contains_key(&this.source)) {
-        for (key, statement) in this.offer.iter().filter(|offer| !offer.withdrawn).flat_map(|offer| &offer.statements) {
+        for (key, statement) in this.offered().into_iter().flatten() {
             let name = || (statement::sid(statement).unwrap_or(key).to_owned(), this.source.clone());
             for (other_age, other) in contributions.iter().enumerate() {
                 let is_kept = keeps(other, key);
                 if is_kept
                     && statement::sid(statement).is_some()
-                    && right(other_age, &other.source, key) > right(age, &this.source, key)
+                    && right(other_age, other, key) > right(age, this, key)
+                    && !shares(other, key, statement)
                 {
                     let (sid, source) = name();
                     return Some((source, Hold::SidTaken { sid, holder: other.title.clone() }));
                 }
-                if !is_kept && this.is_refused && is_claimed(&other.source, key) && !is_good(&this.source, key) {
+                let is_in_removal = !is_kept && is_claimed(&other.source, key) && !is_good(&this.source, key);
+                if is_in_removal && this.is_refused {
                     let (sid, source) = name();
                     let holder = other.title.clone();
                     // An offer that AWS refuses leaves its source's last good statements where they are.
@@ -137,42 +120,17 @@ fn first_clash(
     None
 }
 
-/// The sources whose offers do not fit. What AWS has accepted keeps its room. The rest goes to the oldest objects
-/// first, and last to those that AWS has refused.
-fn too_large(
-    contributions: &[Contribution],
-    sources: &Sources,
-    holds: &BTreeMap<String, Hold>,
-    Bounds { limit, unoffered_bytes, .. }: Bounds,
-) -> BTreeSet<String> {
-    let none = Statements::new();
-    let mut changes = Vec::new();
-    let mut sizes = BTreeMap::new();
-    let size = |(key, statement): (&String, &Value)| (key.clone(), limit.size_of(statement));
-    for this in contributions {
-        let Some(offer) = this.offer.as_ref().filter(|offer| !offer.withdrawn) else { continue };
-        let good = sources.get(&this.source).and_then(|known| known.good.as_ref()).unwrap_or(&none);
-        sizes.extend(good.iter().map(size));
-        if *good != offer.statements && !holds.contains_key(&this.source) {
-            changes.push((this, good, offer));
-        }
+/// A source that is held has no claim to a good statement whose Sid goes to another's different one.
+fn give_up_lost_sids(contributions: &[Contribution], sources: &mut Sources, holds: &BTreeMap<String, Hold>) {
+    let admitted = contributions.iter().filter(|this| !holds.contains_key(&this.source));
+    let admitted: BTreeMap<_, _> = admitted.filter_map(Contribution::offered).flatten().collect();
+    for (_, known) in sources.iter_mut().filter(|(name, _)| holds.contains_key(*name)) {
+        let is_lost = |key: &String, own: &Value| {
+            admitted.get(key).is_some_and(|other| statement::canonical(other) != statement::canonical(own))
+        };
+        let lost: Vec<_> =
+            known.good.iter().flatten().filter(|(key, own)| is_lost(key, own)).map(|(key, _)| key.clone()).collect();
+        known.revoke(|key, _| lost.iter().any(|lost| lost == key));
+        known.claimed.retain(|key| !lost.contains(key));
     }
-    changes.sort_by_key(|(this, good, offer)| {
-        let grows = limit.size_of_all(&offer.statements) > limit.size_of_all(good);
-        (this.is_refused, grows)
-    });
-
-    let mut too_large = BTreeSet::new();
-    for (this, good, offer) in changes {
-        let mut changed = sizes.clone();
-        changed.retain(|key, _| !good.contains_key(key));
-        changed.extend(offer.statements.iter().map(size));
-        let (before, after): (usize, usize) = (sizes.values().sum(), changed.values().sum());
-        if after <= before || limit.admits(after + if offer.exclusive { 0 } else { unoffered_bytes }) {
-            sizes = changed;
-        } else {
-            too_large.insert(this.source.clone());
-        }
-    }
-    too_large
 }

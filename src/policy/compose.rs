@@ -6,10 +6,11 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{
-    admission::{self, Bounds, Contribution, Hold, Sources},
-    grants, principals, statement,
+    Bounds, Contribution, Sources, access,
+    admission::{self, Hold},
+    principals, statement,
 };
-use crate::api::ledger::{Offer, Source, Statements};
+use crate::api::ledger::{Offer, Origin, Source, Statements};
 
 /// How many forms of a statement that AWS has not taken are remembered. It bounds the status under a storm of edits.
 const MAX_UNPROVEN: usize = 4;
@@ -17,6 +18,8 @@ const MAX_UNPROVEN: usize = 4;
 /// One source's share of the policy.
 pub struct Part {
     pub source: String,
+    /// How messages name the source.
+    pub title: String,
     /// The `published` time of its offer.
     pub published: Timestamp,
     /// The policy's `Id`, if the offer has one.
@@ -30,14 +33,17 @@ pub struct Part {
 }
 
 impl Part {
+    pub fn is_baseline(&self) -> bool {
+        self.known.origin == Some(Origin::Baseline)
+    }
+
     /// Removing statements cannot be why AWS refuses a policy. An exclusive part can, since it may lock the caller out.
     fn only_revokes(&self) -> bool {
         !self.exclusive && self.adds_nothing()
     }
 
     fn adds_nothing(&self) -> bool {
-        let is_good = |(key, statement)| self.known.good.as_ref().and_then(|good| good.get(key)) == Some(statement);
-        self.next.iter().all(is_good)
+        self.known.has_all(&self.next)
     }
 
     pub fn is_untried(&self) -> bool {
@@ -65,6 +71,12 @@ pub struct Composition {
     pub left_alone: BTreeMap<String, Option<Value>>,
     /// The statements that are left alone, and whose object still exists.
     paused: BTreeSet<String>,
+    /// The statements that a Baseline has left behind.
+    left_by_baselines: BTreeSet<String>,
+    /// The statements that no source may have. A ledger that was lost does not say whether AWS has them.
+    vetoed: Vec<(String, Value)>,
+    /// See [`Bounds::replaceable`].
+    pub replaceable: BTreeSet<String>,
     /// The keys of the offers that are held.
     waiting: BTreeSet<String>,
     /// Each statement with no Sid that a source may have in the policy, by its key, in each form that it may have there.
@@ -74,7 +86,7 @@ pub struct Composition {
 impl Composition {
     /// Enters the contributions, oldest object first, among the sources.
     pub fn new(contributions: Vec<Contribution>, bounds: Bounds, sources: &mut Sources, now: Timestamp) -> Self {
-        let mut composition = Self::default();
+        let mut composition = Self { replaceable: bounds.replaceable.clone(), ..Self::default() };
         contributions.iter().for_each(|contribution| recover(contribution, sources));
         if bounds.keeps_denies {
             contributions.iter().for_each(|contribution| orphan_denies(contribution, sources));
@@ -90,19 +102,21 @@ impl Composition {
                 let content = source.good.as_ref().and_then(|good| good.get(key));
                 composition.left_alone.insert(key.clone(), content.cloned());
                 composition.paused.extend(contribution.map(|_| key.clone()));
+                composition.left_by_baselines.extend((source.origin == Some(Origin::Baseline)).then(|| key.clone()));
             }
             if contribution.is_some() {
                 composition.note_unnamed(source, &Statements::new());
             }
         }
-        let mut holds = admission::holds(&contributions, sources, bounds);
-        for Contribution { source, offer, .. } in contributions {
+        let mut holds = admission::holds(&contributions, sources, &bounds);
+        for Contribution { source, title, origin, offer, veto, .. } in contributions {
             let Some(offer) = offer else { continue };
+            composition.vetoed.extend(veto.revoked);
             let hold = holds.remove(&source);
             if hold.is_some() {
                 composition.waiting.extend(offer.statements.keys().cloned());
             }
-            let part = enter(source, &offer, hold, bounds.keeps_denies, sources);
+            let part = enter((source, title, origin), &offer, hold, bounds.keeps_denies, sources);
             composition.note_unnamed(&part.known, &offer.statements);
             composition.parts.push(part);
         }
@@ -162,8 +176,15 @@ impl Composition {
     pub fn is_undeclared(&self, key: &str, statement: &Value) -> bool {
         !self.paused.contains(key)
             && !self.waiting.contains(key)
+            && !self.left_by_baselines.contains(key)
             && !self.is_claimed(key)
-            && !grants::is_grant(statement)
+            && !access::outlives_its_source(statement)
+    }
+
+    /// Whether a statement that was read is one that its source may not have, and that no other source has.
+    pub fn is_vetoed(&self, key: &str, read: &Value) -> bool {
+        let is_it = |(vetoed, form): &(String, Value)| vetoed == key && principals::may_be_respelling(form, read);
+        !self.paused.contains(key) && self.vetoed.iter().any(is_it)
     }
 
     /// Whether a statement that was read takes room that no offer accounts for.
@@ -259,8 +280,17 @@ pub fn note_remnants(sources: &mut Sources, seen: &Statements) {
     }
 }
 
+/// Forgets the statements of a source that has gone, once AWS no longer has them or another source does.
+pub fn forget_unseen(orphan: &mut Source, seen: &Statements, composition: &Composition) {
+    let is_seen = |key: &str, own: &Value| seen.get(key).is_some_and(|read| principals::may_be_respelling(own, read));
+    orphan.revoke(|key, own| !is_seen(key, own) || composition.is_claimed(key));
+    orphan.claimed = orphan.good.iter().flat_map(Statements::keys).cloned().collect();
+    orphan.unproven.clear();
+}
+
 /// After a lost status, only the sources know what they may have in the policy.
 fn recover(Contribution { source, offer, paused, last_good, .. }: &Contribution, sources: &mut Sources) {
+    let paused = &paused.as_ref().map(|offer| offer.statements.clone()).unwrap_or_default();
     if sources.contains_key(source) || paused.is_empty() && last_good.is_empty() {
         return;
     }
@@ -300,7 +330,13 @@ fn claim(source: &mut Source, statements: &Statements) {
     }
 }
 
-fn enter(name: String, offer: &Offer, hold: Option<Hold>, keeps_denies: bool, sources: &mut Sources) -> Part {
+fn enter(
+    (name, title, origin): (String, String, Option<Origin>),
+    offer: &Offer,
+    hold: Option<Hold>,
+    keeps_denies: bool,
+    sources: &mut Sources,
+) -> Part {
     // After a lost status, nothing says what a withdrawing source had written.
     let is_unclaimed = |key: &String| {
         !sources.contains_key(&name)
@@ -310,6 +346,7 @@ fn enter(name: String, offer: &Offer, hold: Option<Hold>, keeps_denies: bool, so
     let assumed: Statements = assumed.map(|(key, statement)| (key.clone(), statement.clone())).collect();
 
     let source = sources.entry(name.clone()).or_default();
+    source.origin = origin;
     let (next, exclusive) = if offer.withdrawn {
         claim(source, &assumed);
         source.claimed.retain(|key| !keeps_denies || !is_only_deny(key, source.good.as_ref(), offer));
@@ -321,5 +358,5 @@ fn enter(name: String, offer: &Offer, hold: Option<Hold>, keeps_denies: bool, so
     };
     claim(source, &next);
     let (published, id) = (offer.published, offer.id.clone());
-    Part { source: name, published, id, next, exclusive, hold, known: source.clone() }
+    Part { source: name, title, published, id, next, exclusive, hold, known: source.clone() }
 }

@@ -7,6 +7,8 @@ use crate::api::ledger::Statements;
 
 /// How the Sid of every grant starts. No declared statement may have such a Sid.
 pub const SID_PREFIX: &str = "SettleGrant";
+/// How the Sid of every statement that Settle words starts, grants included.
+pub(super) const GENERATED: &str = "Settle";
 
 const CURRENT: &str = "2012-10-17";
 const LEGACY: &str = "2008-10-17";

@@ -7,8 +7,11 @@ use serde_json::{Value, json};
 use super::{
     document::{SID_PREFIX, by_key},
     statement,
+    wildcard::literal,
 };
-use crate::api::{Fingerprint, ledger::Statements};
+use crate::api::{Fingerprint, Purpose, ledger::Statements};
+
+const DECRYPT: &str = "TrailDecrypt";
 
 /// What lets `trail` (an ARN) write to a bucket. An organization trail also writes under the organization's id.
 pub fn trail_on_bucket(trail: &str, bucket: &str, prefix: &str, organization: Option<&str>) -> Statements {
@@ -21,7 +24,7 @@ pub fn trail_on_bucket(trail: &str, bucket: &str, prefix: &str, organization: Op
 /// What lets `trail` encrypt with a key. With an S3 Bucket Key, CloudTrail must also decrypt.
 pub fn trail_on_key(trail: &str, uses_bucket_key: bool) -> Statements {
     let mut statements = vec![encrypt(trail), describe(trail)];
-    statements.extend(uses_bucket_key.then(|| grant("TrailDecrypt", trail, decrypt())));
+    statements.extend(uses_bucket_key.then(|| grant(DECRYPT, trail, decrypt())));
     by_key(statements)
 }
 
@@ -55,16 +58,31 @@ pub fn is_grant(statement: &Value) -> bool {
     shapes.iter().any(|shape| unnamed(shape) == unnamed(statement))
 }
 
+/// What the grant with this Sid is for. No spec can declare such a Sid.
+pub fn purpose(sid: &str) -> Option<Purpose> {
+    let name = sid.strip_prefix(SID_PREFIX)?;
+    let by_name = [
+        ("AccessLogs", Purpose::AccessLogs),
+        ("TrailAclCheck", Purpose::TrailLogs),
+        ("TrailWrite", Purpose::TrailLogs),
+        ("TrailEncrypt", Purpose::Encryption),
+        ("TrailDescribe", Purpose::Encryption),
+        (DECRYPT, Purpose::Encryption),
+    ];
+    by_name.into_iter().find(|(start, _)| name.starts_with(start)).map(|(_, purpose)| purpose)
+}
+
+/// Whether this is the one grant that cannot be limited to its trail.
+pub(super) fn is_unconditional(statement: &Value) -> bool {
+    statement::sid(statement).is_some_and(|sid| sid.starts_with(&format!("{SID_PREFIX}{DECRYPT}")))
+        && is_grant(statement)
+}
+
 /// The trail that a statement is limited to.
 pub fn trail_of(statement: &Value) -> Option<String> {
     let canonical = statement::canonical(statement);
     let source = canonical["Condition"]["StringEquals"]["aws:sourcearn"].as_str()?;
     (arn_part(source, 2) == "cloudtrail").then(|| source.to_owned())
-}
-
-/// Wildcards in a user's prefix must match only themselves.
-fn literal(text: &str) -> String {
-    text.chars().map(|c| if matches!(c, '*' | '?' | '$') { format!("${{{c}}}") } else { c.to_string() }).collect()
 }
 
 fn arn_part(arn: &str, index: usize) -> &str {
@@ -110,7 +128,7 @@ fn for_cloudtrail(action: &str, resource: Value, condition: Value) -> Value {
     allow("cloudtrail.amazonaws.com", action, resource, condition)
 }
 
-fn allow(service: &str, action: &str, resource: Value, condition: Value) -> Value {
+pub(super) fn allow(service: &str, action: &str, resource: Value, condition: Value) -> Value {
     let raw = json!({
         "Effect": "Allow",
         "Principal": {"Service": service},

@@ -1,7 +1,9 @@
 //! IAM policy documents. Everything here is pure.
 
+pub mod access;
 mod admission;
 pub mod compose;
+mod contribution;
 pub mod delivery;
 mod document;
 pub mod evaluate;
@@ -10,13 +12,18 @@ mod invalid;
 mod json;
 pub mod lockout;
 pub mod placeholders;
+pub mod presets;
 pub mod principals;
+mod room;
+pub mod stand_in;
 pub mod statement;
 #[cfg(test)]
 mod tests;
+pub mod trust;
 mod wildcard;
 
-pub use admission::{Bounds, Contribution, Hold};
+pub use admission::Hold;
+pub use contribution::{Bounds, Contribution, Sources, Veto};
 pub use document::{Document, SID_PREFIX, SizeLimit};
 pub use invalid::Invalid;
 pub use json::StrictJson;

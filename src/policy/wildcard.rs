@@ -26,6 +26,11 @@ fn tokens(mut pattern: &str) -> Vec<Token> {
     tokens
 }
 
+/// A pattern that matches only this text.
+pub(super) fn literal(text: &str) -> String {
+    text.chars().map(|c| if matches!(c, '*' | '?' | '$') { format!("${{{c}}}") } else { c.to_string() }).collect()
+}
+
 pub(super) fn has_variable(pattern: &str) -> bool {
     tokens(pattern).contains(&Token::Variable)
 }

@@ -63,9 +63,9 @@ impl Request {
         let key = self.object.key.referent(reference);
         let waiting = |why| Problem::new(ACCOUNT, Reason::WaitingForReference, format!("waiting for {key}, {why}."));
         let object = self.context.store.get(&key).ok_or_else(|| waiting("which does not exist"))?;
-        let account = object.spec().map_err(|_| waiting("whose spec is invalid"))?;
+        let account: AwsAccountSpec = object.spec().map_err(|_| waiting("whose spec is invalid"))?;
         let namespace = &self.object.key.namespace;
-        let (reason, message) = match self.context.admits(&account, namespace) {
+        let (reason, message) = match self.context.store.selects(&account.admitted(), namespace) {
             Some(true) => return Ok(Some(account)),
             Some(false) => (
                 Reason::NotAllowed,
@@ -95,13 +95,5 @@ impl Context {
             region: account.region.clone(),
         });
         self.sessions.get(role, region).await.map_err(|error| Problem::from_error(ACCOUNT, &error))
-    }
-
-    /// `None` while the namespace's labels are needed and not known.
-    pub fn admits(&self, account: &AwsAccountSpec, namespace: &str) -> Option<bool> {
-        match &account.namespace_selector {
-            Some(selector) => Some(selector.matches(&self.store.namespace_labels(namespace)?)),
-            None => Some(account.namespaces.iter().any(|admitted| admitted == namespace)),
-        }
     }
 }

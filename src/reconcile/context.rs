@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 
 use crate::{
-    api::Tags,
+    api::{Namespaces, Tags},
     aws::Sessions,
     cluster::Store,
     plan::{Halt, Window},
@@ -48,6 +48,12 @@ impl Context {
             busy: Mutex::default(),
             deleted: Mutex::default(),
         }
+    }
+
+    /// Whether the installation serves all namespaces, or one of these.
+    pub fn serves_any(&self, scope: &Namespaces) -> bool {
+        let served = &self.options.namespaces;
+        served.is_empty() || served.iter().any(|namespace| self.store.selects(scope, namespace) == Some(true))
     }
 
     pub fn note_deleted(&self, arn: String, now: Timestamp) {

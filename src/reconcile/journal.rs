@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use derive_more::{Deref, DerefMut};
 
-use super::{Intervals, Outcome, Requeue, RetryState, outcome::Unsaved, requeue};
+use super::{BASELINE, Intervals, Outcome, Requeue, RetryState, outcome::Unsaved, requeue};
 use crate::{
     api::{ConditionType, Reason, Status},
     plan::{Halt, Problem},
@@ -95,7 +95,10 @@ impl Journal {
             self.save().await?;
         }
         for warning in self.status.warnings.iter().filter(|warning| !warnings_before.contains(warning)) {
-            self.warn("CannotWork", format!("{}: {}", warning.setting, warning.message));
+            self.warn(
+                if warning.setting == BASELINE { "Baseline" } else { "CannotWork" },
+                format!("{}: {}", warning.setting, warning.message),
+            );
         }
         let Some(ready) = self.status.condition(ConditionType::Ready) else { return Ok(()) };
         let (reason_before, stalled_before) = self.state_before;

@@ -1,7 +1,11 @@
 //! What one reconcile works with, whatever the kind of its object.
 
 mod account;
+mod baselines;
+mod breaches;
 mod context;
+mod destinations;
+mod effective;
 mod imported;
 mod journal;
 mod outcome;
@@ -14,9 +18,9 @@ mod requeue;
 pub use context::{Context, Options, ResourceLock};
 pub use imported::Imported;
 pub use journal::{Journal, ObjectWriter};
-pub use outcome::{Outcome, RetryState};
+pub use outcome::{BASELINE, Outcome, RetryState};
 pub use permissions::{ASSUME_ROLE, Permissions, When};
 pub use reconciler::{Preview, Reconciler};
 pub use references::Referent;
-pub use request::{OWNER_TAG, Request, SUSPEND_TAG};
+pub use request::{Effective, OWNER_TAG, Request, SUSPEND_TAG};
 pub use requeue::{Intervals, Requeue};

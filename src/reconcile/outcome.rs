@@ -5,10 +5,16 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 use crate::{
-    api::{Pending, Reason, Severity, Status, Warning, ledger::SettingLedger},
+    api::{
+        Pending, Reason, Severity, Status, Warning,
+        ledger::{Item, SettingLedger},
+    },
     cluster::Event,
     plan::{Halt, PolicyHistory, Problem, Reader, Retry, SettingPlan, Window, conditions},
 };
+
+/// The setting of the warnings and problems that are about a Baseline as a whole.
+pub const BASELINE: &str = "baseline";
 
 /// Bounds the status of an object with hundreds of rules or statements.
 const MAX_WARNINGS: usize = 20;
@@ -56,6 +62,10 @@ pub struct Outcome {
     pub(super) encrypts: BTreeSet<(String, String)>,
     /// The sources whose verdicts this reconcile has given or renewed.
     pub answered: BTreeSet<String>,
+    /// Whether it has checked the statement that stands in for grants.
+    pub has_checked_stand_in: bool,
+    /// What is not as a Baseline demands: that Baseline's name, and the problem.
+    pub breaches: Vec<(String, Problem)>,
     warnings: Vec<Warning>,
     pub(super) generation: i64,
     pub(super) began: Timestamp,
@@ -97,6 +107,8 @@ impl Outcome {
             retry_state,
             encrypts: BTreeSet::new(),
             answered: BTreeSet::new(),
+            has_checked_stand_in: false,
+            breaches: Vec::new(),
             warnings: Vec::new(),
             generation,
             began: now,
@@ -144,16 +156,22 @@ impl Outcome {
         self.status.ledger.settings.entry(setting.to_owned()).or_default()
     }
 
+    pub fn item(&self, setting: &str, key: &str) -> Option<&Item> {
+        self.status.ledger.settings.get(setting)?.get(key)
+    }
+
+    pub fn items(&self, setting: &str) -> impl Iterator<Item = &Item> {
+        self.status.ledger.settings.get(setting).into_iter().flat_map(SettingLedger::values)
+    }
+
     /// Whether reads of a setting may be older than our last write to it.
     pub fn is_in_doubt(&self, setting: &str) -> bool {
-        let mut items = self.status.ledger.settings.get(setting).into_iter().flat_map(SettingLedger::values);
-        items.any(|item| item.is_in_doubt(self.now(), self.window))
+        self.items(setting).any(|item| item.is_in_doubt(self.now(), self.window))
     }
 
     /// Whether a write of the setting has got no answer, and a read may not show it yet.
     pub fn is_unanswered(&self, setting: &str) -> bool {
-        let mut items = self.status.ledger.settings.get(setting).into_iter().flat_map(SettingLedger::values);
-        items.any(|item| item.notes.silence.is_some() && item.is_in_doubt(self.now(), self.window))
+        self.items(setting).any(|item| item.notes.silence.is_some() && item.is_in_doubt(self.now(), self.window))
     }
 
     /// Whether the resource is so new that "not found" is lag.
@@ -165,9 +183,21 @@ impl Outcome {
         self.problems.push(problem);
     }
 
+    /// Notes that the Baseline with this name forbids something, and returns the problem for the caller to report.
+    pub fn breach(&mut self, baseline: &str, setting: &str, cause: &str) -> Problem {
+        let problem =
+            Problem::new(setting, Reason::NotAllowed, format!("Baseline {baseline:?} does not allow this: {cause}."));
+        self.breaches.push((baseline.to_owned(), problem.clone()));
+        problem
+    }
+
     /// Reports why the setting could not be read, or else why the chosen items are not confirmed.
     pub fn report_plan(&mut self, plan: &SettingPlan<'_>, is_chosen: impl Fn(&str) -> bool) {
         self.problems.extend(plan.failure.clone().or_else(|| plan.problem(is_chosen)));
+    }
+
+    pub fn problems(&self) -> &[Problem] {
+        &self.problems
     }
 
     pub fn has_problems(&self) -> bool {
@@ -283,7 +313,8 @@ impl Outcome {
         let Some((_, cause)) = self.problems.iter().zip(&self.status.pending).rfind(has_lasted) else { return };
         let message = format!("cannot check its policy. It is {}: {}", cause.reason, cause.message);
         let unanswered = self.status.ledger.sources.iter_mut().filter(|(name, _)| !self.answered.contains(*name));
-        for verdict in unanswered.filter_map(|(_, source)| source.verdict.as_mut()) {
+        let stand_in = self.status.ledger.stand_in.as_mut().filter(|_| !self.has_checked_stand_in);
+        for verdict in unanswered.filter_map(|(_, source)| source.verdict.as_mut()).chain(stand_in) {
             (verdict.reason, verdict.message, verdict.since) = (Reason::WaitingForReference, message.clone(), None);
         }
     }

@@ -32,6 +32,8 @@ impl Permissions {
     pub const KEY_POLICY: Self = Self::new(&["kms:GetKeyPolicy"], &["kms:PutKeyPolicy"]);
     /// To find a trail that still logs through a bucket or key.
     pub const TRAILS: Self = Self::new(&["cloudtrail:DescribeTrails", "organizations:DescribeOrganization"], &[]);
+    /// For statements that depend on a bucket's key.
+    pub const DEFAULT_ENCRYPTION: Self = Self::new(&["s3:GetEncryptionConfiguration"], &[]);
     pub const ORGANIZATION: Self = Self::new(&["organizations:DescribeOrganization"], &[]);
 
     pub const fn new(reads: &'static [&'static str], writes: &'static [&'static str]) -> Self {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Live, Resource, ownership, tags};
+use super::{Live, Resource, inherit, ownership, tags};
 use crate::{
     api::{
         Common, Fingerprint, Reason, Tags,
@@ -21,12 +21,13 @@ pub(super) async fn create<R: Resource>(
 ) -> Result<Arc<Live<R>>, Halt> {
     let noun = R::NOUN;
     check_allowed(journal, noun, &request.common)?;
+    inherit::check_creation(request)?;
     let was_deleted_by_us = |arn: &String| request.context.recently_deleted(arn, journal.now()).is_some();
     if journal.status.ledger.claim == Claim::Ours && !journal.status.arn.as_ref().is_some_and(was_deleted_by_us) {
         journal.warn("Vanished", format!("the {noun} was deleted outside Settle; creating it again."));
     }
     ownership::note_absent(&mut journal.status);
-    resource.create(&request.tags(), journal).await?;
+    resource.create(&tags::at_creation(request), journal).await?;
     if journal.status.ledger.claim == Claim::Ours {
         journal.inform("Created", format!("created the {noun}."));
     }
@@ -70,6 +71,7 @@ pub async fn attempt<T>(
         Ok(_) => {
             ledger.creation = Creation { began, exists: Some(now), untagged: None, ..before };
             ledger.sources.values_mut().for_each(|source| source.verdict = None);
+            (ledger.stand_in, ledger.default_encryption) = (None, None);
             let sent = sent.into_iter().map(|(key, value)| (key, Item::sent_at_creation(value, now, window)));
             ledger.settings = [(tags::TAGS.to_owned(), sent.collect())].into();
             ownership::own(&mut journal.status);
@@ -90,12 +92,14 @@ pub fn allow_existing<T>(noun: &str, result: Result<T, AwsError>) -> Result<(), 
     result.unless(ErrorKind::Exists).map(drop).map_err(|error| Problem::from_error(noun, &error).into())
 }
 
-pub(super) const NOT_SHOWN_NOW: &str = "it took a write a short while ago, but AWS does not show it now.";
-
 /// Somebody may have created an adopted resource just before it took our last write, so "not found" may be lag.
-pub(super) fn may_be_newly_adopted(outcome: &Outcome, common: &Common) -> bool {
+pub(super) fn check_not_newly_adopted(outcome: &Outcome, noun: &str, common: &Common) -> Result<(), Problem> {
     let last_change = outcome.status.ledger.last_change();
-    common.adopt && last_change.is_some_and(|changed| outcome.window.covers(changed, outcome.now()))
+    if !common.adopt || !last_change.is_some_and(|changed| outcome.window.covers(changed, outcome.now())) {
+        return Ok(());
+    }
+    let message = "it took a write a short while ago, but AWS does not show it now.";
+    Err(Problem::new(noun, Reason::Propagating, message).advise(Advice::WAIT))
 }
 
 /// For a resource that AWS does not show: why it must not be created now, if it must not.
@@ -104,10 +108,7 @@ pub(super) fn check_allowed(outcome: &mut Outcome, noun: &str, common: &Common) 
         return Err(not_visible(noun).on_recheck(outcome.was_ready()));
     }
     // Other objects must not take it for gone meanwhile.
-    if may_be_newly_adopted(outcome, common) {
-        let problem = Problem::new(noun, Reason::Propagating, NOT_SHOWN_NOW);
-        return Err(problem.advise(Advice::WAIT).on_recheck(outcome.was_ready()));
-    }
+    check_not_newly_adopted(outcome, noun, common).map_err(|problem| problem.on_recheck(outcome.was_ready()))?;
     if !common.creates() {
         outcome.status.arn = None;
         ownership::note_absent(&mut outcome.status);

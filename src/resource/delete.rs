@@ -36,7 +36,9 @@ pub(super) async fn delete<R: Resource>(request: &Request, journal: &mut Journal
 }
 
 async fn find_and_delete<R: Resource>(request: &Request, journal: &mut Journal) -> Result<(), Halt> {
-    let (resource, _lock) = steps::resolve::<R>(request.object.readable_spec(), request, journal).await?;
+    let request = &request.with_baselines(journal).await?;
+    let spec = request.spec().unwrap_or_else(|_| request.object.readable_spec());
+    let (resource, _lock) = steps::resolve::<R>(spec, request, journal).await?;
     let found = match resource.find(journal).await {
         Err(Halt::Problem(problem)) if problem.reason == Reason::Gone => None,
         lookup => lookup?.found(),
@@ -54,8 +56,9 @@ async fn find_and_delete<R: Resource>(request: &Request, journal: &mut Journal) 
         let message = "waiting for an unfinished creation to show, so that nothing is left behind.";
         return Err(Problem::new(R::NOUN, Reason::Deleting, message).into());
     }
-    if !is_deleted && found.is_none() && create::may_be_newly_adopted(journal, &request.common) {
-        return Err(Problem::new(R::NOUN, Reason::Deleting, create::NOT_SHOWN_NOW).advise(Advice::WAIT).into());
+    if !is_deleted && found.is_none() {
+        let lag = create::check_not_newly_adopted(journal, R::NOUN, &request.common);
+        lag.map_err(|problem| Problem { reason: Reason::Deleting, ..problem })?;
     }
     if let Some(live) = found {
         live.tags.clone().map_err(R::halt)?;

@@ -42,10 +42,11 @@ pub async fn find<R: Resource>(request: &Request, outcome: &mut Outcome) -> Resu
 
 pub async fn add_settings<R: Resource>(
     live: &Arc<Live<R>>,
+    request: &Request,
     outcome: &mut Outcome,
     mut imported: Imported,
 ) -> Result<Imported, Halt> {
-    let mut settings = steps::settings(live, outcome).await;
+    let mut settings = steps::settings(live, request, outcome).await;
     settings.push(tags::setting(live, Tags::new()));
     setting::import(&settings, &tags::reads(live), &mut imported).await?;
     Ok(imported)

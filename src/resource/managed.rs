@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use async_trait::async_trait;
 
-use super::{Resource, delete::delete, preview::preview, reconcile::reconcile};
+use super::{Resource, audit::audit, delete::delete, preview::preview, reconcile::reconcile};
 use crate::{
     plan::Halt,
     reconcile::{Journal, Outcome, Permissions, Preview, Reconciler, Request},
@@ -24,11 +24,15 @@ impl<R: Resource> Reconciler for Managed<R> {
     }
 
     async fn preview(&self, request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {
-        preview::<R>(request, outcome).await
+        let preview = preview::<R>(&request.with_baselines(outcome).await?, outcome).await?;
+        audit::<R>(request, outcome).await;
+        Ok(preview)
     }
 
     async fn reconcile(&self, request: &Request, journal: &mut Journal) -> Result<(), Halt> {
-        reconcile::<R>(request, journal).await
+        reconcile::<R>(&request.with_baselines(journal).await?, journal).await?;
+        audit::<R>(request, journal).await;
+        Ok(())
     }
 
     /// The grants go after the resource, so that it delivers its logs for as long as it exists.

@@ -1,9 +1,11 @@
 //! The life of an AWS resource, whatever its kind. `reconcile.rs` has the steps in order.
 
+mod audit;
 pub mod create;
 mod definition;
 pub mod delete;
 pub mod import;
+mod inherit;
 mod managed;
 pub mod ownership;
 mod preview;

@@ -100,9 +100,10 @@ pub fn start_over(status: &mut Status) {
 
 /// Forgets a resource that is not ours, so that no other object relies on it and deletion leaves it alone.
 pub(super) fn disown(status: &mut Status) {
-    let Ledger { creation, published_key, encrypted_buckets, exported, .. } = std::mem::take(&mut status.ledger);
-    status.ledger =
-        Ledger { claim: Claim::Nothing, creation, published_key, encrypted_buckets, exported, ..Ledger::default() };
+    let Ledger { creation, published_key, encrypted_buckets, exported, baselines, .. } =
+        std::mem::take(&mut status.ledger);
+    let kept = Ledger { creation, published_key, encrypted_buckets, exported, baselines, ..Ledger::default() };
+    status.ledger = Ledger { claim: Claim::Nothing, ..kept };
     status.arn = None;
     status.clear_delivery_status();
     status.undeclared_statements.clear();

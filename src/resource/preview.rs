@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Live, Lookup, Resource, create, ownership, steps, tags};
+use super::{Live, Lookup, Resource, create, inherit, ownership, steps, tags};
 use crate::{
-    api::ledger::{Claim, Source},
+    api::ledger::{Claim, Ledger, Source},
     plan::{Halt, Items},
     reconcile::{Outcome, Preview, Request},
     setting::{self, Unsettled},
@@ -25,8 +25,8 @@ pub async fn preview<R: Resource>(request: &Request, outcome: &mut Outcome) -> R
 
     let claim = ownership::claim(&live, request, outcome)?;
     outcome.status.arn = Some(live.arn.clone());
-    let mut settings = steps::settings(&live, outcome).await;
-    tags::add_to(&mut settings, &live, claim, request);
+    let mut settings = steps::settings(&live, request, outcome).await;
+    tags::add_to(&mut settings, &live, claim, request, outcome);
     let plan = setting::read(&settings, &tags::reads(&live), outcome).await.plan(outcome);
     Ok(Preview { creates: false, adopts: claim == Claim::Adopting, changes: plan.preview(outcome) })
 }
@@ -40,11 +40,12 @@ async fn preview_creation<R: Resource>(
     if !request.common.creates() {
         create::check_allowed(outcome, R::NOUN, &request.common)?;
     }
+    inherit::check_creation(request)?;
     let live = Arc::new(new.predicted()?);
     outcome.status.arn = Some(live.arn.clone());
     outcome.status.ledger.settings.clear();
-    let mut settings = steps::settings(&live, outcome).await;
-    settings.push(tags::setting(&live, request.tags()));
+    let mut settings = steps::settings(&live, request, outcome).await;
+    tags::add_to(&mut settings, &live, Claim::Nothing, request, outcome);
     let nothing = settings.iter().map(|(setting, _)| (setting.name(), Ok(Items::new()))).collect();
     let plan = setting::read(&settings, &nothing, outcome).await.plan(outcome);
     Ok(Preview { creates: true, adopts: false, changes: plan.preview(outcome) })
@@ -58,7 +59,8 @@ pub async fn observe<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcom
     for source in outcome.status.ledger.sources.values_mut() {
         *source = Source { verdict: source.verdict.take(), ..Source::default() };
     }
-    let mut settings = steps::settings(live, outcome).await;
+    let mut settings = steps::settings(live, request, outcome).await;
+    tags::report_contradictions(request, outcome);
     if !request.common.tags.is_empty() {
         settings.push(tags::setting(live, request.common.tags.clone()));
     }
@@ -68,8 +70,9 @@ pub async fn observe<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcom
     for (name, source) in std::mem::take(&mut outcome.status.ledger.sources) {
         ledger.sources.entry(name).or_default().verdict = source.verdict;
     }
-    (ledger.limitations, ledger.obstacles) =
-        (outcome.status.ledger.limitations.clone(), outcome.status.ledger.obstacles.clone());
+    let Ledger { limitations, obstacles, default_encryption, keys, stand_in, .. } =
+        std::mem::take(&mut outcome.status.ledger);
+    ledger = Ledger { limitations, obstacles, default_encryption, keys, stand_in, ..ledger };
     ledger.sources.retain(|_, source| *source != Source::default());
     outcome.status.ledger = ledger;
     unsettled

@@ -10,7 +10,7 @@ use crate::{
     setting::{self, Prefetched},
 };
 
-/// Makes the resource match the spec. However this ends, the controller then stores the working status.
+/// Makes the resource match the effective spec. However this ends, the controller then stores the working status.
 pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) -> Result<(), Halt> {
     // Resolve the account, the region and the name.
     let (resource, _lock) = steps::resolve::<R>(request.spec()?, request, journal).await?;
@@ -31,8 +31,8 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
     usage::note_indirect_encryption(&live, request, &mut journal.status);
 
     // Read its settings.
-    let mut settings = steps::settings(&live, journal).await;
-    tags::add_to(&mut settings, &live, claim, request);
+    let mut settings = steps::settings(&live, request, journal).await;
+    tags::add_to(&mut settings, &live, claim, request, journal);
     let mut reading = setting::read(&settings, &reads, journal).await;
     if let Some(deleted) = request.context.recently_deleted(&live.arn, journal.now()) {
         reading.distrust(deleted);
@@ -86,7 +86,7 @@ async fn write_prerequisites<R: Resource>(
         first.push((registration.build)(live.clone(), journal).await);
     }
     if claim == Claim::Adopting {
-        first.push(tags::setting(live, request.tags()));
+        first.push(tags::owned(live, request, journal).0);
     }
     for (setting, intent) in first {
         let name = setting.name();

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Live, Lookup, Resource};
+use super::{Live, Lookup, Resource, inherit};
 use crate::{
     api::ledger::Claim,
     plan::Halt,
@@ -31,14 +31,19 @@ pub async fn find<R: Resource>(resource: &Arc<R>, outcome: &mut Outcome) -> Resu
     resource.find(outcome).await.map_err(|halt| halt.map(|problem| problem.on_recheck(was_ready)))
 }
 
-/// The kind's settings, with their references resolved.
-pub async fn settings<R: Resource>(live: &Arc<Live<R>>, outcome: &mut Outcome) -> Vec<DeclaredSetting> {
+/// The kind's settings, with their references resolved and within the limits of the Baselines.
+pub async fn settings<R: Resource>(
+    live: &Arc<Live<R>>,
+    request: &Request,
+    outcome: &mut Outcome,
+) -> Vec<DeclaredSetting> {
     R::mismatches(live).into_iter().for_each(|problem| outcome.report(problem));
     outcome.status.ledger.limitations = R::limitations(live);
     let mut settings = Vec::new();
     for registration in R::SETTINGS {
         settings.push((registration.build)(live.clone(), outcome).await);
     }
+    inherit::constrain(&mut settings, request, outcome);
     settings.sort_by_key(|(setting, _)| setting.goes_last());
     settings
 }

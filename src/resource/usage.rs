@@ -18,8 +18,9 @@ pub(super) fn check_references(request: &Request, status: &Status, noun: &str) -
         |(key, bucket): &(ObjectKey, String)| *key == object.key && status.ledger.encrypted_buckets.contains(bucket);
     for user in request.users() {
         let is_served = object.serves(&user) || user.encrypts.iter().any(is_noted);
-        if user.deleted.is_none() && is_served && user.purposes(&object.key).any(Purpose::holds_deletion) {
-            let problem = Problem::new(noun, Reason::InUse, format!("{} refers to it.", user.key));
+        if user.deleted.is_none() && is_served && request.is_referred_to_by(&user) {
+            let problem =
+                Problem::new(noun, Reason::InUse, format!("{} refers to it.", object.key.title_of(&user.key)));
             return Err(problem.advise(Advice::outside("Delete that object, or point it elsewhere.")));
         }
     }
@@ -42,7 +43,10 @@ pub(super) fn note_indirect_encryption<R: Resource>(live: &Live<R>, request: &Re
     }
     for (user, used) in indirect_uses(live, request) {
         if used.is_for_own_data(user.key.kind) {
-            status.ledger.encrypted_buckets.extend(user.status().bucket_name);
+            status
+                .ledger
+                .encrypted_buckets
+                .extend(user.arn.as_deref().and_then(Arn::parse).map(|arn| arn.resource.to_owned()));
         }
     }
 }
@@ -60,11 +64,15 @@ fn indirect_uses<R: Resource>(live: &Live<R>, request: &Request) -> Vec<(Arc<Obj
         Arn::is_named(&live.arn, name) || R::is_also_named(live, name) && (name.starts_with("arn:") || is_beside(user))
     };
     let is_indirect = |user: &Object, used: &Use| {
-        let is_direct = own.serves(user) && user.purposes(&own.key).next().is_some();
-        used.kind == own.key.kind && !is_direct && user.arn.as_deref() != Some(&live.arn) && is_named(user, &used.name)
+        let is_direct = || own.serves(user) && request.is_referred_to_by(user);
+        used.kind == own.key.kind
+            && user.arn.as_deref() != Some(&live.arn)
+            && is_named(user, &used.name)
+            && !is_direct()
     };
     let mut found = Vec::new();
-    for user in request.context.store.filter(|user| user.used.iter().any(|used| is_indirect(user, used))) {
+    // The store is locked during this filter, so it must not ask the store for consent.
+    for user in request.context.store.filter(|user| user.used.iter().any(|used| used.kind == own.key.kind)) {
         found.extend(user.used.iter().filter(|used| is_indirect(&user, used)).map(|used| (user.clone(), used.clone())));
     }
     found

@@ -23,8 +23,8 @@ pub(super) struct Update<'a> {
 
 impl<'a> Update<'a> {
     pub fn new(request: &'a Request, outcome: &Outcome) -> Self {
-        let mut named = named_in(request.object.readable_spec(), request);
-        named.retain(|used| !outcome.has_problem_with(&used.setting));
+        let mut named = named_in(request.spec().unwrap_or_default(), request);
+        named.retain(|used| !outcome.has_problem_with(&used.setting) && !outcome.is_left(&used.setting));
         Self { request, before: outcome.status.ledger.used.clone(), named }
     }
 
@@ -46,7 +46,8 @@ impl<'a> Update<'a> {
         // An earlier use stays where no read has shown for certain that it has ended. So does a key that the
         // resource's own data may be under.
         let is_known = |setting: &str| {
-            !outcome.has_problem_with(setting) || unsettled.contains_key(setting) && !outcome.is_in_doubt(setting)
+            let is_shown = unsettled.contains_key(setting) && !outcome.is_in_doubt(setting);
+            !outcome.is_left(setting) && (!outcome.has_problem_with(setting) || is_shown)
         };
         self.before.retain(|used| !is_known(&used.setting) || used.is_for_own_data(self.request.object.key.kind));
         // A write that got no answer may have landed.
@@ -59,7 +60,7 @@ impl<'a> Update<'a> {
 /// What a spec's literals and resolved references name, where the use would hold a deletion.
 fn named_in(mut spec: Value, Request { object, context, .. }: &Request) -> BTreeSet<Use> {
     let mut named = BTreeSet::new();
-    for field in object.key.kind.references().iter().filter(|field| field.purpose.holds_deletion()) {
+    for field in object.key.kind.references().iter().filter(|field| field.purpose.is_use()) {
         let Some(setting) = field.path.first() else { continue };
         for parent in field.parents(&mut spec) {
             let target = object.key.referent_in(field, parent).and_then(|key| context.store.get(&key));

@@ -27,9 +27,7 @@ impl<'a> Plan<'a> {
             journal.ledger_of(setting.name()).clone_from(plan.ledger());
             let due = plan.due();
             is_any_due |= !due.is_empty();
-            if setting.is_own() {
-                starting.extend(plan.problem(|key| due.contains(key)));
-            }
+            starting.extend(plan.problem(|key| due.contains(key) && setting.is_own(key)));
         }
         if is_any_due {
             journal.checkpoint(starting).await?;

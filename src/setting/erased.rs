@@ -42,8 +42,8 @@ pub trait ErasedSetting: Plannable {
         into.fields.extend(self.fields(seen));
     }
 
-    /// Whether the object's own spec has a part in the setting, rather than only other objects' specs.
-    fn is_own(&self) -> bool {
+    /// Whether the object reports on the item itself, rather than another object that has brought it.
+    fn is_own(&self, _key: &str) -> bool {
         true
     }
 

@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use super::{Build, Defaults, ErasedSetting, import::prune};
 use crate::{
     aws::{AwsError, ErrorKind},
-    plan::{Change, Intent, Items, Plannable, Problem, Refusals, Want},
+    plan::{Change, Intent, Items, Plannable, Problem, Refusals, SettingPlan, Want},
     reconcile::{Imported, Journal, Outcome, Permissions, When},
 };
 
@@ -90,6 +90,9 @@ pub trait Setting: Send + Sync + 'static {
         None
     }
 
+    /// Takes note of what AWS has, or has accepted, after each reconcile in which the setting is declared.
+    fn note(_live: &Self::Live, _in_force: impl FnOnce() -> Option<Self::Value>, _outcome: &mut Outcome) {}
+
     /// Whether the resource can have this setting. Where it cannot, the setting is neither reset nor imported.
     fn applies(_live: &Self::Live) -> bool {
         true
@@ -100,6 +103,11 @@ pub trait Setting: Send + Sync + 'static {
         Self::HAS_DEFAULT || Self::reset().map(Self::items) != Some(Self::items(value))
     }
 
+    /// The reverse of [`Self::items`].
+    fn value(items: Items) -> Result<Self::Value, AwsError> {
+        from_json(join(Self::SHAPE, items))
+    }
+
     fn items(mut value: Self::Value) -> Items {
         Self::canonical(&mut value);
         match (Self::SHAPE, to_json(&value)) {
@@ -107,6 +115,10 @@ pub trait Setting: Send + Sync + 'static {
             (_, whole) => Items::from([(String::new(), whole)]),
         }
     }
+}
+
+fn join(shape: Shape, items: Items) -> Value {
+    if shape == Shape::Whole { json!(items.get("")) } else { json!(items) }
 }
 
 /// For a list whose order means nothing.
@@ -122,13 +134,6 @@ pub fn non_empty(text: Option<String>) -> Option<String> {
 
 /// A [`Setting`] of one resource.
 pub struct Typed<S: Setting>(Arc<S::Live>);
-
-impl<S: Setting> Typed<S> {
-    /// The reverse of [`Setting::items`].
-    fn join(items: Items) -> Value {
-        if S::SHAPE == Shape::Whole { json!(items.get("")) } else { json!(items) }
-    }
-}
 
 impl<S: Setting> Build for Typed<S> {
     type Live = S::Live;
@@ -162,7 +167,7 @@ impl<S: Setting> Plannable for Typed<S> {
     }
 
     fn warning(&self, key: &str, before: &Value, after: &Value) -> Option<&'static str> {
-        let typed = |item: &Value| from_json(Self::join([(key.to_owned(), item.clone())].into())).ok();
+        let typed = |item: &Value| S::value([(key.to_owned(), item.clone())].into()).ok();
         S::warning(typed(before).filter(|_| !before.is_null()), typed(after)?)
     }
 }
@@ -176,7 +181,14 @@ impl<S: Setting> ErasedSetting for Typed<S> {
     async fn write(&self, change: &Change, _: &mut Journal) -> Result<Refusals, AwsError> {
         let mut goal = change.goal.clone();
         goal.retain(|member, _| S::sends(member, &change.due));
-        S::write(&self.0, from_json(Self::join(goal))?).await.map(|()| Refusals::new())
+        S::write(&self.0, S::value(goal)?).await.map(|()| Refusals::new())
+    }
+
+    fn report(&self, plan: &SettingPlan<'_>, outcome: &mut Outcome) {
+        outcome.report_plan(plan, |_| true);
+        if plan.failure.is_none() && plan.is_declared() {
+            S::note(&self.0, || S::value(plan.in_force()).ok(), outcome);
+        }
     }
 
     fn goes_last(&self) -> bool {
@@ -188,7 +200,7 @@ impl<S: Setting> ErasedSetting for Typed<S> {
     }
 
     fn fields(&self, seen: Items) -> Map<String, Value> {
-        let mut value = Self::join(seen);
+        let mut value = join(S::SHAPE, seen);
         prune(&mut value, "", S::DEFAULTS);
         match value {
             Value::Object(members) if S::FIELDS != [S::NAME] => members,
@@ -197,9 +209,8 @@ impl<S: Setting> ErasedSetting for Typed<S> {
     }
 
     fn import(&self, seen: Items, into: &mut Imported) {
-        let value = Self::join(seen.clone());
-        let has_fields = !value.is_null() && !S::FIELDS.is_empty();
-        if has_fields && from_json(value).is_ok_and(|value| S::imports(value, into)) {
+        let has_fields = seen.get("").is_none_or(|whole| !whole.is_null()) && !S::FIELDS.is_empty();
+        if has_fields && S::value(seen.clone()).is_ok_and(|value| S::imports(value, into)) {
             into.fields.extend(self.fields(seen));
         }
     }

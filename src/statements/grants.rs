@@ -33,7 +33,7 @@ pub struct Grantee<'a> {
 }
 
 /// As JSON, without the reserved start of their Sids, so that a BucketPolicy or KmsKey can declare them.
-fn to_paste(statements: &Statements) -> String {
+pub fn to_paste(statements: &Statements) -> String {
     let renamed = statements.iter().map(|(sid, statement)| {
         let mut statement = statement.clone();
         statement["Sid"] = json!(sid.trim_start_matches(SID_PREFIX));
@@ -71,7 +71,8 @@ pub fn keep_grants(
             outcome.status.required_statements.push(RequiredStatements { resource: need.arn.clone(), statements });
             continue;
         };
-        let offer = Offer::new(target.object.key.kind, &target.object.key.name, &need.arn, need.statements.clone());
+        let name = request.object.key.qualify(&target.object.key);
+        let offer = Offer::new(target.object.key.kind, &name, &need.arn, need.statements.clone());
         match offers.iter_mut().find(|earlier| earlier.has_target_of(&offer)) {
             Some(earlier) if earlier.withdrawn => *earlier = offer.clone(),
             Some(earlier) => earlier.statements.extend(offer.statements.clone()),
@@ -100,5 +101,6 @@ pub fn keep_grants(
             result = result.and(offers::verdict(&target.status, &request.object.source_name(), &offer, ""));
         }
     }
-    result
+    // An audit publishes nothing, so no verdict will come.
+    if request.audited.is_some() { Ok(()) } else { result }
 }

@@ -1,10 +1,13 @@
 //! How several objects come to share one bucket policy or key policy, which has only one writer.
 
+pub mod baselines;
 pub mod expand;
 pub mod grants;
+pub mod lockout;
 pub mod offers;
 mod setting;
 mod store;
+pub mod vet;
 mod write;
 
 pub use setting::Policy;

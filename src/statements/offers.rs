@@ -3,14 +3,16 @@
 
 use std::{sync::Arc, time::Duration};
 
+use serde_json::Value;
+
 use crate::{
     api::{
         Kind, Purpose, Reason, Status,
-        ledger::{Claim, Ledger, Offer, Statements, Verdict},
+        ledger::{Claim, Ledger, Offer, Origin, Statements, Verdict},
     },
     cluster::Object,
     plan::{Problem, Retry},
-    policy::{Contribution, SID_PREFIX},
+    policy::{Contribution, grants, stand_in},
     reconcile::{Outcome, Referent, Request},
 };
 
@@ -21,9 +23,11 @@ pub struct Contributions {
     pub is_incomplete: bool,
     /// The object that has the policy is being deleted.
     pub is_being_deleted: bool,
+    /// The statement that can stand in for grants, in a policy that may have one.
+    pub stand_in: Option<Value>,
 }
 
-/// The offers to the object at hand, whose resource has this ARN. A user of any kind or scope may make one.
+/// The offers to the object at hand, whose resource has this ARN. `vet.rs` decides which of them may count.
 pub fn gather(request: &Request, arn: &str) -> Contributions {
     let mut contributions =
         Contributions { is_being_deleted: request.object.deleted.is_some(), ..Contributions::default() };
@@ -34,15 +38,18 @@ pub fn gather(request: &Request, arn: &str) -> Contributions {
             continue;
         }
         let Ledger { offers, last_good, .. } = if user.has_offers { user.status().ledger } else { Ledger::default() };
-        let offer = offers.into_iter().find(|offer| offer.name == request.object.key.name && offer.arn == arn);
+        let (key, own_name) = (&request.object.key, user.key.qualify(&request.object.key));
+        let offer = offers.into_iter().find(|offer| offer.name == own_name && offer.arn == arn);
+        let origin = (user.key.namespace != key.namespace).then(|| Origin::Namespace(user.key.namespace.clone()));
         let is_expected = user.purposes(&request.object.key).any(|purpose| purpose == Purpose::Statements);
         contributions.is_incomplete |= is_expected && offer.is_none() && user.reason() != Some(Reason::InvalidSpec);
-        let (source, title) = (user.source_name(), format!("{} {}", user.key.kind, user.key.name));
-        let last_good = if offer.is_some() { last_good } else { Statements::new() };
-        let named = Contribution { source, title, last_good, ..Contribution::default() };
+        let (source, title) = (user.source_name(), format!("{} {}", user.key.kind, key.qualify(&user.key)));
+        // The last good statements are those of the policy that the object is a part of.
+        let last_good = if offer.is_some() && is_expected { last_good } else { Statements::new() };
+        let named = Contribution { source, title, origin, last_good, ..Contribution::default() };
         contributions.list.push(match offer {
             Some(offer) if user.common().suspend || offer.unchecked && writes && !offer.withdrawn => {
-                Contribution { paused: offer.statements, ..named }
+                Contribution { paused: Some(offer), ..named }
             }
             offer => Contribution { offer, ..named },
         });
@@ -94,7 +101,9 @@ pub fn publish(outcome: &mut Outcome, mut offer: Offer) -> Offer {
 /// How an offer has fared, by the status of the object that it was made to.
 pub fn verdict(target: &Status, source: &str, offer: &Offer, setting: &str) -> Result<(), Problem> {
     let verdict = target.ledger.sources.get(source).and_then(|source| source.verdict.as_ref());
-    let Some(verdict) = verdict.filter(|verdict| verdict.offer == offer.published) else {
+    let is_covered = |_: &&Verdict| stand_in::covers(offer, target.account_id.as_deref().unwrap_or_default());
+    let stand_in = target.ledger.stand_in.as_ref().filter(is_covered);
+    let Some(verdict) = stand_in.or(verdict.filter(|verdict| verdict.offer == offer.published)) else {
         let denial = target.pending.iter().find(|pending| pending.reason == Reason::AccessDenied);
         let obstacle =
             match (denial, target.stalled().or(target.reason().filter(|reason| *reason == Reason::Suspended))) {
@@ -122,14 +131,14 @@ pub fn verdict(target: &Status, source: &str, offer: &Offer, setting: &str) -> R
 
 /// The object that an offer was made to, while it still stands for that resource.
 pub fn target(request: &Request, offer: &Offer) -> Option<Referent> {
-    let target = request.look_up(&request.object.key.sibling(offer.kind, &offer.name)).ok()?;
+    let target = request.look_up(&request.object.key.qualified(offer.kind, &offer.name)).ok()?;
     (target.arn == offer.arn && !target.object.common().observe_only).then_some(target)
 }
 
 /// Has an offer's statements removed, and drops the offer once they read back as gone. Where the
 /// target's object is gone, they stay with its resource. One whose deletion is held keeps only the Denies.
 pub fn withdraw(outcome: &mut Outcome, request: &Request, offer: &Offer, setting: &str) -> Result<(), Problem> {
-    let key = request.object.key.sibling(offer.kind, &offer.name);
+    let key = request.object.key.qualified(offer.kind, &offer.name);
     let has_yet_to_find_its_resource = |target: Arc<Object>| {
         target.deleted.is_none() && !target.common().observe_only && target.status().ledger.claim == Claim::Unknown
     };
@@ -149,10 +158,10 @@ pub fn withdraw(outcome: &mut Outcome, request: &Request, offer: &Offer, setting
 pub fn note_withdrawals(request: &Request, outcome: &mut Outcome) {
     let offers = gather(request, outcome.status.arn.as_deref().unwrap_or_default()).list;
     for Contribution { source, offer, .. } in offers {
-        let is_grants = |offer: &Offer| offer.statements.keys().all(|key| key.starts_with(SID_PREFIX));
+        let is_grants = |offer: &Offer| offer.statements.keys().all(|key| grants::purpose(key).is_some());
         let Some(offer) = offer.filter(|offer| offer.withdrawn && is_grants(offer)) else { continue };
-        let verdict = Verdict { offer: offer.published, reason: Reason::Settled, message: String::new(), since: None };
-        outcome.status.ledger.sources.entry(source.clone()).or_default().verdict = Some(verdict);
+        outcome.status.ledger.sources.entry(source.clone()).or_default().verdict =
+            Some(Verdict::settled(offer.published));
         outcome.answered.insert(source);
         outcome.status.ledger.ended_grants.extend(offer.statements.into_keys());
     }

@@ -1,26 +1,32 @@
 //! The policy setting of buckets and keys, to which several objects contribute.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use async_trait::async_trait;
 use serde_json::Value;
 
 use super::{
-    OWN_POLICY, PLACEHOLDER_SID, PolicyStore, SETTING,
+    OWN_POLICY, PLACEHOLDER_SID, PolicyStore, SETTING, baselines,
     offers::{Contributions, report_undeclared},
+    vet,
     write::{Writer, does_not_fit},
 };
 use crate::{
     api::{
         Reason,
-        ledger::{Source, Verdict},
+        ledger::{Source, Statements, Verdict},
     },
     aws::{Advice, AwsError, ErrorKind},
     plan::{Change, Intent, Items, Label, Plannable, Problem, Refusals, SettingPlan, Unanswered, Want},
     policy::{
-        Bounds, Contribution, Document, Hold,
+        Bounds, Contribution, Document, Hold, access,
         compose::{self, Composition, Part},
-        delivery, grants, statement,
+        delivery, grants,
+        stand_in::{self, Kept, StandIn},
+        statement,
     },
     reconcile::{Imported, Journal, Outcome, Permissions},
     setting::{Build, ErasedSetting},
@@ -33,6 +39,8 @@ pub struct Policy<S: PolicyStore> {
     is_incomplete: bool,
     /// The object that has the policy is being deleted.
     is_being_deleted: bool,
+    /// The statement that can stand in for grants, and what it means now.
+    stand_in: (Option<Value>, StandIn),
 }
 
 impl<S: PolicyStore> Build for Policy<S> {
@@ -41,8 +49,25 @@ impl<S: PolicyStore> Build for Policy<S> {
     const PERMISSIONS: Permissions = S::PERMISSIONS;
 
     async fn build(live: Arc<S::Live>, outcome: &mut Outcome) -> (Self, Intent) {
-        let Contributions { mut list, mut is_incomplete, is_being_deleted } = S::contributions(&live, outcome).await;
-        is_incomplete |= defer_newcomers(&mut list, outcome);
+        let Contributions { mut list, mut is_incomplete, is_being_deleted, stand_in: preset } =
+            S::contributions(&live, outcome).await;
+        let request = S::request(&live);
+        vet::by_consent(&mut list, request, S::arn(&live), outcome);
+        vet::by_trust(&mut list, request, outcome);
+
+        // What is left of a resource whose deletion is held keeps its protection.
+        let (unoffered_bytes, ledger) = (outcome.retry_state.policy.unoffered_bytes, &outcome.status.ledger);
+        let mut bounds = Bounds {
+            limit: S::LIMIT,
+            unoffered_bytes,
+            keeps_denies: is_being_deleted,
+            is_blocked: false,
+            replaceable: BTreeSet::new(),
+        };
+        let arrange =
+            |preset| stand_in::arrange(&mut list, preset, ledger.stand_in.is_some(), &ledger.sources, &bounds);
+        let stand_in = preset.as_ref().map(arrange).unwrap_or_default();
+        is_incomplete |= defer_newcomers(&mut list, outcome) || stand_in.is_awaited;
 
         let (generation, now, history) = (outcome.generation(), outcome.now(), &mut outcome.retry_state.policy);
         let published =
@@ -51,9 +76,7 @@ impl<S: PolicyStore> Build for Policy<S> {
         history.update(generation, |source, offer| published(source) == Some(offer));
         list.iter_mut().for_each(|each| each.is_refused = history.refusal(&each.source).is_some());
 
-        // What is left of a resource whose deletion is held keeps its protection.
-        let (unoffered_bytes, is_blocked) = (history.unoffered_bytes, history.is_blocked);
-        let bounds = Bounds { limit: S::LIMIT, unoffered_bytes, keeps_denies: is_being_deleted, is_blocked };
+        (bounds.is_blocked, bounds.replaceable) = (history.is_blocked, stand_in.grants.clone());
         let composition = Composition::new(list, bounds, &mut outcome.status.ledger.sources, now);
         if is_first {
             assume_unanswered(&composition, outcome);
@@ -61,12 +84,15 @@ impl<S: PolicyStore> Build for Policy<S> {
         let left = composition.left_alone.iter().map(|(key, content)| (key.clone(), Want::Leave(content.clone())));
         let want = |(key, statement): (String, Option<Value>)| (key, statement.map_or(Want::Removed, Want::Value));
         let wants: BTreeMap<_, _> = left.chain(composition.wanted().into_iter().map(want)).collect();
-        let is_declared = !wants.is_empty() || !composition.parts.is_empty();
+        // Under trustedAccounts, even a policy that nobody declares must be read.
+        let is_limited = request.effective.baselines.iter().any(|baseline| baseline.trusted_accounts.is_some());
+        let is_declared =
+            !wants.is_empty() || !composition.parts.is_empty() || !stand_in.grants.is_empty() || is_limited;
         if !is_declared {
-            outcome.status.ledger.obstacles.clear();
+            (outcome.status.ledger.obstacles, outcome.status.ledger.stand_in) = (Vec::new(), None);
         }
         let intent = if is_declared { Intent::Declared(wants) } else { Intent::Undeclared };
-        (Self { live, composition, is_incomplete, is_being_deleted }, intent)
+        (Self { live, composition, is_incomplete, is_being_deleted, stand_in: (preset, stand_in) }, intent)
     }
 }
 
@@ -75,9 +101,11 @@ fn defer_newcomers(list: &mut Vec<Contribution>, outcome: &mut Outcome) -> bool 
     let (now, sources) = (outcome.now(), &outcome.status.ledger.sources);
     // A statement that moves here from another source must not be absent meanwhile.
     let is_claimed = |key: &String| sources.values().any(|source| source.claimed.contains(key));
-    let is_new = |Contribution { source, offer, .. }: &Contribution| {
-        !sources.contains_key(source)
-            && offer.as_ref().is_some_and(|offer| !offer.withdrawn && !offer.statements.keys().any(is_claimed))
+    let is_new = |this: &Contribution| {
+        let is_urgent = this.is_baseline() || this.source == OWN_POLICY || this.veto.cause.is_some();
+        !is_urgent
+            && !sources.contains_key(&this.source)
+            && this.offered().is_some_and(|offered| !offered.keys().any(is_claimed))
     };
     if !list.iter().any(is_new) {
         return false;
@@ -94,8 +122,9 @@ fn defer_newcomers(list: &mut Vec<Contribution>, outcome: &mut Outcome) -> bool 
 /// After a restart, nothing says which policy may still land. With several parts under way it may be any selection
 /// of them, so every write waits. With one, it is the very policy that is written next.
 fn assume_unanswered(composition: &Composition, outcome: &mut Outcome) {
-    let (now, items) = (outcome.now(), outcome.status.ledger.settings.get(SETTING));
-    let lands_by = |part: &Part| part.known.claimed.iter().filter_map(|key| items?.get(key)?.last_change()).max();
+    let now = outcome.now();
+    let lands_by =
+        |part: &Part| part.known.claimed.iter().filter_map(|key| outcome.item(SETTING, key)?.last_change()).max();
     let under_way: Vec<_> = composition.parts.iter().filter_map(lands_by).filter(|time| now < *time).collect();
     if under_way.len() > 1 {
         outcome.retry_state.policy.unanswered =
@@ -113,6 +142,22 @@ fn note_taken(source: &mut Source, part: &Part, plan: &SettingPlan<'_>) {
     let is_taken = |key: &String| part.next.contains_key(key) && plan.is_accepted(key);
     source.unproven.retain(|key, _| source.claimed.contains(key) && !is_taken(key));
     source.remnants.retain(|key, _| source.claimed.contains(key));
+}
+
+/// Whether the object that has the policy reports on the part itself, since no other object does.
+fn is_own(part: &Part) -> bool {
+    part.source == OWN_POLICY || part.is_baseline()
+}
+
+fn kept_stand_in(kept: Kept) -> Problem {
+    let (reason, cause, advice) = match kept {
+        Kept::UntilGranted => (Reason::Applying, "until the buckets that log here have their grants", Advice::WAIT),
+        Kept::ForLackOfRoom => {
+            let advice = Advice::outside("Keep the preset, or point some of them elsewhere.");
+            (Reason::InUse, "since the grants of the buckets that log here would not fit in the policy", advice)
+        }
+    };
+    Problem::new(SETTING, reason, format!("AcceptAccessLogs stays {cause}.")).advise(advice)
 }
 
 impl<S: PolicyStore> Policy<S> {
@@ -134,6 +179,7 @@ impl<S: PolicyStore> Policy<S> {
                 let advice = "Narrow it, or set publicAccessBlock.blockPublicPolicy to false on the Bucket.";
                 Problem::new(SETTING, Reason::Rejected, message).advise(Advice::spec(advice))
             }
+            Hold::Vetoed(cause) => Problem::new(SETTING, Reason::NotAllowed, cause),
             Hold::DoesNotFit => Problem::from_error(SETTING, &does_not_fit::<S>(&self.live)),
         });
         let message = "undeclared statements are removed once every other BucketPolicy of the bucket has resolved its \
@@ -141,6 +187,7 @@ impl<S: PolicyStore> Policy<S> {
         let waiting = (part.exclusive && self.is_incomplete).then(|| Problem::new(SETTING, Reason::Applying, message));
         held.or_else(|| plan.failure.clone())
             .or_else(|| plan.problem(|key| self.composition.falls_on(part, key)))
+            .or_else(|| self.stand_in.1.kept.get(&part.source).map(|kept| kept_stand_in(*kept)))
             .or(waiting)
     }
 
@@ -175,6 +222,13 @@ impl<S: PolicyStore> Policy<S> {
         let (seen, now) = (Document::from_items(plan.seen.clone()).statements, outcome.now());
         let in_force = Document::from_items(plan.in_force()).statements;
         compose::note_remnants(&mut outcome.status.ledger.sources, &seen);
+        for orphan in
+            outcome.status.ledger.sources.values_mut().filter(|source| source.is_long_gone(now, outcome.window))
+        {
+            compose::forget_unseen(orphan, &seen, &self.composition);
+        }
+        self.note_stand_in(&in_force, outcome);
+        vet::warn_of_outsiders(&in_force, S::request(&self.live), outcome);
 
         let foreign = in_force.iter().filter(|(key, _)| self.composition.is_in_no_offer(key));
         let unoffered_bytes = foreign.map(|(_, statement)| S::LIMIT.size_of(statement)).sum();
@@ -182,7 +236,11 @@ impl<S: PolicyStore> Policy<S> {
         history.note_read(&seen, now);
         // The offers were admitted by the last read's figure.
         if std::mem::replace(&mut history.unoffered_bytes, unoffered_bytes) != unoffered_bytes
-            && self.composition.parts.iter().any(|part| part.hold == Some(Hold::DoesNotFit))
+            && self.composition.parts.iter().any(|part| {
+                part.hold == Some(Hold::DoesNotFit)
+                    || part.is_baseline() && part.is_untried()
+                    || self.stand_in.1.kept.contains_key(&part.source)
+            })
         {
             outcome.requeue_at(now);
         }
@@ -191,7 +249,7 @@ impl<S: PolicyStore> Policy<S> {
         outcome.status.ledger.obstacles = delivery::obstacles(&in_force, arn);
         for obstacle in outcome.status.ledger.obstacles.clone() {
             // An object that has offered the statement carries the warning itself.
-            let mut others = self.composition.parts.iter().filter(|part| part.source != OWN_POLICY);
+            let mut others = self.composition.parts.iter().filter(|part| !is_own(part));
             if !others.any(|part| part.known.claimed.contains(&obstacle.statement)) {
                 outcome.add_warning(SETTING, obstacle.describe(arn));
             }
@@ -203,6 +261,20 @@ impl<S: PolicyStore> Policy<S> {
                 is_known && !plan.has_goal(key) && self.composition.is_undeclared(key, statement)
             });
             report_undeclared(outcome, undeclared.map(|(key, _)| key).collect());
+        }
+    }
+
+    /// Tells the buckets that log here whether they need a grant of their own.
+    fn note_stand_in(&self, in_force: &Statements, outcome: &mut Outcome) {
+        let (preset, StandIn { grants, is_awaited, .. }) = &self.stand_in;
+        let is_in_force = preset.as_ref().is_some_and(|preset| stand_in::is_in(in_force, preset));
+        let verdict = is_in_force.then(|| Verdict::settled(Default::default()));
+        let was_in_force = std::mem::replace(&mut outcome.status.ledger.stand_in, verdict).is_some();
+        // The grants were arranged by what the last read showed.
+        if !grants.is_empty() && is_in_force != was_in_force {
+            outcome.requeue_at(outcome.now());
+        } else if *is_awaited {
+            outcome.retry_for(Reason::Applying);
         }
     }
 
@@ -224,9 +296,9 @@ impl<S: PolicyStore> Plannable for Policy<S> {
     fn evicts(&self, key: &str, statement: &Value) -> bool {
         let is_exclusive = self.composition.is_exclusive() && !self.is_incomplete;
         let is_kept = self.is_being_deleted && statement["Effect"] == "Deny";
-        key != Document::ID
-            && self.composition.is_undeclared(key, statement)
-            && (is_exclusive && !is_kept || key == PLACEHOLDER_SID || self.composition.shadows(statement))
+        let is_unwanted = is_exclusive && !is_kept || key == PLACEHOLDER_SID || self.composition.shadows(statement);
+        key != Document::ID && self.composition.is_undeclared(key, statement) && is_unwanted
+            || self.composition.is_vetoed(key, statement)
     }
 
     fn spares(&self, key: &str, statement: &Value) -> bool {
@@ -286,15 +358,15 @@ impl<S: PolicyStore> ErasedSetting for Policy<S> {
     /// Grants are left out: their Sids are reserved, and Settle keeps them undeclared.
     fn import(&self, seen: Items, into: &mut Imported) {
         let mut document = Document::from_items(seen);
-        document.statements.retain(|_, statement| !grants::is_grant(statement));
+        document.statements.retain(|_, statement| !access::outlives_its_source(statement));
         if !document.statements.is_empty() {
             let policy = document.to_json().replace("$(", "$$(");
             into.fields.extend(serde_json::from_str(&policy).map(|policy| (SETTING.to_owned(), policy)));
         }
     }
 
-    fn is_own(&self) -> bool {
-        self.composition.parts.iter().any(|part| part.source == OWN_POLICY)
+    fn is_own(&self, key: &str) -> bool {
+        self.composition.parts.iter().any(|part| is_own(part) && self.composition.falls_on(part, key))
     }
 
     fn report(&self, plan: &SettingPlan<'_>, outcome: &mut Outcome) {
@@ -307,7 +379,14 @@ impl<S: PolicyStore> ErasedSetting for Policy<S> {
                 is_unclaimed(key) || own.is_some_and(|own| self.composition.falls_on(own, key))
             }),
         }
+        for part in parts.iter().filter(|part| part.is_baseline() && plan.failure.is_none()) {
+            self.problem_of(part, plan)
+                .into_iter()
+                .for_each(|problem| outcome.report(baselines::blame(&part.title, problem)));
+        }
         parts.iter().for_each(|part| self.give_verdict(part, plan, outcome));
+        outcome.has_checked_stand_in =
+            plan.failure.as_ref().is_none_or(|failure| failure.is_recheck && !outcome.has_failed_for_a_window());
         if plan.failure.is_none() {
             self.note_read(plan, outcome);
         }

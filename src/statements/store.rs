@@ -2,7 +2,7 @@ use super::offers::Contributions;
 use crate::{
     aws::AwsError,
     policy::SizeLimit,
-    reconcile::{Outcome, Permissions},
+    reconcile::{Outcome, Permissions, Request},
 };
 
 /// What differs between the policies of two kinds.
@@ -17,6 +17,8 @@ pub trait PolicyStore: Send + Sync + 'static {
     const NEEDS: &'static [&'static str] = &[];
 
     fn arn(live: &Self::Live) -> &str;
+
+    fn request(live: &Self::Live) -> &Request;
 
     fn contributions(live: &Self::Live, outcome: &mut Outcome) -> impl Future<Output = Contributions> + Send;
 

@@ -18,7 +18,7 @@ use crate::{
     policy::{
         Document,
         compose::{Composition, Part, differ_in},
-        principals, statement,
+        principals, stand_in, statement,
     },
     reconcile::Outcome,
 };
@@ -53,7 +53,8 @@ pub fn does_not_fit<S: PolicyStore>(live: &S::Live) -> AwsError {
     let message = format!(
         "the policy of {arn} is full: with these statements it exceeds the maximum allowed size of {limit} bytes."
     );
-    let advice = "Shorten them, or remove others. One statement with a wildcard can stand for many grants, with grantAccess: false.";
+    let advice =
+        "Shorten them, or remove others. The preset AcceptAccessLogs stands in for every grant of access logs.";
     AwsError::new(ErrorKind::Invalid, message).advise(Advice::spec(advice))
 }
 
@@ -69,11 +70,11 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
     pub fn new(live: &'a S::Live, composition: &'a Composition, change: &'a Change, outcome: &'a mut Outcome) -> Self {
         let (mut read, goal) = (Document::from_items(change.seen.clone()), Document::from_items(change.goal.clone()));
         // What was read is kept beside an offer that AWS refuses, which must not bring back a revoked statement.
-        let (now, window, items) = (outcome.now(), outcome.window, outcome.status.ledger.settings.get(SETTING));
+        let (now, window) = (outcome.now(), outcome.window);
         read.statements.retain(|key, statement| {
             let is_revoked =
                 |item: &Item| item.may_show_removed(Fingerprint::of(&statement::canonical(statement)), now, window);
-            !items.and_then(|items| items.get(key)).is_some_and(is_revoked)
+            !outcome.item(SETTING, key).is_some_and(is_revoked)
         });
         let is_held = |part: &Part| part.known.claimed.iter().any(|key| change.held.contains(key));
         let left_out =
@@ -249,14 +250,19 @@ impl<'a, S: PolicyStore> Writer<'a, S> {
 
     /// Whether the statement was changed or removed so lately that the read may be older.
     fn may_be_stale(&self, key: &str) -> bool {
-        let item = self.outcome.status.ledger.settings.get(SETTING).and_then(|items| items.get(key));
-        item.is_some_and(|item| item.has_changed_lately(self.outcome.now(), self.outcome.window))
+        self.outcome
+            .item(SETTING, key)
+            .is_some_and(|item| item.has_changed_lately(self.outcome.now(), self.outcome.window))
     }
 
     /// The last accepted policy, with these parts as they are offered.
     fn policy_with(&self, group: &[&Part]) -> Statements {
         let left_out: Vec<_> = self.left_out.iter().copied().filter(|part| !is_one_of(part, group)).collect();
-        let policy = self.composition.without(&left_out, &self.goal, &self.seen);
+        let mut policy = self.composition.without(&left_out, &self.goal, &self.seen);
+        // Where there is room, the grants stay until the statement that stands in for them has read back.
+        if policy.contains_key(stand_in::SID) && !S::LIMIT.admits(S::LIMIT.size_of_all(&policy)) {
+            policy.retain(|key, _| !self.composition.replaceable.contains(key));
+        }
         principals::trim_all(&policy, &self.outcome.retry_state.policy.deleted)
     }
 

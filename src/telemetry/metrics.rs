@@ -1,5 +1,5 @@
-//! Prometheus metrics. Their names are a public interface. Only those of trails, of which AWS allows
-//! five in a region, have an object's name in a label.
+//! Prometheus metrics. Their names are a public interface. Only those of Baselines, and of trails, of which
+//! AWS allows five in a region, have an object's name in a label.
 
 use std::sync::LazyLock;
 
@@ -57,6 +57,8 @@ metrics! {
     undeclared_statements: IntGaugeVec = gauge("settle_undeclared_statements", []);
     /// Entries of status.warnings: what matches the spec but cannot work.
     warnings: IntGaugeVec = gauge("settle_warnings", ["kind"]);
+    /// The objects that a Baseline covers, by whether they are in breach of it.
+    baseline_objects: IntGaugeVec = gauge("settle_baseline_objects", ["baseline", "mode", "state"]);
     /// 1 if the trail was logging at the last check.
     trail_logging: IntGaugeVec = gauge("settle_trail_logging", ["namespace", "name"]);
     /// 0 if the spec says isLogging: false, else 1.

@@ -22,6 +22,26 @@ tests:
               description: "`kubectl get settle -A` shows which, and its status says what to change."
       - { alertname: SettleObjectStalled, eval_time: 12m, exp_alerts: [] }
 
+  - name: only a lasting breach of an enforced Baseline counts
+    interval: 1m
+    input_series:
+      - series: settle_baseline_objects{job="settle", baseline="apps", mode="Enforce", state="InBreach"}
+        values: 2x20 0x5
+      - series: settle_baseline_objects{job="settle", baseline="apps", mode="Enforce", state="Compliant"}
+        values: 7x25
+      - series: settle_baseline_objects{job="settle", baseline="next", mode="Audit", state="InBreach"}
+        values: 5x25
+    alert_rule_test:
+      - { alertname: SettleBaselineBreached, eval_time: 14m, exp_alerts: [] }
+      - alertname: SettleBaselineBreached
+        eval_time: 16m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: settle, baseline: apps }
+            exp_annotations:
+              summary: 2 in breach of the Baseline apps.
+              description: Each such object has the Baseline's name in `status.breaches`.
+      - { alertname: SettleBaselineBreached, eval_time: 22m, exp_alerts: [] }
+
   - name: half an hour of reconciling is too long
     interval: 1m
     input_series:

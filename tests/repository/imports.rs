@@ -11,7 +11,7 @@ use syn::{ItemUse, UseTree, Visibility, visit::Visit};
 
 use super::files_under;
 
-const LAYERS: [&str; 13] = [
+const LAYERS: [&str; 14] = [
     "cli",
     "kinds",
     "controller",
@@ -19,6 +19,7 @@ const LAYERS: [&str; 13] = [
     "statements",
     "setting",
     "reconcile",
+    "baseline",
     "cluster",
     "plan",
     "aws",
@@ -156,8 +157,9 @@ fn layers_import_only_those_below_and_no_kind_imports_another() {
 }
 
 #[test]
-fn the_planner_is_pure() {
-    for (file, source) in sources().into_iter().filter(|(file, _)| file.starts_with("plan/")) {
+fn the_planner_and_the_merge_of_baselines_are_pure() {
+    let is_pure = |file: &str| file.starts_with("plan/") || file.starts_with("baseline/");
+    for (file, source) in sources().into_iter().filter(|(file, _)| is_pure(file)) {
         for impure in ["async ", "::now()", "fastrand", "METRICS", "tracing", "Mutex", "Session"] {
             assert!(!source.contains(impure), "{file} has {impure}");
         }

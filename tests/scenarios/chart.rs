@@ -58,7 +58,8 @@ fn the_deployments_own_arguments_and_environment_run_the_audit_trail_with_namesp
     let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
     let values = format!(
         "namespaces={{apps}},aws.region={REGION},aws.credentialsSecret=aws,listen.host=127.0.0.1,listen.port={port},\
-         propagationWindow=6s,defaultTags.cost=a b,allowAdoption=true,rbac.namespaced=true,networkPolicy.enabled=true"
+         propagationWindow=6s,defaultTags.cost=a b,allowAdoption=true,rbac.namespaced=true,networkPolicy.enabled=true,\
+         requireBaselines={{apps}}"
     );
     install(&s.kube, "settle", &["--set", &values]);
     assert_rights(
@@ -99,12 +100,15 @@ fn the_deployments_own_arguments_and_environment_run_the_audit_trail_with_namesp
 
     let objects = manifests(AUDIT_TRAIL);
     s.apply_all(&objects);
+    assert!(s.held_up(Bucket, "audit-logs", "WaitingForReference").contains("Baseline \"apps\""));
+    let baseline = json!({"mode": "Enforce", "namespaceSelector": {}, "enforced": {"tags": {"tier": "app"}}});
+    s.apply(Baseline, "apps", baseline);
     s.all_ready(&objects);
     let (trail, bucket) = (s.ready(OrgTrail, "org-cloudtrail"), text(&s.aws.state()["buckets"][0]["name"]));
     let call = |service, operation, params| s.aws.try_call("delegate", REGION, service, operation, params).unwrap();
     assert_eq!(call("cloudtrail", "GetTrailStatus", json!({"Name": trail["arn"]}))["IsLogging"], true);
     let tags = list(&call("s3", "GetBucketTagging", json!({"Bucket": bucket}))["TagSet"]);
-    for (key, value) in [("settle.dev/owner", "prod/apps/audit-logs"), ("cost", "a b")] {
+    for (key, value) in [("settle.dev/owner", "prod/apps/audit-logs"), ("cost", "a b"), ("tier", "app")] {
         assert!(tags.contains(&json!({"Key": key, "Value": value})), "{tags:?}");
     }
     assert_ne!(s.kube.kubectl(&["get", "lease/settle", "-n", "settle", "-o", "jsonpath={.spec.holderIdentity}"]), "");
@@ -147,6 +151,10 @@ fn the_plain_manifests_give_a_restricted_pod_and_roles_that_extend_view_and_edit
             ("update buckets --subresource=status", "no"),
             ("create awsaccounts", "no"),
             ("patch awsaccounts", "no"),
+            ("list baselines", "yes"),
+            ("create baselines", "no"),
+            ("patch baselines", "no"),
+            ("delete baselines", "no"),
         ];
         assert_rights(&kube, user, &rights);
     }

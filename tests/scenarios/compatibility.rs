@@ -2,8 +2,8 @@
 //! captured from running controllers: add to them, and never change one.
 
 use settle::api::{
-    Status, account::AwsAccountSpec, bucket::BucketSpec, bucket_policy::BucketPolicySpec, kms_key::KmsKeySpec,
-    org_trail::OrgTrailSpec,
+    Status, account::AwsAccountSpec, baseline::BaselineSpec, bucket::BucketSpec, bucket_policy::BucketPolicySpec,
+    kms_key::KmsKeySpec, org_trail::OrgTrailSpec,
 };
 
 use crate::support::*;
@@ -29,6 +29,7 @@ fn stored_specs_can_be_read() {
         let (kind, spec) = (kind_of(&object), object["spec"].clone());
         let error = match kind {
             AwsAccount => serde_json::from_value::<AwsAccountSpec>(spec).err(),
+            Baseline => serde_json::from_value::<BaselineSpec>(spec).err(),
             Bucket => serde_json::from_value::<BucketSpec>(spec).err(),
             BucketPolicy => serde_json::from_value::<BucketPolicySpec>(spec).err(),
             KmsKey => serde_json::from_value::<KmsKeySpec>(spec).err(),

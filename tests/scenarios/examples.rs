@@ -84,3 +84,33 @@ fn deleting_the_preview_namespace_leaves_nothing_in_aws() {
     s.kube.kubectl(&["delete", "namespace", &s.kube.namespace, "--timeout=90s"]);
     assert_eq!((list(&s.aws.state()["buckets"]), s.aws.live_keys()), (vec![], vec![]));
 }
+
+#[test]
+fn a_teams_bare_bucket_comes_out_encrypted_logged_and_tls_only() {
+    let platform = Scenario::with(World::new(), Cluster::private("platform", true));
+    let shop = Scenario::with(platform.aws.clone(), platform.kube.beside("shop"));
+    platform.start_with_team(&shop, &["--require-baseline", "apps"]);
+    let arguments = ["--kubeconfig", &platform.kube.kubeconfig, "apply", "-f", "examples/platform.yaml"];
+    let cache = tempfile::tempdir().unwrap();
+    assert!(
+        std::process::Command::new("kubectl")
+            .args(arguments)
+            .env("KUBECACHEDIR", cache.path())
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+
+    let (uploads, logs) = (shop.bucket_name("uploads"), platform.bucket_name("access-logs"));
+    assert_eq!(shop.key_of(&uploads), platform.ready(KmsKey, "central")["arn"]);
+    assert_eq!(shop.log_target_of(&uploads), logs);
+    assert_eq!(
+        (shop.sids(&uploads), &shop.tags_of(&uploads)["cost-center"][..]),
+        (vec![teams::TLS.to_owned()], "platform")
+    );
+    platform.wait_for_sids(&logs, &["SettleAcceptAccessLogs", teams::TLS]);
+    platform.counts("apps", (1, 0));
+    assert_eq!(shop.status_of(Bucket, "uploads")["warnings"], Value::Null);
+    assert_says(&platform.metrics(), r#"settle_baseline_objects{baseline="apps",mode="Enforce",state="Compliant"} 1"#);
+}

@@ -87,9 +87,11 @@ fn a_new_or_edited_object_is_healthy_to_no_tool_until_the_controller_has_seen_it
 }
 
 fn the_examples_show_no_diff_once_ready(mode: &str) {
-    // An AwsAccount needs a real account's id put in.
+    // An AwsAccount needs a real account's id put in, and a Namespace a cluster of its own.
     let is_ready_to_apply = |path: &String| {
-        manifests(&fs::read_to_string(path).unwrap()).iter().all(|object| kind_of(object) != AwsAccount)
+        manifests(&fs::read_to_string(path).unwrap())
+            .iter()
+            .all(|object| object["kind"] != "AwsAccount" && object["kind"] != "Namespace")
     };
     let paths = fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path().display().to_string());
     let paths: Vec<_> = paths.filter(is_ready_to_apply).collect();

@@ -131,7 +131,7 @@ fn an_object_with_no_spec_gets_the_defaults_or_is_refused_and_is_not_healthy_unt
         assert_eq!(stored["spec"], json!({"deletionPolicy": "Retain"}));
         assert_eq!(stored["status"], json!({"observedGeneration": -1}));
     }
-    for kind in [BucketPolicy, OrgTrail, AwsAccount] {
+    for kind in [BucketPolicy, OrgTrail, AwsAccount, Baseline] {
         assert!(kube.apply(&object(kind, "bare", Value::Null)).unwrap_err().contains("spec: Required"));
     }
     assert!(kube.apply(&object(Bucket, "sthree", Value::Null)).unwrap_err().contains("S3 reserves"));

@@ -22,15 +22,31 @@ use crate::world::{EVENTS, Shared, World, unless_crashed};
 /// Nearly the longest that kube allows, since every new watch costs real time.
 pub const WATCH_TIMEOUT: Duration = Duration::from_secs(290);
 
+/// The events of one watch, each with the time at which it arrives.
+type Events = UnboundedSender<(Instant, Bytes)>;
+
 #[derive(Default)]
 pub struct Cluster {
     /// By `namespace/Kind/name`.
     pub objects: BTreeMap<String, Value>,
     /// The specs to apply once their objects are gone.
     pub successors: BTreeMap<String, Value>,
-    /// Each change's kind and watch event. Its resourceVersion is its position, from 1.
-    changes: Vec<(Kind, Bytes)>,
-    watches: Vec<(Kind, UnboundedSender<(Instant, Bytes)>)>,
+    /// The namespaces whose label `tier` has been set.
+    tiers: BTreeMap<String, String>,
+    /// Each change's kind, which is `None` for a namespace, and watch event. Its resourceVersion is its position, from 1.
+    changes: Vec<(Option<Kind>, Bytes)>,
+    watches: Vec<(Option<Kind>, Events)>,
+}
+
+impl Cluster {
+    pub fn tier(&self, namespace: &str) -> &str {
+        self.tiers.get(namespace).map_or(if namespace == "b" { "app" } else { "platform" }, String::as_str)
+    }
+
+    fn namespace(&self, name: &str) -> Value {
+        let version = (self.changes.len() + 1).to_string();
+        json!({"metadata": {"name": name, "resourceVersion": version, "labels": {"tier": self.tier(name)}}})
+    }
 }
 
 pub fn parts(name: &str) -> (&str, Kind, &str) {
@@ -81,17 +97,11 @@ impl World {
         }
         object["metadata"]["resourceVersion"] = json!((self.cluster.changes.len() + 1).to_string());
         let is_gone = is_deleted(&object) && object["metadata"]["finalizers"].get(0).is_none();
-        let event =
-            format!("{{\"type\": \"{}\", \"object\": {object}}}\n", if is_gone { "DELETED" } else { "MODIFIED" });
-        let (kind, event) = (parts(name).1, Bytes::from(event));
-        let arrival = Instant::now() + Duration::from_millis(self.rng.u64(..=self.weather.watch_lag));
-        self.cluster
-            .watches
-            .retain(|(watched, watch)| *watched != kind || watch.send((arrival, event.clone())).is_ok());
-        self.cluster.changes.push((kind, event));
+        self.announce(Some(parts(name).1), if is_gone { "DELETED" } else { "MODIFIED" }, &object);
 
         let before = self.cluster.objects.insert(name.to_owned(), object.clone());
         if is_gone {
+            self.note_permissions();
             self.trace(|| format!("{name} is gone"));
             self.cluster.objects.remove(name);
             self.note_gone(name, &object);
@@ -105,25 +115,39 @@ impl World {
         object
     }
 
+    pub fn label(&mut self, namespace: String, tier: String) {
+        self.cluster.tiers.insert(namespace.clone(), tier);
+        self.announce(None, "MODIFIED", &self.cluster.namespace(&namespace));
+    }
+
+    fn announce(&mut self, kind: Option<Kind>, change: &str, object: &Value) {
+        let event = Bytes::from(format!("{{\"type\": \"{change}\", \"object\": {object}}}\n"));
+        let arrival = Instant::now() + Duration::from_millis(self.rng.u64(..=self.weather.watch_lag));
+        self.cluster
+            .watches
+            .retain(|(watched, watch)| *watched != kind || watch.send((arrival, event.clone())).is_ok());
+        self.cluster.changes.push((kind, event));
+    }
+
     fn list_or_watch(&mut self, kind: Option<Kind>, query: &str) -> Response {
         if !query.contains("watch=true") {
             let items =
                 self.cluster.objects.iter().filter(|(name, _)| Some(parts(name).1) == kind).map(|(_, object)| object);
+            let namespaces = ["a", "b"].map(|name| self.cluster.namespace(name));
+            let items = items.chain(namespaces.iter().filter(|_| kind.is_none()));
             let metadata = json!({"resourceVersion": self.cluster.changes.len().to_string()});
             return json!({"metadata": metadata, "items": Vec::from_iter(items)}).to_string().into_response();
         }
         let since = query.split('&').find_map(|pair| pair.strip_prefix("resourceVersion=")).unwrap().parse().unwrap();
         let (watch, events) = unbounded_channel();
-        for (_, event) in self.cluster.changes.iter().skip(since).filter(|(changed, _)| Some(*changed) == kind) {
+        for (_, event) in self.cluster.changes.iter().skip(since).filter(|(changed, _)| *changed == kind) {
             watch.send((Instant::now(), event.clone())).unwrap();
         }
-        // The stream keeps a sender, so that a watch of namespaces stays open too.
-        let state = (events, watch.clone());
-        self.cluster.watches.extend(kind.map(|kind| (kind, watch)));
-        let stream = futures::stream::unfold(state, async |(mut events, watch)| {
+        self.cluster.watches.push((kind, watch));
+        let stream = futures::stream::unfold(events, async |mut events| {
             let (arrival, event) = events.recv().await?;
             sleep_until(arrival).await;
-            Some((Ok::<_, Infallible>(event), (events, watch)))
+            Some((Ok::<_, Infallible>(event), events))
         });
         Body::from_stream(stream.take_until(sleep(WATCH_TIMEOUT))).into_response()
     }

@@ -20,6 +20,8 @@ pub enum Step {
     Recreate(String),
     /// A new cluster gets every object's spec, and none of their statuses.
     Rebuild,
+    /// Sets this namespace's label `tier`, which at first is `app` for `b`.
+    Label(String, String),
     /// The controller dies now.
     Crash,
     Weather(Weather),
@@ -87,7 +89,18 @@ pub fn shrink(mut steps: Vec<Step>, promise: &str) -> (Vec<Step>, Violation) {
 
 /// The step without each one of its optional parts.
 fn simpler(step: &Step) -> Vec<Step> {
-    const REQUIRED: [&str; 7] = ["bucketName", "bucketRef", "policy", "s3BucketRef", "keyId", "accountRef", "roleArn"];
+    const REQUIRED: [&str; 10] = [
+        "bucketName",
+        "bucketRef",
+        "policy",
+        "s3BucketRef",
+        "keyId",
+        "accountRef",
+        "roleArn",
+        "mode",
+        "namespaces",
+        "namespaceSelector",
+    ];
     let without_each = |value: &Value| {
         let members = value.as_object().unwrap();
         let without = |name: &String| members.clone().into_iter().filter(|(other, _)| other != name).collect();

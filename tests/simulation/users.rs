@@ -15,6 +15,7 @@ impl World {
     /// Returns the weather as it was before.
     pub fn take(&mut self, step: &Step) -> Weather {
         let weather = self.weather;
+        self.note_permissions();
         match step.clone() {
             Step::Apply(name, spec) => self.apply(&name, spec),
             Step::Delete(name) => self.delete(&name),
@@ -43,6 +44,7 @@ impl World {
                 let Cluster { successors, .. } = &mut self.cluster;
                 std::mem::take(successors).into_iter().for_each(|(name, spec)| self.apply(&name, spec));
             }
+            Step::Label(namespace, tier) => self.label(namespace, tier),
             Step::Crash => self.crash(),
             Step::Weather(weather) => {
                 (self.weather, self.rng) = (weather, Rng::with_seed(weather.seed));

@@ -22,6 +22,16 @@ groups:
           summary: "An object of kind {{ $labels.kind }} has been Reconciling for over 30 minutes."
           description: "`kubectl get settle -A` shows which, and what it waits for."
 
+      # A new Baseline needs some minutes to reach every resource.
+      - alert: SettleBaselineBreached
+        expr: max by (job, namespace, service, baseline) (settle_baseline_objects{mode="Enforce", state="InBreach"}) > 0
+        for: 15m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $value }} in breach of the Baseline {{ $labels.baseline }}."
+          description: Each such object has the Baseline's name in `status.breaches`.
+
       # The five-minute ranges bridge the gap while the leader changes.
       - alert: SettleTrailNotLogging
         expr: |

@@ -60,6 +60,9 @@ spec:
             {{- range $key, $value := .Values.defaultTags }}
             - {{ printf "--default-tag=%s=%s" $key $value | quote }}
             {{- end }}
+            {{- range .Values.requireBaselines }}
+            - --require-baseline={{ . }}
+            {{- end }}
             {{- if .Values.allowAdoption }}
             - --allow-adoption
             {{- end }}

@@ -31,9 +31,13 @@
   resources: [awsaccounts]
   verbs: [list, watch]
 - apiGroups: [aws.settle.dev]
-  resources: [awsaccounts/status]
+  resources: [awsaccounts/status, baselines/status]
   verbs: [patch]
-# For an AwsAccount's namespaceSelector.
+# A custom resource's finalizers can be changed only by patching the object.
+- apiGroups: [aws.settle.dev]
+  resources: [baselines]
+  verbs: [list, watch, patch]
+# For each namespaceSelector.
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [list, watch]

@@ -21,9 +21,9 @@ string_enum!(DateSource { EventTime, DeliveryTime });
     ),
 ]))]
 pub struct Logging {
-    /// The Bucket, in this namespace, that receives the logs. It must be in the same account and region.
+    /// The Bucket that receives the logs. It must be in the same account and region.
     #[schemars(extend("x-literal" = "targetBucket"))]
-    pub target_bucket_ref: Option<Reference<purpose::Logs>>,
+    pub target_bucket_ref: Option<Reference<purpose::AccessLogs>>,
     /// The name of a bucket that receives the logs. Settle does not write its policy; see status.requiredStatements.
     #[schemars(length(min = 3, max = 255))]
     pub target_bucket: Option<String>,
@@ -34,6 +34,18 @@ pub struct Logging {
     pub target_object_key_format: Option<KeyFormat>,
     /// Put the statement that S3 needs in the policy of the referenced Bucket. Default: true.
     pub grant_access: Option<bool>,
+}
+
+impl Logging {
+    /// Makes values that mean the same equal. The simple key format is the same as none.
+    pub fn normalize(&mut self) {
+        self.target_prefix.take_if(|prefix| prefix.is_empty());
+        self.grant_access.take_if(|grants| *grants);
+        self.target_object_key_format.take_if(|format| format.partitioned_prefix.is_none());
+        for prefix in self.target_object_key_format.iter_mut().flat_map(|format| &mut format.partitioned_prefix) {
+            prefix.partition_date_source.get_or_insert(DateSource::EventTime);
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

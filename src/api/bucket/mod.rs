@@ -20,9 +20,10 @@ pub use shared::{Filter, Flag, RuleStatus};
 pub use web::*;
 
 use super::{
-    Common, KindInfo, from_sdk,
+    Common, KindInfo, Share, from_sdk,
     kind::schema,
     rules::{EXISTING, IP_ADDRESS, fixed, not_both, rule, with_common},
+    sharing::BucketUse,
 };
 
 string_enum!(ObjectOwnership { BucketOwnerEnforced, BucketOwnerPreferred, ObjectWriter });
@@ -34,16 +35,30 @@ pub(super) const INFO: KindInfo = KindInfo {
     is_spec_required: false,
     root_rules,
     columns: &[("Bucket", "string", "bucketName")],
-    status_fields: &["arn", "accountId", "region", "undeclaredStatements", "requiredStatements", "warnings", "ledger"],
+    status_fields: &[
+        "arn",
+        "accountId",
+        "region",
+        "undeclaredStatements",
+        "requiredStatements",
+        "warnings",
+        "breaches",
+        "ledger",
+    ],
     exports: &[("BUCKET_NAME", "bucketName"), ("BUCKET_ARN", "arn"), ("BUCKET_REGION", "region")],
     arn_placeholder: Some("bucketArn"),
     passed_roles: &[("/replication/roleArn", "s3.amazonaws.com")],
+    sends_to: &[
+        (&["notification", "queues"], "arn"),
+        (&["notification", "topics"], "arn"),
+        (&["notification", "lambdaFunctions"], "arn"),
+    ],
     ..KindInfo::new("Bucket", "buckets", schema::<BucketSpec>)
 };
 
 const RESERVED_START: &str = "^(xn--|sthree-|amzn-s3-demo-)";
 /// The ASCII punctuation that S3 refuses in tags. Other scripts are left for S3 to judge.
-const NOT_IN_TAGS: &str = r"[!-*,;<>?\\x5b-\\x5e\\x60\\x7b-\\x7e]";
+pub(super) const NOT_IN_TAGS: &str = r"[!-*,;<>?\\x5b-\\x5e\\x60\\x7b-\\x7e]";
 
 /// An S3 bucket. A setting that was never declared is left alone.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -67,6 +82,11 @@ pub struct BucketSpec {
     pub bucket_name_prefix: Option<String>,
     /// With deletionPolicy Delete, first remove every object, version and upload. Never bypasses object lock.
     pub force_destroy: bool,
+    /// The other namespaces that may refer to this Bucket, and what for. Replication can write anywhere in the bucket.
+    #[schemars(length(max = 64), extend("x-kubernetes-validations" = [
+        rule("self.all(s, has(s.namespaces) || !('Replication' in s.uses))", "Replication can write to the whole bucket: name its namespaces instead of a namespaceSelector"),
+    ]))]
+    pub shared_with: Vec<Share<BucketUse>>,
     /// Object versioning. Removing this field leaves it as it is. Without it, objectLock and replication turn versioning on when they are written.
     pub versioning: Option<Switch>,
     /// Default encryption of new objects. Removing this field leaves it as it is.

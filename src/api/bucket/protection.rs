@@ -22,7 +22,7 @@ string_enum!(RetentionMode { Governance = "GOVERNANCE", Compliance = "COMPLIANCE
 pub struct Encryption {
     /// Default: aws:kms with a key, else AES256.
     pub sse_algorithm: Option<SseAlgorithm>,
-    /// The KmsKey, in this namespace.
+    /// The KmsKey.
     #[schemars(extend("x-literal" = "kmsKeyId"))]
     pub kms_key_ref: Option<Reference<purpose::Encryption>>,
     /// A key's ARN. S3 does not check it, and resolves an id or alias in each uploader's own account.
@@ -33,6 +33,14 @@ pub struct Encryption {
     /// Kinds of encryption that uploads may not use: [SSE-C], or [NONE] or [] to allow all. Left as it is unless given.
     #[schemars(length(max = 1))]
     pub blocked_encryption_types: Option<Vec<EncryptionType>>,
+}
+
+impl Encryption {
+    /// The declared algorithm, or else the one that follows from having a key.
+    pub fn algorithm(&self) -> SseAlgorithm {
+        let has_key = self.kms_key_ref.is_some() || self.kms_key_id.as_ref().is_some_and(|id| !id.is_empty());
+        self.sse_algorithm.clone().unwrap_or(if has_key { SseAlgorithm::Kms } else { SseAlgorithm::Aes256 })
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use super::{Filter, RuleStatus};
 use crate::api::{
     Reference, purpose,
-    rules::{exactly_one, not_both, rule},
+    rules::{ACCOUNT_PATTERN, exactly_one, not_both, rule},
 };
 
 string_enum!(ReplicaStorageClass {
@@ -94,16 +94,16 @@ pub struct SourceSelection {
     ),
 ]))]
 pub struct ReplicaDestination {
-    /// The Bucket, in this namespace and in any account or region. It must have versioning enabled.
+    /// The Bucket, in any account or region. It must have versioning enabled. One in another namespace needs a roleArn in this bucket's account.
     #[schemars(extend("x-literal" = "bucket"))]
-    pub bucket_ref: Option<Reference<purpose::Destination>>,
+    pub bucket_ref: Option<Reference<purpose::Replication>>,
     /// The name or ARN of a bucket.
     #[schemars(length(min = 3, max = 2048))]
     pub bucket: Option<String>,
     /// The id of the account that owns that bucket. Default, with accessControlTranslation: the referenced Bucket's.
-    #[schemars(pattern("^[0-9]{12}$"))]
+    #[schemars(pattern(ACCOUNT_PATTERN))]
     pub account: Option<String>,
-    /// The KmsKey, in this namespace and in the destination's region, that encrypts the replicas.
+    /// The KmsKey, in the destination's region, that encrypts the replicas.
     #[schemars(extend("x-literal" = "kmsKeyId"))]
     pub kms_key_ref: Option<Reference<purpose::Encryption>>,
     /// The ARN of a key that encrypts the replicas.

@@ -92,9 +92,9 @@ pub struct Destination<B> {
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-validations" = [exactly_one("bucketRef", "bucket")]))]
 pub struct InventoryBucket {
-    /// The Bucket, in this namespace.
+    /// The Bucket that receives the reports.
     #[schemars(extend("x-literal" = "bucket"))]
-    pub bucket_ref: Option<Reference<purpose::Destination>>,
+    pub bucket_ref: Option<Reference<purpose::Reports>>,
     /// The name or ARN of a bucket.
     #[schemars(length(min = 3, max = 2048))]
     pub bucket: Option<String>,
@@ -123,7 +123,7 @@ pub struct InventoryEncryption {
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-validations" = [exactly_one("kmsKeyRef", "keyId")]))]
 pub struct InventoryKey {
-    /// The KmsKey, in this namespace.
+    /// The KmsKey.
     #[schemars(extend("x-literal" = "keyId"))]
     pub kms_key_ref: Option<Reference<purpose::Encryption>>,
     /// A key's ARN.
@@ -165,9 +165,9 @@ pub struct DataExport {
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-validations" = [exactly_one("bucketRef", "bucket")]))]
 pub struct AnalyticsBucket {
-    /// The Bucket, in this namespace.
+    /// The Bucket that receives the reports.
     #[schemars(extend("x-literal" = "bucket"))]
-    pub bucket_ref: Option<Reference<purpose::Destination>>,
+    pub bucket_ref: Option<Reference<purpose::Reports>>,
     /// The name or ARN of a bucket.
     #[schemars(length(min = 3, max = 2048))]
     pub bucket: Option<String>,

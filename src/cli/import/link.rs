@@ -2,11 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::{
-    api::{Kind, Purpose},
-    aws::Arn,
-    resource::import::Located,
-};
+use crate::{api::Kind, aws::Arn, resource::import::Located};
 
 /// The object for a resource that has been read.
 pub struct Draft {
@@ -42,7 +38,7 @@ pub fn by_reference(drafts: &mut [Draft]) {
             let Some(literal) = &field.literal else { continue };
             for parent in field.parents(&mut spec) {
                 // By default Settle would add grants to the target's policy.
-                if field.purpose == Purpose::Logs {
+                if field.purpose.is_granted_by_default() {
                     parent.insert("grantAccess".into(), json!(false));
                 }
                 let Some(name) = parent.get(literal).and_then(Value::as_str) else { continue };

@@ -14,9 +14,9 @@ use serde_json::{Value, json};
 use walkdir::{DirEntry, WalkDir};
 
 pub use self::schema::Schemas;
-use super::installation::{dns_label, is_name_part};
+use super::installation::{dns_label, object_name};
 use crate::{
-    api::{GROUP, Kind, VERSION},
+    api::{GROUP, Kind, Tags, VERSION},
     cluster::ObjectKey,
 };
 
@@ -51,14 +51,22 @@ impl Manifest {
     }
 }
 
-/// Every object of Settle's under the paths, in order. It fails with all that is wrong, a line each.
-pub fn load(paths: &[PathBuf], namespace: &str, schemas: &Schemas) -> anyhow::Result<Vec<Manifest>> {
+#[derive(Default)]
+pub struct Files {
+    /// Every object of Settle's, in order.
+    pub manifests: Vec<Manifest>,
+    /// The labels of each Namespace, for selectors.
+    pub namespaces: BTreeMap<String, Tags>,
+}
+
+/// Reads what is under the paths. It fails with all that is wrong, a line each.
+pub fn load(paths: &[PathBuf], namespace: &str, schemas: &Schemas) -> anyhow::Result<Files> {
     let mut files = Vec::new();
     for path in paths {
         gather(path, &mut files).with_context(|| format!("cannot read {}", path.display()))?;
     }
     let (mut manifests, mut problems, mut places) = (Vec::new(), Vec::new(), BTreeMap::new());
-    let mut seen = BTreeSet::new();
+    let (mut seen, mut namespaces) = (BTreeSet::new(), BTreeMap::new());
     for path in files.iter().filter(|path| seen.insert(*path)) {
         let file = if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() };
         let documents = text::documents(path).unwrap_or_else(|error| {
@@ -66,6 +74,7 @@ pub fn load(paths: &[PathBuf], namespace: &str, schemas: &Schemas) -> anyhow::Re
             Vec::new()
         });
         for object in documents.into_iter().flat_map(items) {
+            namespaces.extend(namespace_labels(&object));
             match read(object, &file, namespace, schemas) {
                 Err(found) => problems.extend(found),
                 Ok(None) => {}
@@ -84,7 +93,18 @@ pub fn load(paths: &[PathBuf], namespace: &str, schemas: &Schemas) -> anyhow::Re
     if !problems.is_empty() {
         bail!(problems.join("\n"));
     }
-    Ok(manifests)
+    Ok(Files { manifests, namespaces })
+}
+
+fn namespace_labels(object: &Value) -> Option<(String, Tags)> {
+    let name = object["metadata"]["name"]
+        .as_str()
+        .filter(|_| object["apiVersion"] == "v1" && object["kind"] == "Namespace")?;
+    let labels = object["metadata"]["labels"].as_object().into_iter().flatten();
+    let mut labels: Tags = labels.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.to_owned()))).collect();
+    // The API server adds this label to every namespace.
+    labels.insert("kubernetes.io/metadata.name".into(), name.to_owned());
+    Some((name.to_owned(), labels))
 }
 
 /// In a folder, takes the YAML and JSON files at any depth. It follows no link to a folder, which could loop.
@@ -172,9 +192,7 @@ fn metadata_problems(metadata: &Value) -> Vec<String> {
     }
     match &metadata["name"] {
         Value::Null => problems.push("metadata.name: it is required".into()),
-        Value::String(name) if name.len() > 253 || !name.split('.').all(is_name_part) => {
-            problems.push("metadata.name: use up to 253 lower-case letters, digits, and inner hyphens or dots".into());
-        }
+        Value::String(name) => problems.extend(object_name(name).err().map(|cause| format!("metadata.name: {cause}"))),
         _ => {}
     }
     problems

@@ -113,6 +113,13 @@ impl Schemas {
         let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
         let missing = required.filter(|name| !members.contains_key(*name));
         problems.extend(missing.map(|name| format!("{}: it is required", child(name))));
+        // The CRDs use `anyOf` only to require one of several fields.
+        let choices =
+            schema["anyOf"].as_array().into_iter().flatten().filter_map(|choice| choice["required"][0].as_str());
+        let choices: Vec<_> = choices.collect();
+        if !choices.is_empty() && !choices.iter().any(|name| members.contains_key(*name)) {
+            problems.push(format!("{path}: give at least one of {}", choices.join(", ")));
+        }
     }
 
     fn unmatched(&self, schema: &Value, text: &str) -> Option<String> {

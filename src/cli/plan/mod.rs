@@ -4,19 +4,24 @@ mod rounds;
 
 use std::{io::IsTerminal, path::PathBuf, process::ExitCode, sync::Arc};
 
-use anyhow::{Context, bail};
-use kube::config::KubeConfigOptions;
+use anyhow::bail;
 
 use self::render::Format;
 use super::{
+    cluster,
     installation::{Installation, dns_label},
-    manifests::{self, Manifest, Schemas},
+    manifests::{self, Files, Manifest, Schemas},
     preview,
 };
-use crate::cluster::{Cluster, Connection, Store};
+use crate::{
+    api::{Kind, Namespaces},
+    cluster::Store,
+};
 
 const WITHOUT_CLUSTER: &str = "Without --context, the plan cannot show resets of settings that were removed from a spec, \
                                and takes the statements of objects outside these files for undeclared ones.";
+const WITHOUT_LABELS: &str = "The labels of some namespaces are not known, so every selector is taken to match them. \
+                              Add their Namespace manifests to the files.";
 const NO_OBJECTS: &str = "The files hold no Bucket, BucketPolicy, KmsKey or OrgTrail.";
 
 /// Show what applying manifests would change in AWS. It writes nothing.
@@ -38,7 +43,7 @@ pub struct Plan {
     #[arg(short, long, value_name = "NAME", value_parser = dns_label)]
     namespace: Option<String>,
 
-    /// Also read the cluster of this kubeconfig context, to show resets and the statements of other objects.
+    /// Also read the cluster of this kubeconfig context, for its Baselines, resets and the statements of other objects.
     #[arg(long, value_name = "NAME")]
     context: Option<String>,
 
@@ -50,31 +55,35 @@ pub struct Plan {
 impl Plan {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let connection = match &self.context {
-            Some(context) => {
-                Some(connect(context).await.with_context(|| format!("cannot use the context {context:?}"))?)
-            }
+            Some(context) => Some(cluster::connect(context).await?),
             None => None,
         };
-        let client = connection.as_ref().map(Connection::client);
-        let namespace =
-            self.namespace.as_deref().or(client.as_ref().map(kube::Client::default_namespace)).unwrap_or("default");
         let schemas = Schemas::default();
-        let manifests = manifests::load(&self.paths, namespace, &schemas)?;
-        let store = Arc::new(Store::default());
+        let files =
+            manifests::load(&self.paths, &cluster::default_namespace(self.namespace, connection.as_ref()), &schemas)?;
+        let (store, manifests) = (Arc::new(Store::assuming_selected()), &files.manifests);
         let mut notes = Vec::new();
-        match connection {
-            Some(connection) => read_cluster(connection, &store, &manifests, &schemas).await?,
-            None => notes.push(WITHOUT_CLUSTER),
+        let has_work = manifests.iter().any(|manifest| manifest.key.kind != Kind::AwsAccount);
+        match connection.filter(|_| has_work) {
+            Some(connection) => {
+                let mut reader = cluster::Reader::new(connection, &store);
+                reader.read_all(&files).await?;
+                notes.extend(reader.notes);
+                check_edits(&store, manifests, &schemas)?;
+            }
+            None => {
+                cluster::apply_labels(&files, &store);
+                notes.push(if has_work { WITHOUT_CLUSTER } else { NO_OBJECTS });
+            }
         }
 
-        let objects = if manifests.iter().any(|manifest| manifest.key.kind.is_namespaced()) {
+        let mut objects = Vec::new();
+        if has_work {
             let default_tags = self.installation.default_tags();
-            rounds::all(&preview::context(self.installation.cluster_name, default_tags, store).await?, &manifests)
-                .await?
-        } else {
-            notes = vec![NO_OBJECTS];
-            Vec::new()
-        };
+            let context = preview::context(self.installation.cluster_name, default_tags, store.clone()).await?;
+            objects = rounds::all(&context, manifests).await?;
+        }
+        notes.extend(has_assumed_labels(&files, &store).then_some(WITHOUT_LABELS));
         let has_colour =
             std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
         super::output::print(&render::plan(&objects, &notes, self.output, has_colour))?;
@@ -82,24 +91,20 @@ impl Plan {
     }
 }
 
-async fn connect(context: &str) -> anyhow::Result<Connection> {
-    let options = KubeConfigOptions { context: Some(context.to_owned()), ..KubeConfigOptions::default() };
-    Ok(Connection::to(kube::Config::from_kubeconfig(&options).await?)?)
+/// Whether a Baseline or a `sharedWith` has a selector that could not be checked.
+fn has_assumed_labels(files: &Files, store: &Store) -> bool {
+    let unknown: Vec<_> =
+        files.namespaces_in_use().into_iter().filter(|name| store.namespace_labels(name).is_none()).collect();
+    store.all().iter().filter(|object| object.key.kind != Kind::AwsAccount).any(|object| {
+        let own: Namespaces = object.readable_spec();
+        let mut scopes = object.shares.iter().map(|share| &share.with).chain([&own]);
+        scopes.any(|scope| {
+            unknown.iter().any(|name| **name != object.key.namespace && scope.contains(name, None).is_none())
+        })
+    })
 }
 
-async fn read_cluster(
-    connection: Connection,
-    store: &Arc<Store>,
-    manifests: &[Manifest],
-    schemas: &Schemas,
-) -> anyhow::Result<()> {
-    let mut namespaces: Vec<_> =
-        manifests.iter().map(|manifest| manifest.key.namespace.clone()).filter(|name| !name.is_empty()).collect();
-    crate::setting::as_set(&mut namespaces);
-    if !namespaces.is_empty() {
-        let cluster = Cluster::new(connection, namespaces, store.clone());
-        cluster.read_once().await.map_err(super::connect::explain_list_failure)?;
-    }
+fn check_edits(store: &Store, manifests: &[Manifest], schemas: &Schemas) -> anyhow::Result<()> {
     let refusals = manifests.iter().flat_map(|manifest| {
         let live = store.get(&manifest.key).and_then(|live| live.spec().ok());
         let refused =

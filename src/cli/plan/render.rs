@@ -57,6 +57,10 @@ fn summary(objects: &[ObjectPlan]) -> String {
     format!("Plan: {}.", said.join(", "))
 }
 
+fn full_name(ObjectPlan { namespace, name, .. }: &ObjectPlan) -> String {
+    if namespace.is_empty() { name.clone() } else { format!("{namespace}/{name}") }
+}
+
 fn verb(action: Action) -> &'static str {
     match action {
         Action::None => "no change",
@@ -93,7 +97,7 @@ fn text(object: &ObjectPlan, has_colour: bool) -> String {
         };
         paint(code, format!("  {sign} {line}"))
     };
-    let heading = paint(1, format!("{} {}/{}: {}", object.kind, object.namespace, object.name, verb(object.action)));
+    let heading = paint(1, format!("{} {}: {}", object.kind, full_name(object), verb(object.action)));
     [heading].into_iter().chain(lines(object).into_iter().map(line)).collect::<Vec<_>>().join("\n")
 }
 
@@ -101,6 +105,5 @@ fn markdown(object: &ObjectPlan) -> String {
     let body: String = lines(object).into_iter().map(|(sign, line)| format!("{sign} {line}\n")).collect();
     // A fence is closed only by one at least as long.
     let fence = "`".repeat(body.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
-    let ObjectPlan { kind, namespace, name, action, .. } = object;
-    format!("### {kind} `{namespace}/{name}`: {}\n\n{fence}diff\n{body}{fence}", verb(*action))
+    format!("### {} `{}`: {}\n\n{fence}diff\n{body}{fence}", object.kind, full_name(object), verb(object.action))
 }

@@ -9,14 +9,14 @@ use anyhow::bail;
 use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::{
-    api::{Kind, Pending, Purpose, Reason, Status, Warning},
+    api::{Kind, Pending, Purpose, Reason, Status, Warning, baseline},
     cli::{manifests::Manifest, preview},
     cluster::{Object, ObjectKey},
     plan::ItemChange,
-    reconcile::{Context, Preview, Request},
+    reconcile::{BASELINE, Context, Preview, Request},
 };
 
 const AT_ONCE: usize = 8;
@@ -79,28 +79,38 @@ impl Subject {
     fn stored_status(&self) -> Status {
         self.live.as_ref().map(|live| live.status()).unwrap_or_default()
     }
+
+    /// Whether its resource would change, or a Baseline would have something new to say about it.
+    fn has_news(&self) -> bool {
+        let (Some((status, preview)), stored) = (&self.result, self.stored_status()) else { return false };
+        !preview.changes.is_empty()
+            || status.breaches.iter().any(|name| !stored.breaches.contains(name))
+            || status.warnings.iter().any(|warning| warning.setting == BASELINE && !stored.warnings.contains(warning))
+    }
 }
 
 pub async fn all(context: &Arc<Context>, manifests: &[Manifest]) -> anyhow::Result<Vec<ObjectPlan>> {
     let (store, now) = (&context.store, Timestamp::now());
-    let (mut subjects, mut woken) = (BTreeMap::new(), BTreeSet::new());
+    let (mut subjects, mut woken, mut covered) = (BTreeMap::new(), BTreeSet::new(), BTreeSet::new());
     for Manifest { key, spec, .. } in manifests {
         let subject = Subject { spec: spec.clone(), live: store.get(key), result: None };
-        woken.extend(store.put(preview::object(key, spec, &subject.stored_status(), subject.live.as_deref())));
+        let concerned = store.put(preview::object(key, spec, &subject.stored_status(), subject.live.as_deref()));
+        covered.extend(concerned.iter().filter(|_| key.kind == baseline::KIND).cloned());
+        woken.extend(concerned);
         subjects.insert(key.clone(), subject);
     }
-    admit_unknown_namespaces(context, manifests);
 
     for round in 0.. {
-        // A resource outside the files changes too, when an object in them has statements for its policy.
+        // A resource outside the files changes too, when an object in them has statements for its policy or covers it.
         for live in woken.iter().filter_map(|key| store.get(key)) {
-            let is_used = store.users(&live.key).iter().any(|user| subjects.contains_key(&user.key));
+            let is_used = covered.contains(&live.key)
+                || store.users(&live.key).iter().any(|user| subjects.contains_key(&user.key));
             if is_used && live.deleted.is_none() && live.key.kind.is_namespaced() {
                 let (key, spec) = (live.key.clone(), live.readable_spec());
                 subjects.entry(key).or_insert(Subject { spec, live: Some(live), result: None });
             }
         }
-        let keys = std::mem::take(&mut woken).into_iter().filter(|key| key.kind.is_namespaced());
+        let keys = std::mem::take(&mut woken).into_iter().filter(|key| key.kind != Purpose::Account.target());
         let due: Vec<_> =
             keys.filter_map(|key| Some((store.get(&key)?, subjects.get(&key)?.stored_status()))).collect();
         if due.is_empty() {
@@ -127,24 +137,13 @@ pub async fn all(context: &Arc<Context>, manifests: &[Manifest]) -> anyhow::Resu
         manifests.iter().map(|manifest| (manifest.key.clone(), Some(manifest.file.clone()))).collect();
     let in_files: BTreeSet<_> = manifests.iter().map(|manifest| &manifest.key).collect();
     order.extend(subjects.keys().filter(|key| !in_files.contains(key)).map(|key| (key.clone(), None)));
-    let planned = order.into_iter().filter_map(|(key, file)| Some(describe(subjects.remove(&key)?.result?, key, file)));
-    let mut planned: Vec<_> = planned.filter(|object| object.file.is_some() || !object.changes.is_empty()).collect();
+    let planned = order.into_iter().filter_map(|(key, file)| {
+        let subject = subjects.remove(&key).filter(|subject| file.is_some() || subject.has_news())?;
+        Some(describe(subject.result?, key, file))
+    });
+    let mut planned: Vec<_> = planned.collect();
     refuse_rivals(&mut planned);
     Ok(planned)
-}
-
-/// A namespace's labels are known only from a cluster. Without them, a selector is taken to admit it.
-fn admit_unknown_namespaces(context: &Context, manifests: &[Manifest]) {
-    let namespaces: BTreeSet<_> =
-        manifests.iter().map(|manifest| &manifest.key.namespace).filter(|name| !name.is_empty()).collect();
-    for account in context.store.all().into_iter().filter(|object| object.key.kind == Purpose::Account.target()) {
-        let admitted: Vec<_> =
-            namespaces.iter().filter(|name| context.admits(&account.readable_spec(), name) != Some(false)).collect();
-        let mut spec: serde_json::Map<String, Value> = account.readable_spec();
-        spec.remove("namespaceSelector");
-        spec.insert("namespaces".into(), json!(admitted));
-        context.store.put(preview::object(&account.key, &json!(spec), &Status::default(), None));
-    }
 }
 
 fn describe((status, preview): (Status, Preview), key: ObjectKey, file: Option<String>) -> ObjectPlan {

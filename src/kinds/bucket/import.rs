@@ -44,7 +44,7 @@ impl Importer for Buckets {
         let live = import::find::<Bucket>(request, outcome).await?;
         let mut imported = Imported { known_as: live.name.clone(), ..Imported::default() };
         note_inexpressible(&live, &mut imported).await;
-        import::add_settings(&live, outcome, imported).await
+        import::add_settings(&live, request, outcome, imported).await
     }
 }
 

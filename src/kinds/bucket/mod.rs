@@ -11,6 +11,7 @@ mod create;
 mod empty;
 mod filter;
 pub mod import;
+mod keys;
 mod list;
 mod lockout;
 mod name;
@@ -46,10 +47,7 @@ impl Bucket {
     }
 
     fn uses_kms(&self) -> bool {
-        self.spec.encryption.as_ref().is_some_and(|encryption| match &encryption.sse_algorithm {
-            Some(algorithm) => *algorithm != SseAlgorithm::Aes256,
-            None => encryption.kms_key_ref.is_some() || encryption.kms_key_id.as_ref().is_some_and(|id| !id.is_empty()),
-        })
+        self.spec.encryption.as_ref().is_some_and(|encryption| encryption.algorithm() != SseAlgorithm::Aes256)
     }
 
     /// The name of the bucket that a setting gives by reference, by name or by ARN.

@@ -9,8 +9,12 @@ use serde_json::json;
 use super::{
     Bucket, LiveBucket, create, empty,
     filter::{tag_map, tag_set},
-    lockout, name,
-    settings::{SETTINGS, policy::BucketPolicyStore},
+    keys, lockout, name,
+    settings::{
+        SETTINGS,
+        encryption::{self, DefaultEncryption},
+        policy::BucketPolicyStore,
+    },
 };
 use crate::{
     api::{
@@ -22,9 +26,17 @@ use crate::{
     plan::{Halt, Problem, Refusals},
     reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, When},
     resource::{Live, Lookup, Resource, TagChange, delete, usage},
-    setting::{Registration, register},
+    setting::{Prefetched, Registration, Setting, register},
     statements::{Policy, PolicyStore},
 };
+
+/// The encryption is read this early where it decides what the effective spec is, or is needed although undeclared.
+async fn prefetch(bucket: &Bucket, outcome: &mut Outcome) -> Prefetched {
+    if !keys::is_encryption_asked_for(bucket, outcome) {
+        return Prefetched::new();
+    }
+    [(DefaultEncryption::NAME, encryption::read(bucket).await.map(DefaultEncryption::items))].into()
+}
 
 #[async_trait]
 impl Resource for Bucket {
@@ -61,10 +73,10 @@ impl Resource for Bucket {
         let error = match self.read_tags(&self.name).await {
             Ok(tags) => {
                 create::recognise(self, outcome, &tags).await.map_err(Self::halt)?;
-                return Ok(Lookup::Found(self.predicted()?.with(Ok(tags), [])));
+                return Ok(Lookup::Found(self.predicted()?.with(Ok(tags), prefetch(self, outcome).await)));
             }
             Err(error) if error.unsupported && self.spec.common.observe_only => {
-                return Ok(Lookup::Found(self.predicted()?.with(Err(error), [])));
+                return Ok(Lookup::Found(self.predicted()?.with(Err(error), prefetch(self, outcome).await)));
             }
             Err(error) if error.kind == ErrorKind::NotFound => return Ok(Lookup::Absent),
             Err(error) => error,
@@ -93,7 +105,8 @@ impl Resource for Bucket {
     }
 
     fn predicted(self: &Arc<Self>) -> Result<LiveBucket, Problem> {
-        Ok(Live::new(self, &self.name, &self.session.bucket_arn(&self.name), ()))
+        let reads = [(DefaultEncryption::NAME, Ok(DefaultEncryption::items(encryption::initial())))];
+        Ok(Live::new(self, &self.name, &self.session.bucket_arn(&self.name), ()).with(Ok(Tags::new()), reads))
     }
 
     /// Settings that are not declared are not read, so only the spec can say.

@@ -46,7 +46,7 @@ impl Importer for Keys {
 
     async fn read(&self, request: &Request, outcome: &mut Outcome) -> Result<Imported, Halt> {
         let live = import::find::<KmsKey>(request, outcome).await?;
-        let mut imported = import::add_settings(&live, outcome, from_metadata(&live.metadata)).await?;
+        let mut imported = import::add_settings(&live, request, outcome, from_metadata(&live.metadata)).await?;
         let alias = imported.fields.get(ALIASES).and_then(|aliases| aliases[0].as_str());
         imported.known_as = alias.unwrap_or(&live.id).trim_start_matches("alias/").to_owned();
         Ok(imported)

@@ -86,7 +86,7 @@ impl Resource for KmsKey {
     }
 
     async fn create(&self, tags: &Tags, journal: &mut Journal) -> Result<(), Halt> {
-        let (spec, policy) = (&self.spec, policy::at_creation(self).await?);
+        let (spec, policy) = (&self.spec, policy::at_creation(self, journal).await?);
         let create_key = |tags: Tags| async move {
             let created = call!(
                 self.session,

@@ -43,6 +43,7 @@ pub async fn arrange(
     let bucket = bucket.map_err(|problem| problem.about("s3BucketRef"))?;
     let key = spec.kms_key_ref.as_ref().map(|key| trail.request.resolve(key)).transpose();
     let key = key.map_err(|problem| problem.about("kmsKeyRef"))?;
+    trail.request.untrusted_destinations(outcome).into_iter().next().map_or(Ok(()), Err)?;
     if let Some(bucket) = &bucket {
         declared.s3_bucket_name = bucket.status.bucket_name.clone();
     }
@@ -94,6 +95,12 @@ pub async fn arrange(
 /// unless Settle made the bucket and has never had reason to think so.
 fn may_use_bucket_key(trail: &Trail, bucket: Option<&Referent>, outcome: &Outcome) -> bool {
     let Some(bucket) = bucket else { return true };
+    // A Baseline may have given the bucket an encryption that its spec does not show.
+    let ledger = &bucket.status.ledger;
+    if let Some(encryption) = ledger.default_encryption.as_ref().filter(|_| ledger.inherited.contains_key("encryption"))
+    {
+        return encryption.has_bucket_key;
+    }
     let spec: BucketSpec = bucket.object.readable_spec();
     spec.encryption.map(|encryption| encryption.bucket_key_enabled).unwrap_or_else(|| {
         let all = grants::trail_on_key(&trail.arn, true);

@@ -47,6 +47,6 @@ impl Importer for Trails {
         if live.metadata.as_ref().is_some_and(|trail| trail.recursive_logging == Some(false)) {
             imported.cannot_express("RecursiveLogging turned off");
         }
-        import::add_settings(&live, outcome, imported).await
+        import::add_settings(&live, request, outcome, imported).await
     }
 }

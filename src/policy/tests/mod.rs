@@ -1,3 +1,5 @@
 mod document;
 mod effects;
 mod evaluate;
+mod generated;
+mod trust;

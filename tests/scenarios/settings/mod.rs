@@ -14,7 +14,7 @@ use stage::{Stage, Subject, yaml};
 use crate::support::*;
 
 /// Fields that name the resource, are fixed at creation, or say how Settle treats it.
-const NOT_SETTINGS: [&str; 20] = [
+const NOT_SETTINGS: [&str; 21] = [
     "region",
     "accountRef",
     "deletionPolicy",
@@ -23,6 +23,7 @@ const NOT_SETTINGS: [&str; 20] = [
     "suspend",
     "interval",
     "exportTo",
+    "sharedWith",
     "forceDestroy",
     "bucketName",
     "bucketNamePrefix",
@@ -43,7 +44,10 @@ fn every_member_of_every_setting_is_in_a_row() {
         let mut schema = settle::api::crd::root_schema(kind)["properties"]["spec"].take();
         schema["properties"].as_object_mut().unwrap().retain(|field, _| !NOT_SETTINGS.contains(&field.as_str()));
         let specs: Vec<_> = rows_of(kind).flat_map(|row| row.values).map(|(spec, _)| yaml(spec)).collect();
-        assert_eq!(unused_members("spec", &schema, &specs), BTreeSet::new(), "no row of {kind} has these");
+        let mut unused = unused_members("spec", &schema, &specs);
+        // A row has one namespace. References to another are in `sharing.rs`.
+        unused.retain(|path| !path.ends_with("Ref.namespace"));
+        assert_eq!(unused, BTreeSet::new(), "no row of {kind} has these");
     }
 }
 

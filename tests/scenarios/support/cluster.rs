@@ -47,6 +47,11 @@ impl Cluster {
         cluster
     }
 
+    /// Another namespace in the same cluster.
+    pub fn beside(&self, namespace: &str) -> Self {
+        Self::open(self.kubeconfig.clone(), namespace)
+    }
+
     fn open(kubeconfig: String, namespace: &str) -> Self {
         let client = RUNTIME.block_on(async {
             let config = Config::from_custom_kubeconfig(

@@ -12,6 +12,7 @@ mod inventory;
 pub mod lifetime;
 pub mod relay;
 pub mod statements;
+pub mod teams;
 mod temp_file;
 mod world;
 

@@ -37,10 +37,14 @@ cases! {
     from_recent_edits: "edited",
 }
 
+/// No release can run these yet. Capture them with the next.
+const UNRELEASED: [&str; 1] = ["platform"];
+
 #[test]
 fn every_example_is_a_case() {
     for example in std::fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path()) {
-        assert!(CASES.contains(&example.file_stem().unwrap().to_str().unwrap()), "{example:?}");
+        let name = example.file_stem().unwrap().to_str().unwrap();
+        assert!(CASES.contains(&name) != UNRELEASED.contains(&name), "{example:?}");
     }
 }
 

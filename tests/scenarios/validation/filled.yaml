@@ -31,3 +31,10 @@ BucketPolicy: {bucketRef: {name: a}, policy: a}
 KmsKey: {accountRef: {name: a}, tags: {a: b}, exportTo: {configMapName: a}}
 OrgTrail: {accountRef: {name: a}, tags: {a: b}, exportTo: {configMapName: a}, s3BucketRef: {name: a}, kmsKeyRef: {name: a}}
 AwsAccount: {roleArn: "arn:aws:iam::111122223333:role/a", namespaceSelector: {matchLabels: {a: b}}}
+Baseline:
+  mode: Audit
+  namespaceSelector: {matchLabels: {a: b}}
+  onlyIn: {regions: [eu-west-1]}
+  defaults: {tags: {a: b}, bucket: {publicAccessBlock: {blockPublicAcls: false}}, kmsKey: {enableKeyRotation: true}}
+  enforced: {tags: {a: b}, bucket: {logging: {targetBucket: abc}}}
+  bucketPolicy: {presets: [DenyInsecureTransport]}

@@ -23,7 +23,7 @@ use jiff::Timestamp;
 use settle::aws::{AwsError, Backend, Call, ErrorKind, Output, Service};
 use tokio::time::sleep;
 
-pub use self::state::{ACCOUNT, REGION, Resource, State, key_arn};
+pub use self::state::{ACCOUNT, OUTSIDER, REGION, Resource, State, key_arn};
 use crate::world::{Shared, W, World, unless_crashed};
 
 pub struct Aws {

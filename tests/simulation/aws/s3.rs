@@ -14,6 +14,7 @@ use settle::aws::{AwsError, Call, Output};
 use super::{Resource, State, policy, refuse};
 
 const MAX_POLICY_BYTES: usize = 20_480;
+const MAX_TAGS: usize = 50;
 
 fn bucket<'a>(state: &'a mut State, call: &Call, name: &Option<String>) -> Result<&'a mut Resource, AwsError> {
     let bucket = state.edit(&format!("bucket/{}", name.as_ref().unwrap()));
@@ -58,6 +59,9 @@ pub fn answer(state: &mut State, call: &Call) -> Result<Output, AwsError> {
             GetBucketTaggingOutput::builder().set_tag_set(Some(tags.collect())).build()?
         },
         PutBucketTaggingInput(input) => {
+            if input.tagging().unwrap().tag_set().len() > MAX_TAGS {
+                return Err(refuse(call, 400, "BadRequest", "Bucket tag count cannot be greater than 50"));
+            }
             bucket(state, call, &input.bucket)?.tags = pairs(input.tagging().unwrap().tag_set()).collect();
             PutBucketTaggingOutput::builder().build()
         },

@@ -7,6 +7,8 @@ use settle::api::Tags;
 
 /// The controller's own account, and the organization's management account.
 pub const ACCOUNT: &str = "111111111111";
+/// An account that no Baseline trusts.
+pub const OUTSIDER: &str = "999999999999";
 pub const REGION: &str = "eu-west-1";
 
 /// A bucket, key, alias or trail. One type serves all, so that the checks can treat them alike.

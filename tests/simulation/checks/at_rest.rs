@@ -21,7 +21,8 @@ impl World {
 
     pub fn check_at_rest(&mut self) {
         for (name, object) in self.cluster.objects.clone() {
-            if let Some((promise, detail)) = self.broken_by(&name, &object) {
+            let broken = self.broken_by(&name, &object).or_else(|| self.sharing_broken_by(&name, &object));
+            if let Some((promise, detail)) = broken.or_else(|| self.baseline_broken_by(&name, &object)) {
                 let detail = format!("{name}: {detail}. {}", self.reasons());
                 self.fail(promise, detail);
             }
@@ -102,10 +103,9 @@ impl World {
                 let is_writable =
                     resource?.owner() == owner_tag(name) && spec["suspend"] != true && !resource?.is("denies");
                 let is_revoked = |statement: &&Value| {
-                    let author = format!("a/BucketPolicy/{}", mark(statement).split('/').next().unwrap());
                     self.facts.revoked.get(mark(statement)) == Some(&object["metadata"]["uid"])
                         && (statement["Effect"] == "Allow" || !is_deleted(object))
-                        && !self.cluster.objects.contains_key(&author)
+                        && self.author(statement).is_none()
                 };
                 let left = resource?.statements.iter().filter(|_| is_writable).find(is_revoked)?;
                 Some(("a deleted BucketPolicy's statements go", left.to_string()))

@@ -1,6 +1,8 @@
 //! The promises, checked against what AWS really has, and the only things that excuse breaking one.
 
 mod at_rest;
+mod baselines;
+mod sharing;
 mod status;
 mod writes;
 
@@ -14,7 +16,8 @@ use serde_json::Value;
 use settle::api::{Kind, Reason};
 
 use crate::{
-    cluster::parts,
+    aws::Resource,
+    cluster::{is_deleted, parts},
     world::{CLUSTER_NAME, W, World},
 };
 
@@ -50,6 +53,8 @@ pub struct Facts {
     retained: BTreeSet<String>,
     /// By UID: when an object first published an ARN.
     publishers: BTreeMap<String, Timestamp>,
+    /// When each thing that the objects can permit or forbid was last seen to be permitted.
+    permitted: BTreeMap<String, Timestamp>,
     has_crashed: bool,
     has_been_exclusive: bool,
     has_been_adopting: bool,
@@ -78,7 +83,19 @@ fn mark(statement: &Value) -> &str {
 }
 
 fn declared_statements(object: &Value) -> &[Value] {
-    object["spec"]["policy"]["Statement"].as_array().map_or(&[], Vec::as_slice)
+    listed(&object["spec"]["policy"]["Statement"])
+}
+
+fn listed(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The statements of a resource whose Sids start like this.
+fn with_sid<'a>(resource: &'a Resource, start: &'a str) -> impl Iterator<Item = &'a Value> {
+    resource
+        .statements
+        .iter()
+        .filter(move |statement| statement["Sid"].as_str().is_some_and(|sid| sid.starts_with(start)))
 }
 
 impl World {
@@ -128,7 +145,41 @@ impl World {
 
     /// The object that a reference in this one's spec names.
     fn referent(&self, name: &str, kind: Kind, reference: &Value) -> Option<&Value> {
-        self.cluster.objects.get(&format!("{}/{kind}/{}", parts(name).0, reference["name"].as_str()?))
+        let namespace = reference["namespace"].as_str().unwrap_or(parts(name).0);
+        self.cluster.objects.get(&format!("{namespace}/{kind}/{}", reference["name"].as_str()?))
+    }
+
+    /// Whether the `namespaces` or the `namespaceSelector` in this part of a spec have the namespace.
+    fn selects(&self, scope: &Value, namespace: &str) -> bool {
+        match &scope["namespaceSelector"] {
+            Value::Null => listed(&scope["namespaces"]).iter().any(|name| name == namespace),
+            selector => {
+                selector["matchLabels"]["tier"].as_str().is_none_or(|tier| tier == self.cluster.tier(namespace))
+            }
+        }
+    }
+
+    /// Runs before the objects change, and before each write is checked.
+    pub fn note_permissions(&mut self) {
+        let now = self.now();
+        for permission in self.consents().into_iter().chain(self.liberties()) {
+            self.facts.permitted.insert(permission, now);
+        }
+    }
+
+    /// Whether the controller has had time to learn that this is not permitted, and its earlier calls to land.
+    fn has_long_been_forbidden(&self, permission: &str) -> bool {
+        let landing = self.aws.landing.unwrap_or(self.now());
+        self.facts.permitted.get(permission).is_none_or(|time| *time + self.reaction_time() + W / 10 < landing)
+    }
+
+    /// Whether the object is at work on its resource, and AWS lets it.
+    fn is_at_work(&self, name: &str) -> bool {
+        let Some(object) = self.cluster.objects.get(name) else { return false };
+        let resource = resource_id(object).and_then(|id| self.aws.truth().get(&id));
+        let is_stopped =
+            object["spec"]["suspend"] == true || object["spec"]["observeOnly"] == true || is_deleted(object);
+        !is_stopped && resource.is_some_and(|resource| resource.owner() == owner_tag(name) && !resource.is("denies"))
     }
 
     pub fn reasons(&self) -> String {

@@ -1,9 +1,9 @@
 //! What must hold of each status and event.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use settle::api::{Kind, Reason};
 
-use super::{declared_statements, mark, owner_tag, reason, resource_id};
+use super::{declared_statements, listed, mark, owner_tag, reason, resource_id};
 use crate::{
     aws::{Resource, policy},
     cluster::{is_deleted, parts},
@@ -55,7 +55,7 @@ impl World {
     pub(super) fn difference(&self, name: &str, object: &Value) -> Option<(String, String)> {
         let (kind, spec) = (parts(name).1, &object["spec"]);
         let subject = match kind {
-            Kind::AwsAccount => return None,
+            Kind::AwsAccount | Kind::Baseline => return None,
             Kind::BucketPolicy => self.referent(name, Kind::Bucket, &spec["bucketRef"])?,
             _ => object,
         };
@@ -68,7 +68,8 @@ impl World {
         if kind == Kind::BucketPolicy {
             let is_missing =
                 |declared: &&Value| resource.statements.iter().all(|statement| mark(statement) != mark(declared));
-            let missing = declared_statements(object).iter().find(is_missing)?;
+            let missing = declared_statements(object).iter().find(is_missing).map(Value::to_string);
+            let missing = missing.or_else(|| self.missing_generated(spec, resource))?;
             return Some((id, format!("{missing} is missing")));
         }
         let mut wanted = self.wanted_fields(name, spec, resource).into_iter();
@@ -128,7 +129,9 @@ impl World {
 
     /// Whether AWS would take all of a BucketPolicy's statements, and return them as written.
     pub(super) fn is_acceptable(&self, object: &Value, bucket: &Resource) -> bool {
-        let statements = declared_statements(object);
+        let allowed =
+            listed(&object["spec"]["allow"]).iter().map(|entry| json!({"Principal": {"AWS": entry["principals"]}}));
+        let statements = &Vec::from_iter(declared_statements(object).iter().cloned().chain(allowed));
         let is_plain = |statement: &Value| {
             statement["Principal"]["CanonicalUser"].is_null()
                 && (bucket.is("mayBePublic") || !policy::is_public(statement))

@@ -22,8 +22,14 @@ impl World {
         self.facts.has_been_exclusive |= specs().any(is_exclusive);
         self.facts.has_been_adopting |= specs().any(|spec| spec["adopt"] == true);
 
+        self.note_permissions();
+
         let after = next.get(id);
         let Some(before) = truth.get(id) else { return self.check_creation(id, after.unwrap()) };
+        if let Some(after) = after {
+            self.check_sharing(id, before, after);
+            self.check_baselines(id, before, after);
+        }
         let is_foreign = |resource: &Resource| match resource.owner() {
             "" => !self.facts.has_been_adopting && !id.starts_with("alias/"),
             owner => !owner.starts_with(CLUSTER_NAME),
@@ -47,6 +53,7 @@ impl World {
     }
 
     fn check_creation(&mut self, id: &str, new: &Resource) {
+        self.check_baselines_of_creation(id, new);
         let alias = format!("alias/settle/{}", new.owner());
         let creator = serde_json::json!(new.tags.get("settle.dev/created-by")).to_string();
         // A call that was sent before the object found its key may land this much later.
@@ -66,7 +73,7 @@ impl World {
             let is_unaware = object["kind"] == "Bucket"
                 && self.facts.forgetful.contains(*name)
                 && !self.facts.confirmed.contains(&(object["metadata"]["uid"].to_string(), settings[0]))
-                && reason(object) == Some(Reason::WaitingForReference);
+                && matches!(reason(object), Some(Reason::WaitingForReference | Reason::NotAllowed));
             is_settled && !is_unaware && !is_deleted(object) && settings.iter().any(|setting| !spec[setting].is_null())
         };
         let mut users = self.cluster.objects.iter().filter(declares).filter_map(|(_, object)| resource_id(object));
@@ -102,6 +109,7 @@ impl World {
             } else if let Some((name, policy)) = self.author(removed)
                 && removed["Effect"] == "Deny"
                 && !is_deleted(policy)
+                && !self.must_make_room(before)
                 && self.facts.edited[&name] < self.horizon()
                 && declared_statements(policy)
                     .iter()
@@ -114,13 +122,16 @@ impl World {
 
     /// The BucketPolicy that a statement's resource names.
     pub(super) fn author(&self, statement: &Value) -> Option<(String, &Value)> {
-        let name = format!("a/BucketPolicy/{}", mark(statement).split_once('/')?.0);
-        self.cluster.objects.get(&name).map(|object| (name, object))
+        let end = format!("/BucketPolicy/{}", mark(statement).split_once('/')?.0);
+        self.cluster.objects.iter().find(|(name, _)| name.ends_with(&end)).map(|(name, object)| (name.clone(), object))
     }
 
     /// A BucketPolicy that goes has had its statements revoked, unless it retains them or its Bucket goes too.
     pub fn note_gone(&mut self, name: &str, object: &Value) {
         let was_unguarded = self.facts.replaced.get(name).is_some_and(|time| self.now() < *time + self.reaction_time());
+        if object["kind"] == "Baseline" {
+            return;
+        }
         if object["kind"] != "BucketPolicy" {
             // An object that has deleted its resource leaves nothing to forget.
             let has_deleted = object["spec"]["deletionPolicy"] == "Delete"

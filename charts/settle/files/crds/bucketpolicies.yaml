@@ -51,10 +51,57 @@ spec:
           metadata:
             type: object
           spec:
+            anyOf:
+            - required:
+              - policy
+            - required:
+              - presets
+            - required:
+              - allow
             description: >-
               Statements in the policy of a Bucket. Several BucketPolicies may name one
               bucket.
             properties:
+              allow:
+                description: >-
+                  Access for IAM principals. Settle also writes what they need in the policies of
+                  the bucket's keys in this namespace.
+                items:
+                  properties:
+                    access:
+                      description: >-
+                        Read lists and gets objects and their versions. Write puts and deletes objects,
+                        but no old version.
+                      enum:
+                      - Read
+                      - Write
+                      - ReadWrite
+                      type: string
+                    prefix:
+                      description: "The start of the objects' keys, as plain text. Default: the whole bucket."
+                      maxLength: 1024
+                      type: string
+                      x-kubernetes-validations:
+                      - message: "prefix is the plain start of a key, and takes no wildcard: remove the *"
+                        rule: "!self.endsWith('*')"
+                    principals:
+                      description: >-
+                        The ARNs of roles, users or accounts' roots. They may hold $(partition) and
+                        $(accountId).
+                      items:
+                        maxLength: 700
+                        pattern: >-
+                          ^arn:([a-z-]+|[$][(]partition[)]):(iam|sts)::([0-9]{12}|[$][(]accountId[)]):(root|(role|user|assumed-role)/[^*? ]+)$
+                        type: string
+                      maxItems: 64
+                      minItems: 1
+                      type: array
+                  required:
+                  - principals
+                  - access
+                  type: object
+                maxItems: 64
+                type: array
               bucketRef:
                 description: The Bucket, in this namespace. Fixed at creation.
                 properties:
@@ -87,14 +134,29 @@ spec:
               policy:
                 description: >-
                   The policy document, as a YAML object or a string of JSON. Its strings may hold
-                  placeholders such as $(bucketArn).
+                  placeholders such as $(bucketArn). Give at least one of policy, presets and
+                  allow.
                 x-kubernetes-preserve-unknown-fields: true
+              presets:
+                description: >-
+                  Statements that Settle writes for you, by name. Several objects may name the
+                  same preset.
+                items:
+                  enum:
+                  - DenyInsecureTransport
+                  - DenyOutsideOrganization
+                  - DenyOtherKeys
+                  - AcceptAccessLogs
+                  - AcceptLoadBalancerLogs
+                  - AcceptFlowLogs
+                  type: string
+                maxItems: 16
+                type: array
               suspend:
                 description: Do nothing until this is unset.
                 type: boolean
             required:
             - bucketRef
-            - policy
             type: object
             x-kubernetes-validations:
             - message: "bucketRef is fixed at creation: restore it, or create a new object"
@@ -109,6 +171,11 @@ spec:
               accountId:
                 description: The account that Settle calls AWS as.
                 type: string
+              breaches:
+                description: The Baselines that the object is in breach of.
+                items:
+                  type: string
+                type: array
               bucketName:
                 description: The bucket's name in S3.
                 type: string
@@ -186,6 +253,21 @@ spec:
               region:
                 description: The region that Settle calls AWS in.
                 type: string
+              requiredStatements:
+                description: Statements that this object needs in policies which Settle does not write.
+                items:
+                  properties:
+                    resource:
+                      description: The ARN of the bucket or key whose policy needs them.
+                      type: string
+                    statements:
+                      description: A JSON list of statements, ready to paste.
+                      type: string
+                  required:
+                  - resource
+                  - statements
+                  type: object
+                type: array
               undeclaredStatements:
                 description: >-
                   Statements in the bucket's policy that no object declares, by Sid or else by a
@@ -195,8 +277,8 @@ spec:
                 type: array
               warnings:
                 description: >-
-                  What matches the spec but cannot work, as far as the objects at hand show. It
-                  does not affect Ready.
+                  What matches the spec but cannot work, as far as the objects at hand show, and
+                  what a Baseline has to say. It does not affect Ready.
                 items:
                   properties:
                     message:

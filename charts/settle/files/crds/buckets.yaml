@@ -127,12 +127,16 @@ spec:
                                       pattern: ^[0-9]{12}$
                                       type: string
                                     bucketRef:
-                                      description: The Bucket, in this namespace.
+                                      description: The Bucket that receives the reports.
                                       properties:
                                         name:
                                           description: The object's name.
                                           maxLength: 253
                                           minLength: 1
+                                          type: string
+                                        namespace:
+                                          description: "The object's namespace. Default: that of the object which refers to it. Another one needs the target's sharedWith."
+                                          pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                                           type: string
                                       required:
                                       - name
@@ -281,12 +285,16 @@ spec:
                     maxLength: 2048
                     type: string
                   kmsKeyRef:
-                    description: The KmsKey, in this namespace.
+                    description: The KmsKey.
                     properties:
                       name:
                         description: The object's name.
                         maxLength: 253
                         minLength: 1
+                        type: string
+                      namespace:
+                        description: "The object's namespace. Default: that of the object which refers to it. Another one needs the target's sharedWith."
+                        pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                         type: string
                     required:
                     - name
@@ -422,12 +430,16 @@ spec:
                               minLength: 3
                               type: string
                             bucketRef:
-                              description: The Bucket, in this namespace.
+                              description: The Bucket that receives the reports.
                               properties:
                                 name:
                                   description: The object's name.
                                   maxLength: 253
                                   minLength: 1
+                                  type: string
+                                namespace:
+                                  description: "The object's namespace. Default: that of the object which refers to it. Another one needs the target's sharedWith."
+                                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                                   type: string
                               required:
                               - name
@@ -443,12 +455,16 @@ spec:
                                       maxLength: 2048
                                       type: string
                                     kmsKeyRef:
-                                      description: The KmsKey, in this namespace.
+                                      description: The KmsKey.
                                       properties:
                                         name:
                                           description: The object's name.
                                           maxLength: 253
                                           minLength: 1
+                                          type: string
+                                        namespace:
+                                          description: "The object's namespace. Default: that of the object which refers to it. Another one needs the target's sharedWith."
+                                          pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                                           type: string
                                       required:
                                       - name
@@ -745,14 +761,16 @@ spec:
                     minLength: 3
                     type: string
                   targetBucketRef:
-                    description: >-
-                      The Bucket, in this namespace, that receives the logs. It must be in the same
-                      account and region.
+                    description: The Bucket that receives the logs. It must be in the same account and region.
                     properties:
                       name:
                         description: The object's name.
                         maxLength: 253
                         minLength: 1
+                        type: string
+                      namespace:
+                        description: "The object's namespace. Default: that of the object which refers to it. Another one needs the target's sharedWith."
+                        pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                         type: string
                     required:
                     - name
@@ -1070,13 +1088,17 @@ spec:
                               type: string
                             bucketRef:
                               description: >-
-                                The Bucket, in this namespace and in any account or region. It must have
-                                versioning enabled.
+                                The Bucket, in any account or region. It must have versioning enabled. One in
+                                another namespace needs a roleArn in this bucket's account.
                               properties:
                                 name:
                                   description: The object's name.
                                   maxLength: 253
                                   minLength: 1
+                                  type: string
+                                namespace:
+                                  description: "The object's namespace. Default: that of the object which refers to it. Another one needs the target's sharedWith."
+                                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                                   type: string
                               required:
                               - name
@@ -1086,14 +1108,16 @@ spec:
                               maxLength: 2048
                               type: string
                             kmsKeyRef:
-                              description: >-
-                                The KmsKey, in this namespace and in the destination's region, that encrypts
-                                the replicas.
+                              description: The KmsKey, in the destination's region, that encrypts the replicas.
                               properties:
                                 name:
                                   description: The object's name.
                                   maxLength: 253
                                   minLength: 1
+                                  type: string
+                                namespace:
+                                  description: "The object's namespace. Default: that of the object which refers to it. Another one needs the target's sharedWith."
+                                  pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
                                   type: string
                               required:
                               - name
@@ -1255,6 +1279,81 @@ spec:
                 - payer
                 type: object
                 x-kubernetes-map-type: atomic
+              sharedWith:
+                description: >-
+                  The other namespaces that may refer to this Bucket, and what for. Replication
+                  can write anywhere in the bucket.
+                items:
+                  properties:
+                    namespaceSelector:
+                      description: The namespaces, by label. An empty selector selects all.
+                      properties:
+                        matchExpressions:
+                          description: Requirements that a namespace's labels must all meet.
+                          items:
+                            properties:
+                              key:
+                                description: The label's key.
+                                type: string
+                              operator:
+                                description: How the label relates to the values.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                                type: string
+                              values:
+                                description: The values, for In and NotIn.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                            x-kubernetes-validations:
+                            - message: In and NotIn need values; Exists and DoesNotExist take none
+                              rule: >-
+                                (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
+                                0)
+                          maxItems: 64
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: Labels that a namespace must have.
+                          type: object
+                      type: object
+                    namespaces:
+                      description: The namespaces, by name.
+                      items:
+                        pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                        type: string
+                      type: array
+                    uses:
+                      description: What those namespaces may refer to this object for.
+                      items:
+                        enum:
+                        - AccessLogs
+                        - TrailLogs
+                        - Replication
+                        - Reports
+                        type: string
+                      maxItems: 8
+                      minItems: 1
+                      type: array
+                  required:
+                  - uses
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give exactly one of namespaces and namespaceSelector
+                    rule: has(self.namespaces) != has(self.namespaceSelector)
+                maxItems: 64
+                type: array
+                x-kubernetes-validations:
+                - message: "Replication can write to the whole bucket: name its namespaces instead of a namespaceSelector"
+                  rule: self.all(s, has(s.namespaces) || !('Replication' in s.uses))
               suspend:
                 description: Do nothing until this is unset.
                 type: boolean
@@ -1435,6 +1534,11 @@ spec:
               arn:
                 description: The resource's ARN, from the moment other objects may rely on it.
                 type: string
+              breaches:
+                description: The Baselines that the object is in breach of.
+                items:
+                  type: string
+                type: array
               bucketName:
                 description: The bucket's name in S3.
                 type: string
@@ -1536,8 +1640,8 @@ spec:
                 type: array
               warnings:
                 description: >-
-                  What matches the spec but cannot work, as far as the objects at hand show. It
-                  does not affect Ready.
+                  What matches the spec but cannot work, as far as the objects at hand show, and
+                  what a Baseline has to say. It does not affect Ready.
                 items:
                   properties:
                     message:

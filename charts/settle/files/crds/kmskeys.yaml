@@ -199,6 +199,75 @@ spec:
                 maximum: 2560
                 minimum: 90
                 type: integer
+              sharedWith:
+                description: >-
+                  The other namespaces that may refer to this KmsKey. Who may use the key in AWS
+                  is still up to its policy.
+                items:
+                  properties:
+                    namespaceSelector:
+                      description: The namespaces, by label. An empty selector selects all.
+                      properties:
+                        matchExpressions:
+                          description: Requirements that a namespace's labels must all meet.
+                          items:
+                            properties:
+                              key:
+                                description: The label's key.
+                                type: string
+                              operator:
+                                description: How the label relates to the values.
+                                enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                                type: string
+                              values:
+                                description: The values, for In and NotIn.
+                                items:
+                                  type: string
+                                type: array
+                            required:
+                            - key
+                            - operator
+                            type: object
+                            x-kubernetes-validations:
+                            - message: In and NotIn need values; Exists and DoesNotExist take none
+                              rule: >-
+                                (self.operator in ['In', 'NotIn']) == (has(self.values) && size(self.values) >
+                                0)
+                          maxItems: 64
+                          type: array
+                        matchLabels:
+                          additionalProperties:
+                            type: string
+                          description: Labels that a namespace must have.
+                          type: object
+                      type: object
+                    namespaces:
+                      description: The namespaces, by name.
+                      items:
+                        pattern: ^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$
+                        type: string
+                      type: array
+                    uses:
+                      description: What those namespaces may refer to this object for.
+                      items:
+                        enum:
+                        - Encryption
+                        type: string
+                      maxItems: 8
+                      minItems: 1
+                      type: array
+                  required:
+                  - uses
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give exactly one of namespaces and namespaceSelector
+                    rule: has(self.namespaces) != has(self.namespaceSelector)
+                maxItems: 64
+                type: array
               suspend:
                 description: Do nothing until this is unset.
                 type: boolean
@@ -287,6 +356,11 @@ spec:
               arn:
                 description: The resource's ARN, from the moment other objects may rely on it.
                 type: string
+              breaches:
+                description: The Baselines that the object is in breach of.
+                items:
+                  type: string
+                type: array
               conditions:
                 description: Ready, and at most one of Reconciling and Stalled.
                 items:
@@ -366,8 +440,8 @@ spec:
                 type: string
               warnings:
                 description: >-
-                  What matches the spec but cannot work, as far as the objects at hand show. It
-                  does not affect Ready.
+                  What matches the spec but cannot work, as far as the objects at hand show, and
+                  what a Baseline has to say. It does not affect Ready.
                 items:
                   properties:
                     message:

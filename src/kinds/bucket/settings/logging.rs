@@ -6,6 +6,7 @@ use crate::{
         bucket::{DateSource, KeyFormat, Logging, PartitionedPrefix},
         ledger::{Limitation, Offer, Statements},
     },
+    aws::Arn,
     kinds::bucket::LiveBucket,
     policy::grants,
     reconcile::Referent,
@@ -32,15 +33,14 @@ fn warn_of_target(target: &Referent, outcome: &mut Outcome) {
         if target.has(limitation) {
             let message = format!(
                 "{} {cause}, so it cannot receive access logs. {remedy}, or log to another bucket.",
-                target.object.key
+                target.title
             );
             outcome.add_warning(AccessLogging::NAME, message);
         }
     }
 }
 
-fn partitioned_by(source: Option<DateSource>) -> KeyFormat {
-    let partition_date_source = source.or(Some(DateSource::EventTime));
+fn partitioned_by(partition_date_source: Option<DateSource>) -> KeyFormat {
     KeyFormat { simple_prefix: None, partitioned_prefix: Some(PartitionedPrefix { partition_date_source }) }
 }
 
@@ -58,6 +58,13 @@ impl Setting for AccessLogging {
 
     /// The setting is held until its grant is in force. Old grants are withdrawn here too, even if it is undeclared.
     async fn resolve(live: &LiveBucket, declared: &mut Option<Logging>, outcome: &mut Outcome) -> Result<(), Problem> {
+        // A Baseline's log target never logs to itself.
+        let is_itself = |logging: &mut Logging| {
+            logging.target_bucket.as_ref().is_some_and(|target| Arn::is_named(&live.arn, target))
+        };
+        if live.request.inherited(Self::NAME).is_some() && declared.take_if(is_itself).is_some() {
+            outcome.skip_inherited(Self::NAME);
+        }
         let (mut need, mut grants_access) = (None, !live.spec.common.observe_only);
         if let Some(logging) = declared {
             grants_access &= logging.grant_access.take() != Some(false);
@@ -66,7 +73,7 @@ impl Setting for AccessLogging {
             logging.target_bucket = non_empty(Some(live.bucket_named(reference, logging.target_bucket.as_deref())?));
             let target = target.or_else(|| {
                 grants_access = false;
-                live.request.named(Purpose::Logs, logging.target_bucket.as_ref()?)
+                live.request.named(Purpose::AccessLogs, logging.target_bucket.as_ref()?)
             });
             target.iter().for_each(|target| warn_of_target(target, outcome));
             need = grant(live, logging).map(|(arn, statements)| Need { arn, statements, target });
@@ -83,11 +90,8 @@ impl Setting for AccessLogging {
         keep_grants(outcome, &live.request, Vec::from_iter(need), in_use.as_slice(), user)
     }
 
-    /// The simple key format is the same as none.
     fn canonical(logging: &mut Logging) {
-        logging.target_prefix = non_empty(logging.target_prefix.take());
-        let partitioned = logging.target_object_key_format.take().and_then(|format| format.partitioned_prefix);
-        logging.target_object_key_format = partitioned.map(|prefix| partitioned_by(prefix.partition_date_source));
+        logging.normalize();
     }
 
     fn reset() -> Option<Logging> {

@@ -3,7 +3,7 @@
 mod accelerate;
 mod analytics;
 mod cors;
-mod encryption;
+pub mod encryption;
 mod intelligent_tiering;
 mod inventory;
 mod lifecycle;

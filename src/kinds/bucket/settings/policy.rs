@@ -2,13 +2,14 @@ use serde_json::json;
 
 use super::public_access_block::Block;
 use crate::{
-    aws::{Advice, AwsError, Optional},
+    aws::{Advice, Arn, AwsError, Optional, Session},
     kinds::bucket::{LiveBucket, lockout},
-    policy::SizeLimit,
-    reconcile::{Outcome, Permissions, When},
+    policy::{SizeLimit, presets},
+    reconcile::{Outcome, Permissions, Request, When},
     setting::Setting,
     statements::{
-        PLACEHOLDER_SID, PolicyStore,
+        PLACEHOLDER_SID, PolicyStore, baselines,
+        expand::Target,
         offers::{self, Contributions},
     },
 };
@@ -27,8 +28,17 @@ impl PolicyStore for BucketPolicyStore {
         &live.arn
     }
 
-    async fn contributions(live: &LiveBucket, _: &mut Outcome) -> Contributions {
-        offers::gather(&live.request, &live.arn)
+    fn request(live: &LiveBucket) -> &Request {
+        &live.request
+    }
+
+    async fn contributions(live: &LiveBucket, outcome: &mut Outcome) -> Contributions {
+        let Session { partition, region, account, .. } = live.session.as_ref();
+        let target = Target { owner: &live.request, place: Arn { partition, region, account, resource: &live.name } };
+        let of_baselines = baselines::gather(target, outcome).await;
+        let mut contributions = offers::gather(&live.request, &live.arn);
+        contributions.list.splice(..0, of_baselines);
+        Contributions { stand_in: Some(presets::accept_access_logs(&live.arn, account)), ..contributions }
     }
 
     /// A public policy must wait until the block is relaxed. No other policy has a reason to.

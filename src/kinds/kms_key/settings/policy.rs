@@ -4,10 +4,12 @@ use crate::{
     kinds::kms_key::{KmsKey, LiveKey},
     plan::Problem,
     policy::{Contribution, Document, SizeLimit, placeholders::Placeholder},
-    reconcile::{Outcome, Permissions, When},
+    reconcile::{Outcome, Permissions, Request, When},
     statements::{
-        OWN_POLICY, PolicyStore, expand,
+        OWN_POLICY, PolicyStore,
+        expand::{self, Target},
         offers::{self, Contributions},
+        vet,
     },
 };
 
@@ -18,9 +20,7 @@ async fn declared(key: &KmsKey) -> Result<Option<Document>, Problem> {
     let Some(policy) = &key.spec.policy else { return Ok(None) };
     let session = &key.session;
     let place = Arn { partition: &session.partition, region: &session.region, account: &session.account, resource: "" };
-    let organization =
-        async { session.organization().await.cloned().map_err(|error| Problem::from_error("policy", &error)) };
-    let document = expand::expand(policy, &key.request, place, organization).await?;
+    let document = expand::expand(policy, Kind::KmsKey, &key.request, Target { owner: &key.request, place }).await?;
     if document.statements.is_empty() {
         return Err(Problem::invalid("policy", "it has no statements, which would lock everybody out of the key"));
     }
@@ -29,13 +29,17 @@ async fn declared(key: &KmsKey) -> Result<Option<Document>, Problem> {
 
 /// The policy to create the key with. One that mentions a key with no ARN yet follows later, since
 /// that key may be this one, or be waiting for it.
-pub async fn at_creation(key: &KmsKey) -> Result<Option<String>, Problem> {
+pub async fn at_creation(key: &KmsKey, outcome: &mut Outcome) -> Result<Option<String>, Problem> {
     let Some(policy) = &key.spec.policy else { return Ok(None) };
     let (_, mentioned) = expand::check(policy, Kind::KmsKey)?;
     let mentions_key = mentioned.iter().any(|name| matches!(name, Placeholder::ArnOf(Kind::KmsKey, _)));
     match declared(key).await {
         Err(problem) if problem.reason == Reason::WaitingForReference && mentions_key => Ok(None),
-        result => Ok(result?.map(|document| document.to_json())),
+        result => {
+            let document = result?.unwrap_or_default();
+            vet::check_trusted(&document.statements, &key.request.effective.baselines, &key.session.account, outcome)?;
+            Ok(Some(document.to_json()))
+        }
     }
 }
 
@@ -58,6 +62,10 @@ impl PolicyStore for KeyPolicyStore {
 
     fn arn(live: &LiveKey) -> &str {
         &live.arn
+    }
+
+    fn request(live: &LiveKey) -> &Request {
+        &live.request
     }
 
     /// The spec's policy, which is the whole policy, and then the grants.

@@ -1,9 +1,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::state::{Enabled, RESTORED, Restored};
-use crate::{aws::call, kinds::kms_key::LiveKey, setting::prelude::*};
-
-const DEFAULT_PERIOD_DAYS: i32 = 365;
+use crate::{
+    api::{kms_key::DEFAULT_ROTATION_DAYS, ledger::Phase},
+    aws::call,
+    kinds::kms_key::{LiveKey, api::KeyState},
+    setting::prelude::*,
+};
 
 pub struct Rotation;
 
@@ -18,7 +21,7 @@ impl Schedule {
     fn new(is_enabled: bool, period: Option<i32>) -> Self {
         Self {
             enable_key_rotation: is_enabled,
-            rotation_period_in_days: is_enabled.then_some(period.unwrap_or(DEFAULT_PERIOD_DAYS)),
+            rotation_period_in_days: is_enabled.then_some(period.unwrap_or(DEFAULT_ROTATION_DAYS)),
         }
     }
 }
@@ -39,7 +42,19 @@ impl Setting for Rotation {
         Some(Schedule::new(is_enabled, live.spec.rotation_period_in_days))
     }
 
-    async fn resolve(live: &LiveKey, _: &mut Option<Schedule>, _: &mut Outcome) -> Result<(), Problem> {
+    async fn resolve(live: &LiveKey, declared: &mut Option<Schedule>, outcome: &mut Outcome) -> Result<(), Problem> {
+        if let Some(choice) = live.request.inherited(Self::NAME) {
+            let stays_disabled = live.spec.enabled == Some(false) && live.metadata.state == KeyState::Disabled;
+            let is_too_late = stays_disabled && !outcome.items(Self::NAME).any(|item| item.phase == Phase::Confirmed);
+            if !Self::applies(live) || is_too_late && !choice.is_enforced {
+                *declared = None;
+                outcome.skip_inherited(Self::NAME);
+            }
+            if declared.is_none() && !choice.is_enforced {
+                outcome.warn_of_skipped_default(Self::NAME, &choice.baseline, "KMS takes no rotation for this key");
+            }
+            return Ok(());
+        }
         if live.spec.enable_key_rotation == Some(true) && !live.metadata.can_rotate {
             let cause = "only symmetric encryption keys whose material KMS made can rotate; remove enableKeyRotation";
             return Err(Problem::invalid(Self::NAME, cause));

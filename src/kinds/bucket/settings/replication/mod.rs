@@ -7,11 +7,15 @@ use aws_sdk_s3::types as s3;
 use self::convert::{not_filter, read_rule, source_key_use, write_rule};
 use super::versioning::Versioning;
 use crate::{
-    api::bucket::{
-        Minutes, ReplicaDestination, Replication, ReplicationMetrics, ReplicationRule,
-        RuleStatus::{Disabled, Enabled},
-        Toggle,
+    api::{
+        Reason,
+        bucket::{
+            Minutes, ReplicaDestination, Replication, ReplicationMetrics, ReplicationRule,
+            RuleStatus::{Disabled, Enabled},
+            Toggle,
+        },
     },
+    aws::Arn,
     kinds::bucket::LiveBucket,
     setting::prelude::*,
 };
@@ -49,6 +53,21 @@ fn check_distinct(rules: &[ReplicationRule]) -> Result<(), Problem> {
         return Err(Problem::invalid(Replicas::NAME, format!("two rules have the {repeated}; change or remove one")));
     }
     Ok(())
+}
+
+/// Another namespace consents to this one's replicas, and so to a role of this account, not to any role that is named.
+fn check_role(live: &LiveBucket, rules: &[ReplicationRule], role: Option<&str>) -> Result<(), Problem> {
+    let (own, account) = (&live.request.object.key, &live.session.account);
+    let mut destinations =
+        rules.iter().filter_map(|rule| rule.destination.bucket_ref.as_ref()).map(|to| own.referent(to));
+    match destinations.find(|to| to.namespace != own.namespace) {
+        Some(to) if role.and_then(Arn::parse).is_none_or(|role| role.account != account) => {
+            let message =
+                format!("replication to {} needs a roleArn in this bucket's account, {account}.", own.title_of(&to));
+            Err(Problem::new(Replicas::NAME, Reason::NotAllowed, message))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn resolve_destination(live: &LiveBucket, to: &mut ReplicaDestination, outcome: &mut Outcome) -> Result<(), Problem> {
@@ -102,8 +121,9 @@ impl Setting for Replicas {
         declared: &mut Option<Replication>,
         outcome: &mut Outcome,
     ) -> Result<(), Problem> {
-        let Some(Replication { rules, .. }) = declared else { return Ok(()) };
+        let Some(Replication { rules, role_arn }) = declared else { return Ok(()) };
         check_distinct(rules)?;
+        check_role(live, rules, role_arn.as_deref())?;
         warn_of_skipped_objects(live, rules, outcome);
         rules.iter_mut().try_for_each(|rule| resolve_destination(live, &mut rule.destination, outcome))
     }

@@ -1,5 +1,7 @@
 //! Random histories. They draw on few objects and few values, so that those meet often.
 
+mod teams;
+
 use fastrand::Rng;
 use serde_json::{Value, json};
 
@@ -22,7 +24,9 @@ const CASTS: [&[&str]; 7] = [
 
 pub fn history(seed: u64) -> Vec<Step> {
     let mut rng = Rng::with_seed(seed);
-    let mut generator = Generator { cast: rng.choice(CASTS).unwrap(), exists_already: rng.u8(..10) == 0, rng };
+    let has_teams = seed % 2 == 1;
+    let cast = if has_teams { rng.choice(teams::CASTS) } else { rng.choice(CASTS) }.unwrap();
+    let mut generator = Generator { cast, has_teams, exists_already: rng.u8(..10) == 0, rng };
     let mut steps = vec![Step::Weather(generator.weather())];
     let mut first = generator.cast.to_vec();
     generator.rng.shuffle(&mut first);
@@ -43,6 +47,8 @@ pub fn history(seed: u64) -> Vec<Step> {
 struct Generator {
     rng: Rng,
     cast: &'static [&'static str],
+    /// Whether the cast is one of `teams.rs`.
+    has_teams: bool,
     /// Whether somebody has made the bucket `logs` before.
     exists_already: bool,
 }
@@ -91,6 +97,9 @@ impl Generator {
     }
 
     fn step(&mut self) -> Step {
+        if let Some(step) = self.has_teams.then(|| self.team_step()).flatten() {
+            return step;
+        }
         let name = self.rng.choice(self.cast).unwrap().to_string();
         let has_policies = self.cast.contains(&"a/BucketPolicy/p");
         match self.rng.u8(..40) {
@@ -104,7 +113,7 @@ impl Generator {
                 Step::Drift(name, "versioning".into(), self.pick(["Enabled", "Suspended"]).into())
             }
             17 if name.contains("/KmsKey/") => Step::Drift(name, "description".into(), "outside".into()),
-            17 => Step::Drift(name, "isLogging".into(), "false".into()),
+            17 if name.contains("/OrgTrail/") => Step::Drift(name, "isLogging".into(), "false".into()),
             18 | 24 => Step::Fill("logs".into(), !self.one_in(4)),
             19 => Step::Deny("logs".into(), self.rng.bool()),
             20..22 if has_policies => Step::Role("app".into(), self.one_in(3)),
@@ -140,6 +149,9 @@ impl Generator {
     }
 
     fn apply(&mut self, name: &str) -> Step {
+        if self.has_teams {
+            return Step::Apply(name.into(), self.team_spec(name));
+        }
         let own_name = name.rsplit('/').next().unwrap();
         let has = |other: &str| self.cast.contains(&other);
         let (has_key, has_data, has_policies) = (has("a/KmsKey/key"), has("a/Bucket/data"), has("a/BucketPolicy/p"));

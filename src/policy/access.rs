@@ -1,0 +1,90 @@
+//! The statements that a BucketPolicy's `allow` stands for, in the policies of the bucket and of its keys.
+//!
+//! Their Sids live on in users' policies, so the way they are computed must never change.
+
+use serde_json::{Value, json};
+
+use super::{
+    document::{GENERATED, SID_PREFIX, by_key},
+    grants, statement,
+    wildcard::literal,
+};
+use crate::api::{
+    Fingerprint,
+    bucket_policy::{Access, Allow},
+    ledger::Statements,
+};
+
+const READ: &str = "AllowRead";
+const WRITE: &str = "AllowWrite";
+const ON_KEY: &str = "ThroughS3";
+const CONTEXT: &str = "kms:EncryptionContext:aws:s3:arn";
+
+/// A policy for the bucket, with placeholders.
+pub fn on_bucket(entries: &[Allow]) -> Value {
+    let mut statements = Vec::new();
+    for Allow { principals, access, prefix } in entries {
+        let keys = format!("{}*", literal(prefix.as_deref().unwrap_or_default()));
+        let objects = format!("$(bucketArn)/{keys}");
+        let mut add = |name: &str, actions: &[&str], resource: &str, condition: Value| {
+            let (principal, sid) = (json!({"AWS": principals}), format!("{GENERATED}{name}"));
+            let statement = json!({"Effect": "Allow", "Principal": principal, "Action": actions, "Resource": resource, "Condition": condition});
+            statements.push(named_by_content(&sid, statement));
+        };
+        if matches!(access, Access::Read | Access::ReadWrite) {
+            add(READ, &["s3:GetObject", "s3:GetObjectVersion", "s3:GetObjectTagging"], &objects, json!({}));
+            // A listing of the whole bucket has no prefix, which no pattern would match.
+            let condition = if keys == "*" { json!({}) } else { json!({"StringLike": {"s3:prefix": keys}}) };
+            add("AllowList", &["s3:ListBucket", "s3:ListBucketVersions"], "$(bucketArn)", condition);
+        }
+        if matches!(access, Access::Write | Access::ReadWrite) {
+            let actions = [
+                "s3:PutObject",
+                "s3:PutObjectTagging",
+                "s3:DeleteObject",
+                "s3:AbortMultipartUpload",
+                "s3:ListMultipartUploadParts",
+            ];
+            add(WRITE, &actions, &objects, json!({}));
+        }
+    }
+    json!({"Statement": statements})
+}
+
+/// What the principals of those statements need of a key in this region. Other statements of the bucket give nothing.
+pub fn on_key(of_bucket: &Statements, bucket: &str, region: &str) -> Statements {
+    let for_one = |(sid, statement): (&String, &Value)| {
+        let name = sid.strip_prefix(GENERATED)?;
+        // The S3 guide says that a multipart upload decrypts too.
+        let by_name = [(READ, json!("kms:Decrypt")), (WRITE, json!(["kms:Decrypt", "kms:GenerateDataKey"]))];
+        let (_, actions) = by_name.into_iter().find(|(start, _)| name.starts_with(start))?;
+        let objects = statement["Resource"].as_str().filter(|objects| objects.starts_with(&format!("{bucket}/")))?;
+        if statement["Effect"] != "Allow" || !statement["Condition"].is_null() {
+            return None;
+        }
+        // The context is the object's ARN or, with an S3 Bucket Key, the bucket's. The KMS guide gives this name for
+        // S3 in every partition.
+        let service = format!("s3.{region}.amazonaws.com");
+        let condition =
+            json!({"StringEquals": {"kms:ViaService": service}, "StringLike": {CONTEXT: [bucket, objects]}});
+        let principal = &statement["Principal"];
+        let statement = json!({"Effect": "Allow", "Principal": principal, "Action": actions, "Resource": "*", "Condition": condition});
+        Some(named_by_content(&format!("{SID_PREFIX}{ON_KEY}"), statement))
+    };
+    by_key(of_bucket.iter().filter_map(for_one).collect())
+}
+
+/// Whether a statement has the shape of a grant, or of one from [`on_key`]. Such a statement stays although no object
+/// offers it, since its object may have been retained, or may not have been restored yet.
+pub fn outlives_its_source(statement: &Value) -> bool {
+    let is_on_key = statement::sid(statement).is_some_and(|sid| sid.starts_with(&format!("{SID_PREFIX}{ON_KEY}")))
+        && statement["Condition"]["StringEquals"]["kms:ViaService"].is_string()
+        && statement["Condition"]["StringLike"][CONTEXT].is_array();
+    is_on_key || grants::is_grant(statement)
+}
+
+fn named_by_content(start: &str, raw: Value) -> Value {
+    let mut statement = statement::normalize(&raw).unwrap_or(raw);
+    statement["Sid"] = json!(format!("{start}{}", Fingerprint::of(&statement)));
+    statement
+}

@@ -1,0 +1,127 @@
+//! What a target refuses of the offers that it gets: whatever it has not shared, and what its Baselines do not trust.
+//! The target decides, so that no source can keep a statement by being suspended, invalid or gone.
+
+use serde_json::Value;
+
+use super::SETTING;
+use crate::{
+    api::ledger::{Offer, Origin, Statements},
+    baseline::Baseline,
+    plan::{Problem, Reader},
+    policy::{Contribution, grants, trust},
+    reconcile::{BASELINE, Outcome, Request},
+};
+
+/// Only grants cross a namespace, and only for a use that the target shares with it.
+pub(super) fn by_consent(list: &mut Vec<Contribution>, request: &Request, arn: &str, outcome: &Outcome) {
+    let (target, sources) = (&request.object, &outcome.status.ledger.sources);
+    let consent = |namespace: &str, key: &str| {
+        grants::purpose(key).map_or(Some(false), |purpose| request.context.store.consents(target, namespace, purpose))
+    };
+    for this in list.iter_mut() {
+        let Some(Origin::Namespace(namespace)) = &this.origin else { continue };
+        let Some(offer) = this.offer.as_ref().or(this.paused.as_ref()).filter(|offer| !offer.withdrawn) else {
+            continue;
+        };
+        let good = sources.get(&this.source).and_then(|known| known.good.as_ref()).into_iter().flatten();
+        let revoked = offer.statements.iter().chain(good).filter(|(key, _)| consent(namespace, key) == Some(false));
+        this.veto.revoked = revoked.map(|(key, statement)| (key.clone(), statement.clone())).collect();
+        let answers: Vec<_> = offer.statements.keys().map(|key| consent(namespace, key)).collect();
+        if answers.contains(&Some(false)) {
+            let title = format!("{} \"{}/{}\"", target.key.kind, target.key.namespace, target.key.name);
+            this.veto.cause = Some(format!("{title} is no longer shared with this namespace for that."));
+        }
+        let offer = this.offer.take();
+        if !this.veto.revoked.is_empty() {
+            this.offer = offer.or(this.paused.take());
+        } else if answers.contains(&None) {
+            // The namespace's labels will wake the target.
+            this.paused = offer.or(this.paused.take());
+        } else {
+            this.offer = offer;
+        }
+    }
+
+    // A source that has gone, or has lost its status, gets an offer of just those grants that it may keep.
+    for (name, known) in sources {
+        let Some(Origin::Namespace(namespace)) = &known.origin else { continue };
+        let is_revoked = |key: &String| consent(namespace, key) == Some(false);
+        if !known.claimed.iter().any(is_revoked) || list.iter().any(|this| this.source == *name && this.offer.is_some())
+        {
+            continue;
+        }
+        let mut statements = known.good.clone().unwrap_or_default();
+        statements.retain(|key, _| !is_revoked(key));
+        let offer = Some(Offer::new(target.key.kind, &target.key.name, arn, statements));
+        list.retain(|this| this.source != *name);
+        let (source, title, origin) = (name.clone(), format!("an object in {namespace:?}"), known.origin.clone());
+        list.push(Contribution { source, title, origin, offer, ..Contribution::default() });
+    }
+}
+
+/// Holds each offer that would let in somebody outside the trusted accounts, and revokes such an Allow. A grant that
+/// is in force stays, since logs would be lost without it.
+pub(super) fn by_trust(list: &mut [Contribution], request: &Request, outcome: &mut Outcome) {
+    let (baselines, own) = (&request.effective.baselines, outcome.status.account_id.clone().unwrap_or_default());
+    if baselines.iter().all(|baseline| baseline.trusted_accounts.is_none()) {
+        return;
+    }
+    for this in list.iter_mut().filter(|this| !this.is_baseline() && this.offer.is_some()) {
+        let good = outcome.status.ledger.sources.get(&this.source).and_then(|known| known.good.clone());
+        let offered = this.offered().cloned().unwrap_or_default();
+        let declared = offered.iter().chain(good.iter().flatten()).filter(|(key, _)| grants::purpose(key).is_none());
+        let revoked = declared
+            .filter(|(_, statement)| baselines.iter().any(|baseline| outsider(statement, baseline, &own).is_some()));
+        this.veto.revoked.extend(revoked.map(|(key, statement)| (key.clone(), statement.clone())));
+
+        // The breach is that of the object which declares the statement.
+        let noted = outcome.breaches.len();
+        if let Err(problem) = check_trusted(&offered, baselines, &own, outcome) {
+            this.veto.cause.get_or_insert(problem.text(Reader::Status));
+        }
+        if this.source != super::OWN_POLICY {
+            outcome.breaches.truncate(noted);
+        }
+    }
+}
+
+/// Notes a breach of each Baseline that does not trust one of the statements, and returns the first. `own` is the
+/// account of the bucket or key.
+pub fn check_trusted(
+    statements: &Statements,
+    baselines: &[Baseline],
+    own: &str,
+    outcome: &mut Outcome,
+) -> Result<(), Problem> {
+    let mut result = Ok(());
+    for baseline in baselines {
+        if let Some(cause) = statements.iter().find_map(|(key, statement)| describe(key, statement, baseline, own)) {
+            result = result.and(Err(outcome.breach(&baseline.name, SETTING, &cause)));
+        }
+    }
+    result
+}
+
+/// What Settle does not revoke is a breach all the same: a stranger's statement, a suspended object's, or a grant.
+pub(super) fn warn_of_outsiders(in_force: &Statements, request: &Request, outcome: &mut Outcome) {
+    let own = outcome.status.account_id.clone().unwrap_or_default();
+    for baseline in &request.effective.baselines {
+        for cause in in_force.iter().filter_map(|(key, statement)| describe(key, statement, baseline, &own)) {
+            let problem = outcome.breach(&baseline.name, SETTING, &cause);
+            outcome.add_warning(
+                BASELINE,
+                format!("{} It is in force in AWS, and Settle leaves it there.", problem.message),
+            );
+        }
+    }
+}
+
+fn describe(key: &str, statement: &Value, baseline: &Baseline, own: &str) -> Option<String> {
+    let outsider = outsider(statement, baseline, own)?;
+    Some(format!("the statement {key:?} admits {outsider}, which is not provably inside its trustedAccounts"))
+}
+
+fn outsider(statement: &Value, baseline: &Baseline, own: &str) -> Option<String> {
+    baseline.trusted_accounts.as_ref()?;
+    trust::outsider(statement, &|account| baseline.trusts(account, own))
+}

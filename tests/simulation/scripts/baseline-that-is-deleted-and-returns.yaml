@@ -1,0 +1,16 @@
+# What a Baseline leaves outlasts an exclusive policy, and its successor can still take it away.
+- apply: [/Baseline/main, {mode: Enforce, namespaces: [b], bucketPolicy: {presets: [DenyInsecureTransport]}}]
+- apply: [b/Bucket/web, {bucketName: web}]
+- rest
+- expectPolicyWrites: 1
+- delete: /Baseline/main
+- apply: [b/BucketPolicy/h, {bucketRef: {name: web}, exclusive: true, presets: [AcceptFlowLogs]}]
+- crash
+- rest
+- expectStatement: [web, SettleDenyInsecureTransport]
+- apply: [/Baseline/main, {mode: Enforce, namespaces: [b], deletionPolicy: Delete, bucketPolicy: {presets: [DenyInsecureTransport]}}]
+- rest
+- delete: /Baseline/main
+- rest
+- expect: [/Baseline/main, null]
+- expectNoStatement: [web, SettleDenyInsecureTransport]

@@ -1,0 +1,13 @@
+# The checks at rest find a grant that stays. The key is still held by the data under it.
+- apply: [a/Bucket/logs, {bucketName: logs, sharedWith: [{namespaceSelector: {matchLabels: {tier: app}}, uses: [AccessLogs]}]}]
+- apply: [a/KmsKey/key, {deletionPolicy: Delete, sharedWith: [{namespaceSelector: {matchLabels: {tier: app}}, uses: [Encryption]}]}]
+- apply: [b/Bucket/web, &web {bucketName: web, encryption: {kmsKeyRef: {name: key, namespace: a}}, logging: {targetBucketRef: {name: logs, namespace: a}}}]
+- rest
+- apply: [b/Bucket/web, {<<: *web, suspend: true}]
+- label: [b, other]
+- rest
+- apply: [b/Bucket/web, *web]
+- delete: a/KmsKey/key
+- rest
+- expect: [b/Bucket/web, NotAllowed]
+- expect: [a/KmsKey/key, InUse]

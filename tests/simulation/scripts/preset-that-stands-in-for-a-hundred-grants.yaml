@@ -1,0 +1,19 @@
+# About half of the grants would fit, so the preset stays until enough buckets have gone.
+- apply: [a/Bucket/logs, {bucketName: logs, sharedWith: [{namespaces: [b], uses: [AccessLogs]}]}]
+- applyMany: [20, 50, "b/Bucket/app#", &app {bucketName: "app#", logging: {targetBucketRef: {name: logs, namespace: a}}}]
+- rest
+- apply: [a/BucketPolicy/p, {bucketRef: {name: logs}, presets: [AcceptAccessLogs]}]
+- applyMany: [100, 50, "b/Bucket/app#", *app]
+- wait: 120
+- expect: [b/Bucket/app99, Settled]
+- expectPolicyWrites: 10
+- delete: a/BucketPolicy/p
+- wait: 1200
+- expect: [a/BucketPolicy/p, InUse]
+- expect: [b/Bucket/app99, Settled]
+- expectStatement: [logs, SettleAcceptAccessLogs]
+- applyMany: [70, 50, "b/Bucket/app#", {bucketName: "app#"}]
+- rest
+- expect: [a/BucketPolicy/p, null]
+- expect: [b/Bucket/app99, Settled]
+- expectNoStatement: [logs, SettleAcceptAccessLogs]
