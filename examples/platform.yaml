@@ -51,6 +51,7 @@ spec:
     tags: {cost-center: platform}
     bucket:
       publicAccessBlock: {}
+      objectOwnership: BucketOwnerEnforced
       logging:
         targetBucketRef: {name: access-logs, namespace: platform}
         # Each bucket's logs get a folder of their own.

@@ -83,7 +83,7 @@ pub enum Inheritance {
     Applied,
     /// It cannot apply, and never has.
     Skipped,
-    /// It applied once. The setting stays as it is in AWS, instead of being reset.
+    /// It applied once, or the resource has a value that it must not replace. The setting is neither repaired nor reset.
     Left,
 }
 

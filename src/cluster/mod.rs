@@ -21,6 +21,6 @@ pub use connection::Connection;
 pub use events::Event;
 pub use key::{AccountRegion, ObjectKey};
 pub use lease::Election;
-pub use object::{Object, parse_spec};
+pub use object::{FINALIZER, Object, parse_spec};
 pub use raw::Raw;
 pub use store::Store;

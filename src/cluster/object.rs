@@ -19,6 +19,8 @@ use crate::{
     },
 };
 
+pub const FINALIZER: &str = "aws.settle.dev/finalizer";
+
 /// Several times the usual length.
 const LONG_STATUS_BYTES: usize = 8192;
 
@@ -62,9 +64,13 @@ impl Object {
         let meta = raw.metadata;
         let (namespace, name) = (meta.namespace.clone().unwrap_or_default(), meta.name.clone().unwrap_or_default());
         let key = ObjectKey { kind, namespace, name };
-        let status = parse_status(&key, &raw.status);
+        let mut status = parse_status(&key, &raw.status);
         let created = meta.creation_timestamp.as_ref().map(|time| time.0).unwrap_or_default();
         let deleted = meta.deletion_timestamp.as_ref().map(|time| time.0);
+        // An object that only another's finalizer keeps is never reconciled again, so no Baseline covers it.
+        if deleted.is_some() && !meta.finalizers.iter().flatten().any(|name| name == FINALIZER) {
+            status.ledger.baselines.clear();
+        }
 
         let mut references = find_references(&key, &mut raw.spec);
         let spec = &raw.spec;

@@ -94,6 +94,10 @@ impl Store {
         if answers.contains(&Some(true)) { Some(true) } else { (!answers.contains(&None)).then_some(false) }
     }
 
+    pub fn is_required(&self, baseline: &String) -> bool {
+        self.0.read().required_baselines.contains(baseline)
+    }
+
     /// The name of a required Baseline that does not exist, or is being deleted.
     pub fn missing_baseline(&self) -> Option<String> {
         let state = self.0.read();

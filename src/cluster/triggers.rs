@@ -30,7 +30,7 @@ pub(super) fn triggered<'a>(
     }
     if differs(|hashes| hashes.to_targets) {
         let targets = old.into_iter().chain(new).flat_map(|object| &object.uses);
-        // No tenant can keep another's object busy by naming it.
+        // Merely naming another namespace's object, which shares nothing, must not keep it busy.
         let has_offers = old.into_iter().chain(new).any(|object| object.has_offers);
         let is_open = |target: &ObjectKey| has_offers || get(target).is_some_and(|target| !target.shares.is_empty());
         let is_concerned = |target: &&ObjectKey| target.namespace == key.namespace || is_open(target);

@@ -4,13 +4,10 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::{
-    export::export,
-    writer::{ApiWriter, FINALIZER},
-};
+use super::{export::export, writer::ApiWriter};
 use crate::{
     aws::Advice,
-    cluster::Cluster,
+    cluster::{Cluster, FINALIZER},
     plan::Halt,
     reconcile::{Intervals, Journal, ObjectWriter, Options, Outcome, Reconciler, Request, Requeue, RetryState},
     resource::delete::WAY_OUT,

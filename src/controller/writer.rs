@@ -7,13 +7,11 @@ use jiff::Timestamp;
 
 use crate::{
     api::{Reason, Status},
-    cluster::{Cluster, Object},
+    cluster::{Cluster, FINALIZER, Object},
     plan::Halt,
     reconcile::ObjectWriter,
     telemetry::metrics::METRICS,
 };
-
-pub const FINALIZER: &str = "aws.settle.dev/finalizer";
 
 pub struct ApiWriter {
     pub cluster: Arc<Cluster>,

@@ -81,7 +81,10 @@ fn coverage_elsewhere(
 fn count(request: &Request, outcome: &mut Outcome) {
     let (name, status) = (&request.object.key.name, &mut outcome.status);
     let mut coverage = coverage_elsewhere(request, std::mem::take(&mut status.ledger.coverage));
-    for object in request.context.store.filter(|object| object.baselines.iter().any(|(other, _)| other == name)) {
+    // Nothing is written once a required Baseline is deleted, so waiting for its objects would keep its successor out.
+    let (store, is_deleted) = (&request.context.store, request.object.deleted.is_some());
+    let is_counted = !is_deleted || !store.is_required(name);
+    for object in store.filter(|object| is_counted && object.baselines.iter().any(|(other, _)| other == name)) {
         let counts = coverage.entry(object.key.namespace.clone()).or_default();
         counts.covered += 1;
         counts.in_breach += u32::from(object.baselines.contains(&(name.clone(), true)));

@@ -60,6 +60,10 @@ impl Problem {
         Self::new(setting, Reason::InvalidSpec, format!("{}.", cause.to_string().trim_end_matches('.')))
     }
 
+    pub fn against_baseline(baseline: &str, setting: &str, cause: &str) -> Self {
+        Self::new(setting, Reason::NotAllowed, format!("Baseline {baseline:?} does not allow this: {cause}."))
+    }
+
     pub fn from_error(setting: &str, error: &AwsError) -> Self {
         let (reason, remedy, outlook) = match error.kind {
             ErrorKind::NotFound | ErrorKind::Exists => {

@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    document::{GENERATED, SID_PREFIX, by_key},
+    document::{GRANT_SID_PREFIX, SID_PREFIX, by_key},
     grants, statement,
     wildcard::literal,
 };
@@ -27,7 +27,7 @@ pub fn on_bucket(entries: &[Allow]) -> Value {
         let keys = format!("{}*", literal(prefix.as_deref().unwrap_or_default()));
         let objects = format!("$(bucketArn)/{keys}");
         let mut add = |name: &str, actions: &[&str], resource: &str, condition: Value| {
-            let (principal, sid) = (json!({"AWS": principals}), format!("{GENERATED}{name}"));
+            let (principal, sid) = (json!({"AWS": principals}), format!("{SID_PREFIX}{name}"));
             let statement = json!({"Effect": "Allow", "Principal": principal, "Action": actions, "Resource": resource, "Condition": condition});
             statements.push(named_by_content(&sid, statement));
         };
@@ -54,22 +54,16 @@ pub fn on_bucket(entries: &[Allow]) -> Value {
 /// What the principals of those statements need of a key in this region. Other statements of the bucket give nothing.
 pub fn on_key(of_bucket: &Statements, bucket: &str, region: &str) -> Statements {
     let for_one = |(sid, statement): (&String, &Value)| {
-        let name = sid.strip_prefix(GENERATED)?;
-        // The S3 guide says that a multipart upload decrypts too.
-        let by_name = [(READ, json!("kms:Decrypt")), (WRITE, json!(["kms:Decrypt", "kms:GenerateDataKey"]))];
-        let (_, actions) = by_name.into_iter().find(|(start, _)| name.starts_with(start))?;
+        let name = sid.strip_prefix(SID_PREFIX)?;
+        let (_, actions) = key_actions().into_iter().find(|(start, _)| name.starts_with(start))?;
         let objects = statement["Resource"].as_str().filter(|objects| objects.starts_with(&format!("{bucket}/")))?;
         if statement["Effect"] != "Allow" || !statement["Condition"].is_null() {
             return None;
         }
-        // The context is the object's ARN or, with an S3 Bucket Key, the bucket's. The KMS guide gives this name for
-        // S3 in every partition.
-        let service = format!("s3.{region}.amazonaws.com");
-        let condition =
-            json!({"StringEquals": {"kms:ViaService": service}, "StringLike": {CONTEXT: [bucket, objects]}});
-        let principal = &statement["Principal"];
-        let statement = json!({"Effect": "Allow", "Principal": principal, "Action": actions, "Resource": "*", "Condition": condition});
-        Some(named_by_content(&format!("{SID_PREFIX}{ON_KEY}"), statement))
+        // The KMS guide gives this name for S3 in every partition.
+        let service = json!(format!("s3.{region}.amazonaws.com"));
+        let statement = through_s3(&statement["Principal"], actions, &service, bucket, objects);
+        Some(named_by_content(&format!("{GRANT_SID_PREFIX}{ON_KEY}"), statement))
     };
     by_key(of_bucket.iter().filter_map(for_one).collect())
 }
@@ -77,10 +71,33 @@ pub fn on_key(of_bucket: &Statements, bucket: &str, region: &str) -> Statements 
 /// Whether a statement has the shape of a grant, or of one from [`on_key`]. Such a statement stays although no object
 /// offers it, since its object may have been retained, or may not have been restored yet.
 pub fn outlives_its_source(statement: &Value) -> bool {
-    let is_on_key = statement::sid(statement).is_some_and(|sid| sid.starts_with(&format!("{SID_PREFIX}{ON_KEY}")))
-        && statement["Condition"]["StringEquals"]["kms:ViaService"].is_string()
-        && statement["Condition"]["StringLike"][CONTEXT].is_array();
-    is_on_key || grants::is_grant(statement)
+    is_on_key(statement) || grants::is_grant(statement)
+}
+
+/// The context is the object's ARN or, with an S3 Bucket Key, the bucket's.
+fn through_s3(principal: &Value, actions: Value, service: &Value, bucket: &str, objects: &str) -> Value {
+    let condition = json!({"StringEquals": {"kms:ViaService": service}, "StringLike": {CONTEXT: [bucket, objects]}});
+    json!({"Effect": "Allow", "Principal": principal, "Action": actions, "Resource": "*", "Condition": condition})
+}
+
+/// The Sid's fingerprint proves nothing, since AWS respells principals.
+fn is_on_key(statement: &Value) -> bool {
+    let sid = statement::sid(statement).filter(|sid| sid.starts_with(&format!("{GRANT_SID_PREFIX}{ON_KEY}")));
+    let Some(sid) = sid.filter(|_| !statement::allows_everyone(statement)) else { return false };
+    let (principal, condition) = (json!({"AWS": statement["Principal"]["AWS"]}), &statement["Condition"]);
+    let contexts = statement::each(&condition["StringLike"][CONTEXT]).iter().filter_map(Value::as_str);
+    let mut of_one_bucket = contexts.filter_map(|objects| Some((objects.split_once('/')?.0, objects)));
+    let Some((bucket, objects)) = of_one_bucket.find(|(bucket, _)| !bucket.contains(['*', '?'])) else { return false };
+    key_actions().into_iter().any(|(_, actions)| {
+        let mut shape = through_s3(&principal, actions, &condition["StringEquals"]["kms:ViaService"], bucket, objects);
+        shape["Sid"] = json!(sid);
+        statement::canonical(&shape) == statement::canonical(statement)
+    })
+}
+
+/// By the start of a bucket statement's name. The S3 guide says that a multipart upload decrypts too.
+fn key_actions() -> [(&'static str, Value); 2] {
+    [(READ, json!("kms:Decrypt")), (WRITE, json!(["kms:Decrypt", "kms:GenerateDataKey"]))]
 }
 
 fn named_by_content(start: &str, raw: Value) -> Value {

@@ -4,7 +4,7 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use serde_json::Value;
 
-use super::{Bounds, Contribution, Sources, document::GENERATED, room, statement};
+use super::{Bounds, Contribution, Sources, document::SID_PREFIX, room, statement};
 
 /// Why an offer is not admitted.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +32,7 @@ pub(super) fn holds(contributions: &[Contribution], sources: &mut Sources, bound
     for this in contributions {
         holds.extend(forbid(this, sources, bounds.is_blocked).map(|hold| (this.source.clone(), hold)));
     }
-    room::clear_for_baselines(contributions, sources, bounds);
+    room::clear_for_baselines(contributions, sources, |source| holds.contains_key(source), bounds);
     // A source that is held falls back on its last good statements, which may clash with a third's offer.
     loop {
         if let Some((source, hold)) = first_clash(contributions, sources, &holds) {
@@ -88,7 +88,7 @@ fn first_clash(
     let shares = |other: &Contribution, key: &str, statement: &Value| {
         let offered = other.offered().filter(|_| !holds.contains_key(&other.source));
         let theirs = offered.map_or(good(&other.source, key), |offered| offered.get(key));
-        (key.starts_with(GENERATED) || other.is_baseline())
+        (key.starts_with(SID_PREFIX) || other.is_baseline())
             && theirs.is_none_or(|theirs| statement::canonical(theirs) == statement::canonical(statement))
     };
     for (age, this) in contributions.iter().enumerate().filter(|(_, this)| !holds.contains_key(&this.source)) {

@@ -6,9 +6,9 @@ use super::{Invalid, StrictJson, principals, statement};
 use crate::api::ledger::Statements;
 
 /// How the Sid of every grant starts. No declared statement may have such a Sid.
-pub const SID_PREFIX: &str = "SettleGrant";
+pub const GRANT_SID_PREFIX: &str = "SettleGrant";
 /// How the Sid of every statement that Settle words starts, grants included.
-pub(super) const GENERATED: &str = "Settle";
+pub(super) const SID_PREFIX: &str = "Settle";
 
 const CURRENT: &str = "2012-10-17";
 const LEGACY: &str = "2008-10-17";
@@ -106,8 +106,8 @@ impl Document {
             statement::check(raw)?;
             let statement = statement::normalize(raw)?;
             match statement::sid(&statement) {
-                Some(sid) if sid.starts_with(SID_PREFIX) => {
-                    Err(Invalid(format!("Sids that start with {} are reserved; choose another", SID_PREFIX)))
+                Some(sid) if sid.starts_with(GRANT_SID_PREFIX) => {
+                    Err(Invalid(format!("Sids that start with {} are reserved; choose another", GRANT_SID_PREFIX)))
                 }
                 _ => Ok(statement),
             }

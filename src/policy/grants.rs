@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    document::{SID_PREFIX, by_key},
+    document::{GRANT_SID_PREFIX, by_key},
     statement,
     wildcard::literal,
 };
@@ -35,7 +35,7 @@ pub fn logging_on_bucket(source: &str, account: &str, bucket: &str, prefix: &str
 
 /// Whether a statement has exactly the shape of a grant, whoever wrote it.
 pub fn is_grant(statement: &Value) -> bool {
-    if !statement::sid(statement).is_some_and(|sid| sid.starts_with(SID_PREFIX)) {
+    if !statement::sid(statement).is_some_and(|sid| sid.starts_with(GRANT_SID_PREFIX)) {
         return false;
     }
     let condition = &statement::canonical(statement)["Condition"]["StringEquals"];
@@ -60,7 +60,7 @@ pub fn is_grant(statement: &Value) -> bool {
 
 /// What the grant with this Sid is for. No spec can declare such a Sid.
 pub fn purpose(sid: &str) -> Option<Purpose> {
-    let name = sid.strip_prefix(SID_PREFIX)?;
+    let name = sid.strip_prefix(GRANT_SID_PREFIX)?;
     let by_name = [
         ("AccessLogs", Purpose::AccessLogs),
         ("TrailAclCheck", Purpose::TrailLogs),
@@ -74,7 +74,7 @@ pub fn purpose(sid: &str) -> Option<Purpose> {
 
 /// Whether this is the one grant that cannot be limited to its trail.
 pub(super) fn is_unconditional(statement: &Value) -> bool {
-    statement::sid(statement).is_some_and(|sid| sid.starts_with(&format!("{SID_PREFIX}{DECRYPT}")))
+    statement::sid(statement).is_some_and(|sid| sid.starts_with(&format!("{GRANT_SID_PREFIX}{DECRYPT}")))
         && is_grant(statement)
 }
 
@@ -143,6 +143,6 @@ pub(super) fn allow(service: &str, action: &str, resource: Value, condition: Val
 /// prefix can stand side by side.
 fn grant(purpose: &str, user: &str, mut statement: Value) -> Value {
     statement["Sid"] =
-        json!(format!("{SID_PREFIX}{purpose}{}", Fingerprint::of(&json!([user, statement["Resource"]]))));
+        json!(format!("{GRANT_SID_PREFIX}{purpose}{}", Fingerprint::of(&json!([user, statement["Resource"]]))));
     statement
 }

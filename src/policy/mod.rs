@@ -24,6 +24,6 @@ mod wildcard;
 
 pub use admission::Hold;
 pub use contribution::{Bounds, Contribution, Sources, Veto};
-pub use document::{Document, SID_PREFIX, SizeLimit};
+pub use document::{Document, GRANT_SID_PREFIX, SizeLimit};
 pub use invalid::Invalid;
 pub use json::StrictJson;

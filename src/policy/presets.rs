@@ -5,7 +5,7 @@
 use serde_json::{Value, json};
 
 use super::{
-    document::{GENERATED, by_key},
+    document::{SID_PREFIX, by_key},
     grants, statement,
 };
 use crate::api::{
@@ -124,6 +124,6 @@ fn log_paths(bucket: Bucket, folders: &[&str]) -> Value {
 }
 
 fn with_sid(name: &str, mut statement: Value) -> Value {
-    statement["Sid"] = json!(format!("{GENERATED}{name}"));
+    statement["Sid"] = json!(format!("{SID_PREFIX}{name}"));
     statement::normalize(&statement).unwrap_or(statement)
 }

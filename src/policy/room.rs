@@ -13,14 +13,22 @@ fn good_of<'a>(this: &Contribution, sources: &'a Sources) -> &'a Statements {
 }
 
 /// Takes statements from other sources until the Baselines' fit, if that is enough. The youngest object gives way
-/// first, and every Allow goes before any Deny, so that making room opens nothing. What lets logs arrive never goes.
-pub(super) fn clear_for_baselines(contributions: &[Contribution], sources: &mut Sources, bounds: &Bounds) {
+/// first. Denies go last, since losing one may open access, and what lets logs arrive never goes.
+pub(super) fn clear_for_baselines(
+    contributions: &[Contribution],
+    sources: &mut Sources,
+    is_held: impl Fn(&str) -> bool,
+    bounds: &Bounds,
+) {
     let at_work = contributions.iter().filter_map(|this| Some((this, this.offered()?)));
     let (baselines, others): (Vec<_>, Vec<_>) = at_work.partition(|(this, _)| this.is_baseline());
-    if baselines.iter().all(|(this, offered)| good_of(this, sources) == *offered) {
+    if baselines.iter().all(|(this, offered)| is_held(&this.source) || good_of(this, sources) == *offered) {
         return;
     }
-    let first: Statements = baselines.into_iter().flat_map(|(_, offered)| offered.clone()).collect();
+    let next = |(this, offered): (&Contribution, &Statements)| {
+        if is_held(&this.source) { good_of(this, sources).clone() } else { offered.clone() }
+    };
+    let first: Statements = baselines.into_iter().flat_map(next).collect();
     let mut policy: Statements = others.iter().flat_map(|(this, _)| good_of(this, sources).clone()).collect();
     policy.extend(first.clone());
 

@@ -37,7 +37,8 @@ impl Request {
                 }
                 Ok(None) => {
                     let cause = format!("nothing shows that {title} is in one of its trustedAccounts");
-                    let advice = Advice::spec("Refer to an object that stands for it. One with observeOnly will do.");
+                    let advice =
+                        Advice::spec("Refer to an object that stands for it, in this namespace or shared with it.");
                     Some(outcome.breach(&baseline.name, field, &cause).advise(advice))
                 }
                 Err(unresolved) => Some(unresolved.clone().about(field)),

@@ -77,7 +77,7 @@ impl Request {
         }
 
         merged.settings.retain(|setting, choice| {
-            let fit = self.fit(setting, &choice.value, session);
+            let fit = self.fit(setting, &choice.value, session, outcome.status.arn.as_deref());
             let applies = matches!(fit, Fit::Applies);
             if !matches!(fit, Fit::Itself) {
                 spec.retain(|field, _| !choice.value.contains_key(field));
@@ -121,7 +121,7 @@ impl Request {
         found
     }
 
-    fn fit(&self, setting: &str, fields: &Fields, session: &Session) -> Fit {
+    fn fit(&self, setting: &str, fields: &Fields, session: &Session, own_arn: Option<&str>) -> Fit {
         let (own, store) = (&self.object.key, &self.context.store);
         let Some((field, target)) = self.targets(fields).into_iter().find(|(field, _)| field.path == [setting]) else {
             return Fit::Applies;
@@ -130,6 +130,7 @@ impl Request {
         let key = match target {
             Ok(key) if key == *own => return Fit::Itself,
             Ok(key) => key,
+            Err(literal) if own_arn.is_some_and(|arn| Arn::is_named(arn, &literal)) => return Fit::Itself,
             Err(literal) => {
                 let region = Arn::parse(&literal).map(|arn| arn.region).filter(|region| !region.is_empty());
                 return region
@@ -143,7 +144,8 @@ impl Request {
         let (status, consent) = (target.shared_status(), store.consents(&target, &own.namespace, field.purpose));
         match (consent, status.account_id.as_deref().zip(status.region.as_deref())) {
             (Some(false), _) => Fit::Cannot(format!("{title} is not shared with this namespace for {}", field.purpose)),
-            (_, None) => Fit::WaitsFor(title),
+            (None, _) | (_, None) => Fit::WaitsFor(title),
+            _ if !target.serves(&self.object) => Fit::WaitsFor(title),
             (_, Some((_, region))) if region != session.region => elsewhere(&title, region),
             // A key can serve another account, and a log bucket cannot.
             (_, Some((account, _))) if field.purpose == Purpose::AccessLogs && account != session.account => {
@@ -218,7 +220,7 @@ impl Outcome {
     }
 
     /// For a Baseline's value that turns out not to apply once the resource has been read.
-    pub fn skip_inherited(&mut self, setting: &str) {
+    pub fn leave_inherited(&mut self, setting: &str) {
         self.status.ledger.inherited.entry(setting.to_owned()).or_default().state = Inheritance::Left;
     }
 

@@ -185,8 +185,7 @@ impl Outcome {
 
     /// Notes that the Baseline with this name forbids something, and returns the problem for the caller to report.
     pub fn breach(&mut self, baseline: &str, setting: &str, cause: &str) -> Problem {
-        let problem =
-            Problem::new(setting, Reason::NotAllowed, format!("Baseline {baseline:?} does not allow this: {cause}."));
+        let problem = Problem::against_baseline(baseline, setting, cause);
         self.breaches.push((baseline.to_owned(), problem.clone()));
         problem
     }

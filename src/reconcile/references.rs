@@ -12,6 +12,8 @@ use crate::{
 
 /// A key's status names each bucket, and another namespace must not be able to fill it.
 const MAX_BUCKETS_ON_A_SHARED_KEY: usize = 100;
+/// What S3 once allowed in us-east-1.
+const MAX_BUCKET_NAME: usize = 255;
 
 /// An object that is referred to, and has published an ARN.
 pub struct Referent {
@@ -126,6 +128,9 @@ impl Request {
         setting: &str,
         outcome: &mut Outcome,
     ) -> Result<String, Problem> {
+        if bucket.len() > MAX_BUCKET_NAME {
+            return Err(Problem::invalid(setting, format!("a bucket's name has at most {MAX_BUCKET_NAME} characters")));
+        }
         let (own, resolved) = (&self.object.key, self.resolve(key));
         let asked = (own.qualify(&own.referent(key)), bucket.to_owned());
         let others = outcome.status.ledger.encrypts.union(&outcome.encrypts);

@@ -40,7 +40,7 @@ pub async fn gather(target: Target<'_>, outcome: &mut Outcome) -> Vec<Contributi
         for problem in problems {
             outcome.report(blame(&title, problem.about(SETTING)));
         }
-        // Each edit of the Baseline is a new offer, which AWS has not refused yet.
+        // `published` only tells offers apart. Each edit of the Baseline is a new one, which AWS has not refused yet.
         let published = Timestamp::from_second(baseline.generation).unwrap_or_default();
         let offer = Offer { published, ..Offer::new(key.kind, &key.name, &target.bucket_arn(), statements) };
         list.push(Contribution {

@@ -10,7 +10,7 @@ use crate::{
         ledger::{Offer, Statements},
     },
     plan::Problem,
-    policy::SID_PREFIX,
+    policy::GRANT_SID_PREFIX,
     reconcile::{Outcome, Referent, Request},
 };
 
@@ -36,7 +36,7 @@ pub struct Grantee<'a> {
 pub fn to_paste(statements: &Statements) -> String {
     let renamed = statements.iter().map(|(sid, statement)| {
         let mut statement = statement.clone();
-        statement["Sid"] = json!(sid.trim_start_matches(SID_PREFIX));
+        statement["Sid"] = json!(sid.trim_start_matches(GRANT_SID_PREFIX));
         statement
     });
     json!(renamed.collect::<Vec<_>>()).to_string()

@@ -1,5 +1,5 @@
 //! What a target refuses of the offers that it gets: whatever it has not shared, and what its Baselines do not trust.
-//! The target decides, so that no source can keep a statement by being suspended, invalid or gone.
+//! The target decides, so that no source can keep a grant without consent by being suspended, invalid or gone.
 
 use serde_json::Value;
 
@@ -74,13 +74,13 @@ pub(super) fn by_trust(list: &mut [Contribution], request: &Request, outcome: &m
             .filter(|(_, statement)| baselines.iter().any(|baseline| outsider(statement, baseline, &own).is_some()));
         this.veto.revoked.extend(revoked.map(|(key, statement)| (key.clone(), statement.clone())));
 
-        // The breach is that of the object which declares the statement.
-        let noted = outcome.breaches.len();
-        if let Err(problem) = check_trusted(&offered, baselines, &own, outcome) {
+        for (baseline, cause) in untrusted(&offered, baselines, &own) {
+            // The breach is that of the object which declares the statement.
+            let problem = match this.source == super::OWN_POLICY {
+                true => outcome.breach(baseline, SETTING, &cause),
+                false => Problem::against_baseline(baseline, SETTING, &cause),
+            };
             this.veto.cause.get_or_insert(problem.text(Reader::Status));
-        }
-        if this.source != super::OWN_POLICY {
-            outcome.breaches.truncate(noted);
         }
     }
 }
@@ -94,12 +94,16 @@ pub fn check_trusted(
     outcome: &mut Outcome,
 ) -> Result<(), Problem> {
     let mut result = Ok(());
-    for baseline in baselines {
-        if let Some(cause) = statements.iter().find_map(|(key, statement)| describe(key, statement, baseline, own)) {
-            result = result.and(Err(outcome.breach(&baseline.name, SETTING, &cause)));
-        }
+    for (baseline, cause) in untrusted(statements, baselines, own) {
+        result = result.and(Err(outcome.breach(baseline, SETTING, &cause)));
     }
     result
+}
+
+/// The name of each Baseline that does not trust one of the statements, with the cause.
+fn untrusted<'a>(statements: &Statements, baselines: &'a [Baseline], own: &str) -> Vec<(&'a str, String)> {
+    let cause = |baseline| statements.iter().find_map(|(key, statement)| describe(key, statement, baseline, own));
+    baselines.iter().filter_map(|baseline| Some((baseline.name.as_str(), cause(baseline)?))).collect()
 }
 
 /// What Settle does not revoke is a breach all the same: a stranger's statement, a suspended object's, or a grant.

@@ -63,6 +63,20 @@ fn a_served_namespace_can_be_deleted_with_its_resources_and_is_served_when_it_co
 }
 
 #[test]
+fn an_installation_for_some_namespaces_can_finalize_a_baseline_but_not_change_it() {
+    let s = installed("rbac.namespaced=true");
+    s.start_with(controller(&s));
+    s.kube.kubectl(&["create", "clusterrole", "get", "--verb=get", "--resource=baselines"]);
+    s.kube.kubectl(&["create", "clusterrolebinding", "get", "--clusterrole=get", "--user", ACCOUNT]);
+    assert_rights(&s.kube, ACCOUNT, &[("get baselines -A", "yes")]);
+    let name = s.baseline("main", json!({"enforced": {"tags": {"a": "b"}}, "deletionPolicy": "Delete"}));
+    let patch = ["patch", "baseline", &name, "--type=merge", "--as", ACCOUNT, "-p", r#"{"spec": {"mode": "Audit"}}"#];
+    assert_says(&String::from_utf8(s.kube.try_kubectl(&patch).stderr).unwrap(), "may not change a Baseline's spec");
+    s.kube.delete(Baseline, &name);
+    s.gone(Baseline, &name);
+}
+
+#[test]
 fn the_chart_is_upgraded_while_a_served_namespace_is_terminating() {
     let s = installed("replicas=1");
     apply_in(&s, "other", "held");

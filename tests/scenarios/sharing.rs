@@ -122,6 +122,57 @@ fn consent_lets_nothing_cross_but_grants_for_the_users_own_resources() {
 }
 
 #[test]
+fn every_reference_of_a_bucket_needs_consent_for_its_own_use() {
+    let (platform, team) = platform_and_team();
+    let (target, key) = (platform.reference("target"), platform.reference("key"));
+    let versioned = json!({"versioning": {"status": "Enabled"}});
+    let own = team.data_bucket(versioned.clone());
+    let replicate = |to: Value| json!({"replication": {"roleArn": team.aws.role("delegate"), "rules": [{"destination": to, "sourceSelectionCriteria": {"sseKmsEncryptedObjects": {"status": "Enabled"}}}]}});
+    let report = |to: Value| json!({"inventory": [{"id": "a", "includedObjectVersions": "All", "schedule": {"frequency": "Daily"}, "destination": {"s3BucketDestination": estate::merged(to, &json!({"format": "CSV"}))}}]});
+    let export = json!({"dataExport": {"destination": {"s3BucketDestination": {"bucketRef": target}}}});
+    let cases = [
+        ("AccessLogs", logs_to(&target)),
+        (
+            "Replication",
+            replicate(json!({"bucketRef": target, "kmsKeyId": "arn:aws:kms:eu-west-1:111122223333:key/1"})),
+        ),
+        ("Reports", report(json!({"bucketRef": target}))),
+        ("Reports", json!({"analytics": [{"id": "a", "storageClassAnalysis": export}]})),
+        ("Encryption", json!({"encryption": {"kmsKeyRef": key}})),
+        ("Encryption", replicate(json!({"bucket": own, "kmsKeyRef": key}))),
+        ("Encryption", report(json!({"bucket": own, "encryption": {"ssekms": {"kmsKeyRef": key}}}))),
+    ];
+    assert_eq!(cases.len(), Bucket.references().iter().filter(|field| field.purpose.is_use()).count());
+    for (number, (_, spec)) in cases.iter().enumerate() {
+        team.apply(Bucket, &format!("b{number}"), spec.clone());
+    }
+    let mut uses = vec!["TrailLogs"];
+    for next in ["AccessLogs", "Replication", "Reports", "Encryption"] {
+        platform.apply(Bucket, "target", estate::merged(json!({"sharedWith": team.may(&uses)}), &versioned));
+        platform.apply(KmsKey, "key", json!({}));
+        for (number, (needed, _)) in cases.iter().enumerate() {
+            match uses.contains(needed) {
+                true => drop(team.ready(Bucket, &format!("b{number}"))),
+                false => assert_says(&team.stalled(Bucket, &format!("b{number}"), "NotAllowed"), needed),
+            }
+        }
+        uses.push(next);
+    }
+    platform.apply(KmsKey, "key", json!({"sharedWith": team.may(&["Encryption"])}));
+    team.all_ready(&team.kube.objects());
+
+    // The key's status names each bucket under it.
+    let rules = |names: Vec<String>| {
+        let rule = |(priority, name): (usize, &String)| json!({"priority": priority, "filter": {}, "destination": {"bucket": name, "kmsKeyRef": key}, "sourceSelectionCriteria": {"sseKmsEncryptedObjects": {"status": "Enabled"}}});
+        json!({"replication": {"roleArn": team.aws.role("delegate"), "rules": Vec::from_iter(names.iter().enumerate().map(rule))}})
+    };
+    team.apply(Bucket, "many", rules((0..101).map(|number| format!("bucket-{number}")).collect()));
+    assert_says(&team.stalled(Bucket, "many", "NotAllowed"), "at most 100 buckets");
+    team.apply(Bucket, "long", rules(vec!["x".repeat(300)]));
+    assert_says(&team.stalled(Bucket, "long", "InvalidSpec"), "at most 255 characters");
+}
+
+#[test]
 fn replication_to_another_namespace_needs_a_role_in_the_sources_account() {
     let (platform, team) = platform_and_team();
     platform.apply(

@@ -37,3 +37,39 @@ spec:
   policyName: {{ $name }}
   validationActions: [Deny]
 {{- end }}
+{{- /* The right to patch a Baseline's finalizers would let this installation change it for the others' namespaces. */}}
+{{- if and .Values.namespaces (semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version) }}
+{{- $name := printf "settle.%s.%s.baselines" .Release.Namespace .Release.Name }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "settle.labels" . | nindent 4 }}
+spec:
+  failurePolicy: Fail
+  matchConstraints:
+    resourceRules:
+      - apiGroups: [aws.settle.dev]
+        apiVersions: ["*"]
+        operations: [UPDATE]
+        resources: [baselines]
+  matchConditions:
+    - name: this-installation
+      expression: request.userInfo.username == "system:serviceaccount:{{ .Release.Namespace }}:{{ include "settle.serviceAccountName" . }}"
+  validations:
+    - expression: object.spec == oldObject.spec
+      message: Settle may not change a Baseline's spec
+      reason: Forbidden
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "settle.labels" . | nindent 4 }}
+spec:
+  policyName: {{ $name }}
+  validationActions: [Deny]
+{{- end }}

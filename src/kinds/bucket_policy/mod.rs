@@ -63,7 +63,7 @@ impl Reconciler for BucketPolicies {
         };
         let target = Target { owner: &Request::new(&request.context, &bucket.object), place };
         let result = offer_to_bucket(&spec, &bucket, target, request, outcome).await;
-        // The keys follow what the bucket has, even while this object cannot say what it wants.
+        // The keys follow what the bucket has, even while this object's new statements are refused or wait.
         keys::follow(&spec, &bucket, request, outcome);
         Ok(result.map(|()| Preview::default())?)
     }

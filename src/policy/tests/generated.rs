@@ -98,6 +98,23 @@ fn a_key_gets_statements_only_for_this_buckets_objects() {
     assert!(access::on_key(&of_presets(Preset::KNOWN, "aws:kms", KEY), BUCKET, "eu-west-1").is_empty());
 }
 
+#[test]
+fn a_wider_statement_under_the_same_sid_does_not_pass_for_one_of_them() {
+    let context = "/Condition/StringLike/kms:EncryptionContext:aws:s3:arn";
+    for (path, wider) in [
+        ("/Principal/AWS", json!("*")),
+        ("/Action", json!("kms:*")),
+        (context, json!(["*"])),
+        (context, json!(["arn:aws:s3:::*", "arn:aws:s3:::*/*"])),
+        (context, json!([BUCKET, "arn:aws:s3:::b/*", "arn:aws:s3:::other"])),
+    ] {
+        let (_, mut statement) =
+            access::on_key(&of_allow("Read", Value::Null), BUCKET, "eu-west-1").pop_first().unwrap();
+        *statement.pointer_mut(path).unwrap() = wider;
+        assert!(!access::outlives_its_source(&statement), "{statement}");
+    }
+}
+
 /// A changed Sid would leave the old statement behind in a rebuilt cluster.
 #[test]
 fn the_sids_never_change() {

@@ -105,6 +105,34 @@ fn an_edit_or_deletion_policy_delete_takes_tags_and_statements_away_and_settings
 }
 
 #[test]
+fn an_object_that_only_anothers_finalizer_keeps_is_not_covered_and_holds_no_baseline() {
+    let s = started();
+    let baseline = s.baseline("main", merged(tls_only(), &json!({"deletionPolicy": "Delete"})));
+    s.data_bucket(json!({}));
+    s.counts(&baseline, (1, 0));
+    let hold = r#"[{"op": "add", "path": "/metadata/finalizers/-", "value": "example.com/hold"}]"#;
+    s.kube.kubectl(&["patch", "bucket/data", "--type=json", "-p", hold]);
+    s.kube.delete(Bucket, "data");
+    s.counts(&baseline, (0, 0));
+    s.kube.delete(Baseline, &baseline);
+    s.gone(Baseline, &baseline);
+}
+
+#[test]
+fn what_a_baseline_held_back_goes_ahead_once_it_is_gone() {
+    let s = started();
+    let bucket = s.data_bucket(json!({"versioning": {"status": "Suspended"}}));
+    let enforced = json!({"bucket": {"versioning": {"status": "Enabled"}}});
+    let baseline = s.baseline("main", json!({"enforced": enforced, "allowedRegions": ["us-east-1"]}));
+    s.apply(Bucket, "refused", json!({}));
+    s.stalled(Bucket, "refused", "NotAllowed");
+    wait_until("the Baseline's value is written", || is_versioned(&s, &bucket));
+    s.kube.delete(Baseline, &baseline);
+    s.ready(Bucket, "refused");
+    wait_until("the object's own value is written", || !is_versioned(&s, &bucket));
+}
+
+#[test]
 fn while_a_required_baseline_is_missing_nothing_is_written() {
     let s = Scenario::new();
     let name = s.baseline_name("main");
@@ -117,11 +145,13 @@ fn while_a_required_baseline_is_missing_nothing_is_written() {
     }
     assert_eq!(s.aws.writes_after(0), [""; 0]);
 
-    s.baseline("main", json!({"enforced": {"bucket": {"publicAccessBlock": {}}}}));
+    let enforced = json!({"tags": {"cost": "platform"}, "bucket": {"publicAccessBlock": {}}});
+    s.baseline("main", json!({"enforced": enforced, "deletionPolicy": "Delete"}));
     s.ready(KmsKey, "key");
     s.stalled(Bucket, "data", "NotAllowed");
     let mark = s.aws.mark();
     s.kube.delete(Baseline, &name);
+    s.gone(Baseline, &name);
     s.reconciling(Bucket, "data", "WaitingForReference");
     s.kube.delete(Bucket, "data");
     assert_says(&s.reconciling(Bucket, "data", "WaitingForReference"), "deletionPolicy: Retain");

@@ -48,6 +48,36 @@ fn the_object_wins_over_defaults_and_loses_to_enforced_and_no_spec_is_written() 
 }
 
 #[test]
+fn a_log_target_that_is_named_by_a_literal_keeps_its_own_logging() {
+    let s = started();
+    let (logs, last) = (format!("logs-{}", s.kube.namespace), format!("last-{}", s.kube.namespace));
+    s.apply(Bucket, "last", json!({"bucketName": last}));
+    s.ready(Bucket, "last");
+    let exempt = json!([{"namespace": s.kube.namespace, "name": "last", "settings": ["logging"]}]);
+    s.baseline("main", json!({"enforced": {"bucket": {"logging": {"targetBucket": logs}}}, "exempt": exempt}));
+    s.apply(Bucket, "logs", json!({"bucketName": logs, "logging": {"targetBucketRef": {"name": "last"}}}));
+    s.ready(Bucket, "logs");
+    assert_eq!(s.log_target_of(&logs), last);
+}
+
+#[test]
+fn nothing_is_created_under_an_enforced_key_that_is_being_deleted() {
+    let s = started();
+    s.apply(KmsKey, "key", json!({"deletionPolicy": "Delete"}));
+    s.data_bucket(json!({"encryption": {"kmsKeyRef": {"name": "key"}}}));
+    s.kube.delete(KmsKey, "key");
+    s.reconciling(KmsKey, "key", "InUse");
+    s.baseline("main", json!({"enforced": {"bucket": {"encryption": {"kmsKeyRef": {"name": "key"}}}}}));
+    // Kubernetes' timestamps are whole seconds, and an object of the same second counts as the earlier one.
+    let deleted: jiff::Timestamp =
+        text(&s.kube.get(KmsKey, "key").unwrap()["metadata"]["deletionTimestamp"]).parse().unwrap();
+    wait_until("the next second", || jiff::Timestamp::now().as_second() > deleted.as_second());
+    s.apply(Bucket, "late", json!({}));
+    assert_says(&s.reconciling(Bucket, "late", "WaitingForReference"), "Nothing is created");
+    assert_eq!(s.aws.applied("CreateBucket"), 1);
+}
+
+#[test]
 fn a_default_is_skipped_under_adopt_over_another_key_and_where_it_cannot_apply() {
     let (platform, team) = platform_and_team();
     team.apply(KmsKey, "own", json!({}));

@@ -17,7 +17,8 @@ fn is_tls(statement: &Value) -> bool {
 }
 
 fn is_outside(statement: &Value) -> bool {
-    statement["Effect"] == "Allow" && (statement["Principal"]["AWS"] == OUTSIDER || policy::is_public(statement))
+    statement["Effect"] == "Allow"
+        && (statement["Principal"].to_string().contains(OUTSIDER) || policy::is_public(statement))
 }
 
 fn has_tls(spec: &Value) -> bool {

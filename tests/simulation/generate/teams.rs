@@ -1,4 +1,4 @@
-//! Histories of a platform team in namespace `a`, and of a hostile team in `b` that tries every field.
+//! Histories of a platform team in namespace `a`, and of a hostile team in `b` that tries every field that the simulation has.
 
 use serde_json::{Value, json};
 
@@ -145,6 +145,7 @@ impl Generator {
             "bucketRef": {"name": "web"},
             "policy": {"Statement": [statement]},
             "presets": self.maybe(4, json!(["DenyInsecureTransport"])),
+            "allow": self.maybe(4, json!([{"principals": [format!("arn:aws:iam::{OUTSIDER}:root")], "access": "Read"}])),
             "exclusive": self.maybe(3, json!(true)),
             "bypassPolicyLockoutSafetyCheck": self.maybe(10, json!(true)),
         })

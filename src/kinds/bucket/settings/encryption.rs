@@ -64,7 +64,7 @@ fn skip_default_over_other_key(
         || written.is_some_and(|written| [&key, ""].iter().all(|same| written != Fingerprint::of(&json!(same))))
     {
         *declared = None;
-        outcome.skip_inherited(name);
+        outcome.leave_inherited(name);
         outcome.warn_of_skipped_default(name, &choice.baseline, "the bucket has another KMS key");
     }
     Ok(())

@@ -58,12 +58,13 @@ impl Setting for AccessLogging {
 
     /// The setting is held until its grant is in force. Old grants are withdrawn here too, even if it is undeclared.
     async fn resolve(live: &LiveBucket, declared: &mut Option<Logging>, outcome: &mut Outcome) -> Result<(), Problem> {
-        // A Baseline's log target never logs to itself.
+        // A Baseline's log target never logs to itself. The merge sees that only once the bucket has its ARN.
         let is_itself = |logging: &mut Logging| {
             logging.target_bucket.as_ref().is_some_and(|target| Arn::is_named(&live.arn, target))
         };
         if live.request.inherited(Self::NAME).is_some() && declared.take_if(is_itself).is_some() {
-            outcome.skip_inherited(Self::NAME);
+            outcome.leave_inherited(Self::NAME);
+            outcome.requeue_at(outcome.now());
         }
         let (mut need, mut grants_access) = (None, !live.spec.common.observe_only);
         if let Some(logging) = declared {

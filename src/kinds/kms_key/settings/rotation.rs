@@ -48,7 +48,7 @@ impl Setting for Rotation {
             let is_too_late = stays_disabled && !outcome.items(Self::NAME).any(|item| item.phase == Phase::Confirmed);
             if !Self::applies(live) || is_too_late && !choice.is_enforced {
                 *declared = None;
-                outcome.skip_inherited(Self::NAME);
+                outcome.leave_inherited(Self::NAME);
             }
             if declared.is_none() && !choice.is_enforced {
                 outcome.warn_of_skipped_default(Self::NAME, &choice.baseline, "KMS takes no rotation for this key");
