@@ -52,8 +52,8 @@ pub struct Ledger {
     pub baselines: BTreeSet<String>,
     /// By name, the settings that a Baseline gives or gave, and that the object does not declare by itself.
     pub inherited: BTreeMap<String, Inherited>,
-    /// By key, the Baseline that a tag came from.
-    pub inherited_tags: BTreeMap<String, String>,
+    /// By key, the tags that a Baseline gives or has left.
+    pub inherited_tags: BTreeMap<String, InheritedTag>,
     /// A Baseline's counts, by namespace, so that several installations can each keep their own.
     pub coverage: BTreeMap<String, Coverage>,
 }
@@ -74,6 +74,13 @@ pub struct Inherited {
     pub state: Inheritance,
     /// The objects that the Baseline's value refers to, by qualified name.
     pub references: Vec<(Purpose, String)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct InheritedTag {
+    pub baseline: String,
+    /// A write of the other tags must keep it, even on a read that does not show it yet.
+    pub value: String,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -51,7 +51,7 @@ impl Request {
             ledger.sources.get(&baseline.source_name()).is_some_and(|source| !source.claimed.is_empty());
         let may_be_removing_tags =
             ledger.baselines.contains(&baseline.name) && (halt.is_some() || outcome.has_problem_with("tags"));
-        let has_tags = may_be_removing_tags || ledger.inherited_tags.values().any(|name| *name == baseline.name);
+        let has_tags = may_be_removing_tags || ledger.inherited_tags.values().any(|tag| tag.baseline == baseline.name);
         outcome.status.arn.is_some() && !self.common.observe_only && (has_statements || has_tags)
     }
 }

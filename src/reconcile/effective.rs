@@ -9,7 +9,7 @@ use crate::{
     api::{
         Purpose, Reason, ReferenceField,
         baseline::{Fields, Mode, declared_settings},
-        ledger::{Inheritance, Inherited, Limitation},
+        ledger::{Inheritance, Inherited, InheritedTag, Limitation},
     },
     aws::{Advice, Arn, Session},
     baseline::{self, Baseline, Choice},
@@ -196,15 +196,16 @@ impl Request {
         // A tag goes only on the word of the Baseline that gave it. With its record here gone, the usual reset removes it.
         let is_taken_away =
             |tag: &str, name: &str| baselines.iter().any(|found| found.name == name && !found.gives_tag(tag));
-        for (tag, name) in std::mem::take(&mut outcome.status.ledger.inherited_tags) {
-            if is_taken_away(&tag, &name) {
+        for (tag, inherited) in std::mem::take(&mut outcome.status.ledger.inherited_tags) {
+            if is_taken_away(&tag, &inherited.baseline) {
                 outcome.ledger_of("tags").entry(tag).or_default().released = None;
             } else if !self.common.tags.contains_key(&tag) {
-                outcome.status.ledger.inherited_tags.insert(tag, name);
+                outcome.status.ledger.inherited_tags.insert(tag, inherited);
             }
         }
-        let given = effective.merged.tags.iter().map(|(tag, choice)| (tag.clone(), choice.baseline.clone()));
-        outcome.status.ledger.inherited_tags.extend(given);
+        for (tag, Choice { baseline, value, .. }) in effective.merged.tags.clone() {
+            outcome.status.ledger.inherited_tags.insert(tag, InheritedTag { baseline, value });
+        }
     }
 }
 

@@ -58,14 +58,15 @@ pub fn add_to<R: Resource>(
 /// The tags of a resource that is ours, and the keys of those that have had to make room for a Baseline's.
 pub fn owned<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcome: &Outcome) -> (DeclaredSetting, Vec<String>) {
     let (mut wanted, read) = (request.tags(), live.tags.clone().unwrap_or_default());
-    let left: Vec<_> = outcome.status.ledger.inherited_tags.keys().filter(|key| !wanted.contains_key(*key)).collect();
-    let stays = |key: &&String| left.contains(key) || outcome.item(TAGS, key).is_none();
+    let mut left = outcome.status.ledger.inherited_tags.clone();
+    left.retain(|key, _| !wanted.contains_key(key));
+    let stays = |key: &&String| left.contains_key(*key) || outcome.item(TAGS, key).is_none();
     // AWS's own tags do not count towards the limit.
     let others = read.keys().filter(|key| !wanted.contains_key(*key) && !key.starts_with("aws:")).filter(stays).count();
     let dropped = make_room(&mut wanted, others, request);
 
     let mut wants = Want::values(items(&wanted));
-    wants.extend(left.into_iter().map(|key| (key.clone(), Want::Leave(read.get(key).map(|value| json!(value))))));
+    wants.extend(left.into_iter().map(|(key, tag)| (key, Want::Leave(Some(json!(tag.value))))));
     wants.extend(dropped.iter().filter(|key| read.contains_key(*key)).map(|key| (key.clone(), Want::Removed)));
     ((Box::new(TagSetting(live.clone())), Intent::Declared(wants)), dropped)
 }

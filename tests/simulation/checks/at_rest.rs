@@ -21,6 +21,10 @@ impl World {
 
     pub fn check_at_rest(&mut self) {
         for (name, object) in self.cluster.objects.clone() {
+            // Only a Baseline makes an object with a long interval notice what an outsider has done.
+            if object["spec"]["interval"].is_string() && self.enforcing().next().is_none() {
+                continue;
+            }
             let broken = self.broken_by(&name, &object).or_else(|| self.sharing_broken_by(&name, &object));
             if let Some((promise, detail)) = broken.or_else(|| self.baseline_broken_by(&name, &object)) {
                 let detail = format!("{name}: {detail}. {}", self.reasons());

@@ -44,7 +44,7 @@ impl World {
         baselines.map(|(_, object)| object).filter(|object| self.selects(&object["spec"], "b"))
     }
 
-    fn enforcing(&self) -> impl Iterator<Item = &Value> {
+    pub(super) fn enforcing(&self) -> impl Iterator<Item = &Value> {
         self.covering()
             .filter(|object| !is_deleted(object))
             .map(|object| &object["spec"])

@@ -126,7 +126,7 @@ impl World {
         self.cluster.objects.iter().find(|(name, _)| name.ends_with(&end)).map(|(name, object)| (name.clone(), object))
     }
 
-    /// A BucketPolicy that goes has had its statements revoked, unless it retains them or its Bucket goes too.
+    /// A BucketPolicy that goes has had its statements revoked, unless it retains them, or its Bucket goes too or only observes.
     pub fn note_gone(&mut self, name: &str, object: &Value) {
         let was_unguarded = self.facts.replaced.get(name).is_some_and(|time| self.now() < *time + self.reaction_time());
         if object["kind"] == "Baseline" {
@@ -152,7 +152,9 @@ impl World {
         if object["spec"]["deletionPolicy"] == "Retain" && reason(object) == Some(Reason::Settled) {
             self.facts.retained.extend(declared_statements(object).iter().map(|declared| mark(declared).to_owned()));
         }
-        if object["spec"]["deletionPolicy"] != "Retain" && !was_unguarded {
+        let bucket = self.referent(name, Kind::Bucket, &object["spec"]["bucketRef"]);
+        let is_observed = bucket.is_some_and(|bucket| bucket["spec"]["observeOnly"] == true);
+        if object["spec"]["deletionPolicy"] != "Retain" && !was_unguarded && !is_observed {
             let own = self.facts.authors.iter().filter(|(_, [policy, _])| *policy == object["metadata"]["uid"]);
             self.facts.revoked.extend(own.map(|(mark, [_, bucket])| (mark.clone(), bucket.clone())));
         } else {
