@@ -48,6 +48,8 @@ pub struct Ledger {
     pub default_encryption: Option<DefaultEncryption>,
     /// Every key that the bucket's data may be under, gathered while statements depend on that.
     pub keys: BTreeSet<String>,
+    /// The Sids that its keys may have for the `allow` statements in its policy. It is `None` until that matters.
+    pub allowed_on_keys: Option<BTreeSet<String>>,
     /// The Baselines that cover the object.
     pub baselines: BTreeSet<String>,
     /// By name, the settings that a Baseline gives or gave, and that the object does not declare by itself.

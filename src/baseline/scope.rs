@@ -4,6 +4,7 @@ use crate::{
     api::{
         Kind, Tags,
         baseline::{BaselinePolicy, BaselineSpec, Mode, Settings, Values},
+        ledger::{Ledger, Source},
     },
     cluster::ObjectKey,
 };
@@ -95,9 +96,15 @@ impl Baseline {
         format!("Baseline {:?}", self.name)
     }
 
-    /// Its key among the sources of a policy. A new Baseline of the same name takes over what the old one left.
-    pub fn source_name(&self) -> String {
-        format!("Baseline {}", self.name)
+    /// The keys of its presets and of its policy among a bucket's sources. They are two, so that AWS's refusal of the
+    /// policy keeps no preset out. A new Baseline of the same name takes over what the old one left.
+    pub fn source_names(&self) -> [String; 2] {
+        ["presets", "policy"].map(|field| format!("Baseline {} {field}", self.name))
+    }
+
+    /// Its entries among a bucket's sources.
+    pub fn sources<'a>(&self, ledger: &'a Ledger) -> impl Iterator<Item = &'a Source> {
+        self.source_names().into_iter().filter_map(|name| ledger.sources.get(&name))
     }
 
     pub fn allows_region(&self, region: &str) -> bool {

@@ -59,9 +59,12 @@ impl Reconciler for Baselines {
         if namespaces.is_empty() || request.object.readable_spec::<BaselineSpec>().mode == Mode::Audit {
             return Ok(());
         }
-        let message = format!(
-            "waiting for the objects that it covers to remove its tags and statements, such as those in {namespaces:?}."
-        );
+        let name = &request.object.key.name;
+        let own = request.context.store.filter(|object| object.baselines.iter().any(|(other, _)| other == name));
+        let example =
+            own.first().map_or(format!("those in {namespaces:?}"), |one| request.object.key.title_of(&one.key));
+        let message =
+            format!("waiting for the objects that it covers to remove its tags and statements, such as {example}.");
         Err(Problem::new(BASELINE, Reason::WaitingForReference, message).into())
     }
 }

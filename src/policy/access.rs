@@ -62,8 +62,10 @@ pub fn on_key(of_bucket: &Statements, bucket: &str, region: &str) -> Statements 
         }
         // The KMS guide gives this name for S3 in every partition.
         let service = json!(format!("s3.{region}.amazonaws.com"));
-        let statement = through_s3(&statement["Principal"], actions, &service, bucket, objects);
-        Some(named_by_content(&format!("{GRANT_SID_PREFIX}{ON_KEY}"), statement))
+        let mut statement = through_s3(&statement["Principal"], actions, &service, bucket, objects);
+        // It is named after the bucket's statement, so that a read of the bucket's policy shows whether it is needed.
+        statement["Sid"] = json!(format!("{GRANT_SID_PREFIX}{ON_KEY}{}", Fingerprint::of(&json!([bucket, sid]))));
+        statement::normalize(&statement).ok()
     };
     by_key(of_bucket.iter().filter_map(for_one).collect())
 }
@@ -71,7 +73,7 @@ pub fn on_key(of_bucket: &Statements, bucket: &str, region: &str) -> Statements 
 /// Whether a statement has the shape of a grant, or of one from [`on_key`]. Such a statement stays although no object
 /// offers it, since its object may have been retained, or may not have been restored yet.
 pub fn outlives_its_source(statement: &Value) -> bool {
-    is_on_key(statement) || grants::is_grant(statement)
+    bucket_served_by(statement).is_some() || grants::is_grant(statement)
 }
 
 /// The context is the object's ARN or, with an S3 Bucket Key, the bucket's.
@@ -80,19 +82,19 @@ fn through_s3(principal: &Value, actions: Value, service: &Value, bucket: &str, 
     json!({"Effect": "Allow", "Principal": principal, "Action": actions, "Resource": "*", "Condition": condition})
 }
 
-/// The Sid's fingerprint proves nothing, since AWS respells principals.
-fn is_on_key(statement: &Value) -> bool {
-    let sid = statement::sid(statement).filter(|sid| sid.starts_with(&format!("{GRANT_SID_PREFIX}{ON_KEY}")));
-    let Some(sid) = sid.filter(|_| !statement::allows_everyone(statement)) else { return false };
+/// The ARN of the bucket, if the statement has exactly the shape of one from [`on_key`].
+pub fn bucket_served_by(statement: &Value) -> Option<&str> {
+    let sid = statement::sid(statement).filter(|sid| sid.starts_with(&format!("{GRANT_SID_PREFIX}{ON_KEY}")))?;
     let (principal, condition) = (json!({"AWS": statement["Principal"]["AWS"]}), &statement["Condition"]);
     let contexts = statement::each(&condition["StringLike"][CONTEXT]).iter().filter_map(Value::as_str);
     let mut of_one_bucket = contexts.filter_map(|objects| Some((objects.split_once('/')?.0, objects)));
-    let Some((bucket, objects)) = of_one_bucket.find(|(bucket, _)| !bucket.contains(['*', '?'])) else { return false };
-    key_actions().into_iter().any(|(_, actions)| {
+    let (bucket, objects) = of_one_bucket.find(|(bucket, _)| !bucket.contains(['*', '?']))?;
+    let has_the_shape = key_actions().into_iter().any(|(_, actions)| {
         let mut shape = through_s3(&principal, actions, &condition["StringEquals"]["kms:ViaService"], bucket, objects);
         shape["Sid"] = json!(sid);
         statement::canonical(&shape) == statement::canonical(statement)
-    })
+    });
+    (has_the_shape && !statement::allows_everyone(statement)).then_some(bucket)
 }
 
 /// By the start of a bucket statement's name. The S3 guide says that a multipart upload decrypts too.

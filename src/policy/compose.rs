@@ -174,11 +174,11 @@ impl Composition {
 
     /// Whether a statement that was read is declared by no object, and is no grant.
     pub fn is_undeclared(&self, key: &str, statement: &Value) -> bool {
-        !self.paused.contains(key)
-            && !self.waiting.contains(key)
-            && !self.left_by_baselines.contains(key)
-            && !self.is_claimed(key)
-            && !access::outlives_its_source(statement)
+        self.has_no_object(key) && !self.left_by_baselines.contains(key) && !access::outlives_its_source(statement)
+    }
+
+    pub fn has_no_object(&self, key: &str) -> bool {
+        !self.paused.contains(key) && self.is_in_no_offer(key)
     }
 
     /// Whether a statement that was read is one that its source may not have, and that no other source has.

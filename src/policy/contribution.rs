@@ -35,10 +35,12 @@ pub struct Veto {
     pub cause: Option<String>,
     /// The statements that go even where they are in force, each with its key.
     pub revoked: Vec<(String, Value)>,
+    /// What takes the place of those that cannot simply go.
+    pub narrowed: Statements,
 }
 
 impl Veto {
-    pub(super) fn revokes(&self, key: &str, statement: &Value) -> bool {
+    pub fn revokes(&self, key: &str, statement: &Value) -> bool {
         self.revoked.iter().any(|(revoked, form)| revoked == key && form == statement)
     }
 }

@@ -72,6 +72,10 @@ pub fn accept_access_logs(bucket: &str, account: &str) -> Value {
     with_sid(Preset::AcceptAccessLogs.as_ref(), statement)
 }
 
+pub fn denies_other_keys(sid: &str) -> bool {
+    sid.strip_prefix(SID_PREFIX).is_some_and(|name| name.starts_with(Preset::DenyOtherKeys.as_ref()))
+}
+
 /// Whether `DenyOtherKeys` has to do without the bucket's key. S3 compares the key's ARN, and no other name for it.
 pub fn lacks_key_arn(encryption: &DefaultEncryption) -> bool {
     encryption.algorithm.starts_with("aws:kms")

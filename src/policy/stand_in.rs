@@ -79,8 +79,12 @@ pub fn arrange(
     let has_it = |this: &Contribution| known(this).is_some_and(|known| known.is_good(SID));
     let stays = list.iter().any(|this| has_it(this) && (this.offer.is_none() || wants_it(this)));
     let is_claimed = list.iter().any(has_it);
+    // A source that AWS has refused takes over a statement that `Retain` has left, and would remove it too.
+    let claims_it = |this: &Contribution| known(this).is_some_and(|known| known.claimed.contains(SID));
     let would_remove_it = |this: &Contribution| match &this.offer {
-        Some(offer) if !stays && !wants_it(this) => has_it(this) || !is_claimed && offer.exclusive && !offer.withdrawn,
+        Some(offer) if !stays && !wants_it(this) => {
+            has_it(this) || !is_claimed && (claims_it(this) || offer.exclusive && !offer.withdrawn)
+        }
         _ => false,
     };
     let is_leaving = list.iter().any(would_remove_it);

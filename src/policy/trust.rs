@@ -1,11 +1,14 @@
 //! Whether a statement provably gives access to nobody outside some accounts.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{
-    grants,
-    statement::{canonical, each, is_account_id, members},
+    document::by_key,
+    evaluate::{Access, Answer, Principal, applies},
+    grants, principals,
+    statement::{allows_everyone, canonical, each, is_account_id, members, normalize},
 };
+use crate::api::ledger::Statements;
 
 /// The condition keys that hold the caller's account, or an ARN in it.
 const OF_PRINCIPAL: [&str; 3] = ["aws:principalaccount", "aws:principalarn", "kms:calleraccount"];
@@ -37,6 +40,23 @@ pub fn outsider(statement: &Value, is_trusted: &impl Fn(&str) -> bool) -> Option
         ("AWS", name) if by_principal || account_of(name).is_some_and(is_trusted) => None,
         (_, name) => Some(name.to_owned()),
     })
+}
+
+/// KMS takes no policy that leaves a key without an administrator. So of statements that are to be revoked, this gives
+/// those that let the key's own account change the policy, with only the trusted principals.
+pub fn administrators(revoked: &Statements, key: &str, own: &str, is_trusted: &impl Fn(&str) -> bool) -> Statements {
+    let administer = Access::new(Principal::Iam { account: own.to_owned(), name: None }, "kms:PutKeyPolicy", key);
+    let narrow = |statement: &Value| {
+        let named = principals::named(statement).filter(|name| account_of(name).is_some_and(is_trusted));
+        let mut inside: Vec<_> = named.collect();
+        inside.extend(allows_everyone(statement).then_some(own));
+        let mut narrowed = statement.as_object().filter(|_| !inside.is_empty())?.clone();
+        narrowed.remove("NotPrincipal");
+        narrowed.insert("Principal".into(), json!({"AWS": inside}));
+        normalize(&narrowed.into()).ok()
+    };
+    let administering = revoked.values().filter(|statement| applies(statement, &administer) != Answer::No);
+    by_key(administering.filter_map(narrow).collect())
 }
 
 fn source_of(statement: &Value) -> String {

@@ -47,11 +47,12 @@ impl Request {
     /// Whether the resource may still have a tag or statement of a Baseline that is being deleted.
     fn has_leftovers(&self, baseline: &Baseline, halt: Option<&Problem>, outcome: &Outcome) -> bool {
         let ledger = &outcome.status.ledger;
-        let has_statements =
-            ledger.sources.get(&baseline.source_name()).is_some_and(|source| !source.claimed.is_empty());
+        let has_statements = baseline.sources(ledger).any(|source| !source.claimed.is_empty());
         let may_be_removing_tags =
             ledger.baselines.contains(&baseline.name) && (halt.is_some() || outcome.has_problem_with("tags"));
         let has_tags = may_be_removing_tags || ledger.inherited_tags.values().any(|tag| tag.baseline == baseline.name);
+        // A resource whose deletion is held gets no write to its tags.
+        let has_tags = has_tags && self.object.deleted.is_none();
         outcome.status.arn.is_some() && !self.common.observe_only && (has_statements || has_tags)
     }
 }

@@ -90,8 +90,7 @@ fn cause(
     match (change.setting, &change.item) {
         (TAGS, Label::Tag(key)) => merged.tags.get(key).filter(|tag| tag.baseline == *name).map(|tag| tag.is_enforced),
         (POLICY, Label::Statement(key)) => {
-            let is_own =
-                trial.status.ledger.sources.get(&baseline.source_name()).is_some_and(|own| own.claimed.contains(key));
+            let is_own = baseline.sources(&trial.status.ledger).any(|own| own.claimed.contains(key));
             // A statement that is on its way out anyway, or that a stale read shows, is no news.
             let is_removed =
                 change.after.is_null() && outcome.status.ledger.sources.values().any(|source| source.is_good(key));

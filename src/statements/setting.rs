@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     api::{
-        Reason,
+        Purpose, Reason,
         ledger::{Source, Statements, Verdict},
     },
     aws::{Advice, AwsError, ErrorKind},
@@ -53,7 +53,7 @@ impl<S: PolicyStore> Build for Policy<S> {
             S::contributions(&live, outcome).await;
         let request = S::request(&live);
         vet::by_consent(&mut list, request, S::arn(&live), outcome);
-        vet::by_trust(&mut list, request, outcome);
+        vet::by_trust(&mut list, request, S::arn(&live), outcome);
 
         // What is left of a resource whose deletion is held keeps its protection.
         let (unoffered_bytes, ledger) = (outcome.retry_state.policy.unoffered_bytes, &outcome.status.ledger);
@@ -256,6 +256,10 @@ impl<S: PolicyStore> Policy<S> {
         }
 
         if S::REPORTS_UNDECLARED {
+            let (allowed, noted) = (access::on_key(&in_force, arn, ""), &mut outcome.status.ledger.allowed_on_keys);
+            if noted.is_some() || !allowed.is_empty() || self.composition.is_exclusive() {
+                *noted = Some(allowed.into_keys().collect());
+            }
             let is_known = !self.is_incomplete && !self.composition.parts.is_empty();
             let undeclared = seen.into_iter().filter(|(key, statement)| {
                 is_known && !plan.has_goal(key) && self.composition.is_undeclared(key, statement)
@@ -276,6 +280,13 @@ impl<S: PolicyStore> Policy<S> {
         } else if *is_awaited {
             outcome.retry_for(Reason::Applying);
         }
+    }
+
+    /// Whether `allow` has left this statement on a key, and the bucket no longer has the one that it was for.
+    fn has_outlived_the_buckets(&self, key: &str, statement: &Value) -> bool {
+        let bucket = access::bucket_served_by(statement);
+        let bucket = bucket.and_then(|arn| S::request(&self.live).named(Purpose::Statements, arn));
+        bucket.is_some_and(|bucket| bucket.status.ledger.allowed_on_keys.as_ref().is_some_and(|all| !all.contains(key)))
     }
 
     fn public_parts(&self) -> impl Iterator<Item = &Part> {
@@ -299,6 +310,7 @@ impl<S: PolicyStore> Plannable for Policy<S> {
         let is_unwanted = is_exclusive && !is_kept || key == PLACEHOLDER_SID || self.composition.shadows(statement);
         key != Document::ID && self.composition.is_undeclared(key, statement) && is_unwanted
             || self.composition.is_vetoed(key, statement)
+            || self.composition.has_no_object(key) && self.has_outlived_the_buckets(key, statement)
     }
 
     fn spares(&self, key: &str, statement: &Value) -> bool {

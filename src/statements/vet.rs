@@ -61,22 +61,34 @@ pub(super) fn by_consent(list: &mut Vec<Contribution>, request: &Request, arn: &
 
 /// Holds each offer that would let in somebody outside the trusted accounts, and revokes such an Allow. A grant that
 /// is in force stays, since logs would be lost without it.
-pub(super) fn by_trust(list: &mut [Contribution], request: &Request, outcome: &mut Outcome) {
+pub(super) fn by_trust(list: &mut [Contribution], request: &Request, arn: &str, outcome: &mut Outcome) {
     let (baselines, own) = (&request.effective.baselines, outcome.status.account_id.clone().unwrap_or_default());
     if baselines.iter().all(|baseline| baseline.trusted_accounts.is_none()) {
         return;
     }
-    for this in list.iter_mut().filter(|this| !this.is_baseline() && this.offer.is_some()) {
-        let good = outcome.status.ledger.sources.get(&this.source).and_then(|known| known.good.clone());
-        let offered = this.offered().cloned().unwrap_or_default();
+    for this in list.iter_mut().filter(|this| !this.is_baseline()) {
+        let (known, is_own) = (outcome.status.ledger.sources.get(&this.source), this.source == super::OWN_POLICY);
+        let good = known.and_then(|known| known.good.clone());
+        // Like a BucketPolicy's last offer, a policy that cannot be worked out now stands as it was accepted.
+        if let Some((known, good)) = known.zip(good.clone()).filter(|_| is_own && this.offer.is_none()) {
+            let offer = Offer::new(request.object.key.kind, "", arn, good);
+            this.offer = Some(Offer { exclusive: known.exclusive, ..offer });
+        }
+        let Some(offered) = this.offer.as_ref().map(|_| this.offered().cloned().unwrap_or_default()) else { continue };
         let declared = offered.iter().chain(good.iter().flatten()).filter(|(key, _)| grants::purpose(key).is_none());
         let revoked = declared
             .filter(|(_, statement)| baselines.iter().any(|baseline| outsider(statement, baseline, &own).is_some()));
         this.veto.revoked.extend(revoked.map(|(key, statement)| (key.clone(), statement.clone())));
+        if is_own {
+            let mut in_force = good.unwrap_or_else(|| offered.clone());
+            in_force.retain(|key, statement| this.veto.revokes(key, statement));
+            let is_trusted = |account: &str| baselines.iter().all(|baseline| baseline.trusts(account, &own));
+            this.veto.narrowed = trust::administrators(&in_force, arn, &own, &is_trusted);
+        }
 
         for (baseline, cause) in untrusted(&offered, baselines, &own) {
             // The breach is that of the object which declares the statement.
-            let problem = match this.source == super::OWN_POLICY {
+            let problem = match is_own {
                 true => outcome.breach(baseline, SETTING, &cause),
                 false => Problem::against_baseline(baseline, SETTING, &cause),
             };

@@ -97,6 +97,29 @@ fn the_keys_statements_stay_with_a_retained_bucket_and_go_with_a_deleted_one() {
 }
 
 #[test]
+fn the_keys_statements_go_with_the_buckets_even_where_no_object_is_left_to_withdraw_them() {
+    let s = Scenario::started();
+    let (arn, old, new) = (key(&s, "key", json!({})), role(&s, "old"), role(&s, "new"));
+    s.data_bucket(under("key"));
+    s.apply(BucketPolicy, "app", estate::merged(allowing(&old, "Read"), &json!({"deletionPolicy": "Retain"})));
+    s.ready(BucketPolicy, "app");
+    s.kube.delete(BucketPolicy, "app");
+    s.gone(BucketPolicy, "app");
+    s.wait_for_checks(3);
+    assert!(admits(&s, &arn, &old));
+
+    s.apply(BucketPolicy, "app", estate::merged(allowing(&new, "Read"), &json!({"exclusive": true})));
+    wait_until("the exclusive policy reaches the key", || !admits(&s, &arn, &old) && admits(&s, &arn, &new));
+
+    s.kube.delete(KmsKey, "key");
+    s.gone(KmsKey, "key");
+    s.apply(BucketPolicy, "app", allowing(&old, "Read"));
+    s.ready(BucketPolicy, "app");
+    key(&s, "key", json!({}));
+    wait_until("the key catches up with the edit", || admits(&s, &arn, &old) && !admits(&s, &arn, &new));
+}
+
+#[test]
 fn for_a_key_of_another_namespace_or_an_observed_bucket_the_status_has_what_to_add() {
     let (platform, team) = platform_and_team();
     let (central, app) =

@@ -59,6 +59,14 @@ fn the_deny_presets_deny_what_they_name_and_neither_lock_settle_out_nor_stop_a_t
 }
 
 #[test]
+fn a_preset_for_logs_that_cannot_go_under_a_kms_key_warns_of_one() {
+    let s = Scenario::started();
+    s.data_bucket(json!({"encryption": {"sseAlgorithm": "aws:kms"}}));
+    s.apply(BucketPolicy, "logs", presets(&["AcceptLoadBalancerLogs", "AcceptFlowLogs"]));
+    assert_says(&s.warnings(BucketPolicy, "logs", 1)[0], "AcceptLoadBalancerLogs admits cannot arrive");
+}
+
+#[test]
 fn the_accept_presets_admit_this_accounts_logs_past_every_deny_preset_and_no_others() {
     let s = Scenario::started();
     let bucket = s.data_bucket(json!({}));

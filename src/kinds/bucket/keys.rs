@@ -3,11 +3,13 @@
 use super::Bucket;
 use crate::{
     api::{
-        Kind,
+        Kind, Reason,
         bucket_policy::{BucketPolicySpec, Preset},
         ledger::DefaultEncryption,
     },
+    plan::Problem,
     reconcile::Outcome,
+    statements::baselines,
 };
 
 pub const ENCRYPTION: &str = "encryption";
@@ -15,7 +17,12 @@ pub const ENCRYPTION: &str = "encryption";
 /// Whether anything depends on the bucket's default encryption that its own spec may not show.
 pub fn is_encryption_asked_for(bucket: &Bucket, outcome: &Outcome) -> bool {
     let mut baselines = bucket.request.effective.baselines.iter();
-    outcome.status.ledger.inherited.contains_key(ENCRYPTION)
+    // After a lost status, only a read shows that the bucket is under a key which is no longer shared with it.
+    let key = bucket.spec.encryption.as_ref().and_then(|encryption| encryption.kms_key_ref.as_ref());
+    let is_refused = |problem: Problem| problem.reason == Reason::NotAllowed;
+    key.is_some_and(|key| bucket.request.resolve(key).is_err_and(is_refused))
+        || outcome.status.ledger.inherited.contains_key(ENCRYPTION)
+        || outcome.status.ledger.sources.values().any(baselines::has_deny_of_other_keys)
         || baselines.any(|baseline| baseline.bucket_policy.presets.contains(&Preset::DenyOtherKeys))
         || policies(bucket).any(|spec| spec.needs_encryption())
 }

@@ -4,8 +4,8 @@ use crate::{
     api::{
         Kind,
         baseline::Mode,
-        bucket_policy::BucketPolicySpec,
-        ledger::{Offer, Statements},
+        bucket_policy::{BucketPolicySpec, Preset},
+        ledger::{Limitation, Offer, Statements},
     },
     aws::Advice,
     plan::Problem,
@@ -31,6 +31,17 @@ pub async fn statements(
         generated = allowed.map_err(|problem| problem.about("allow"))?.statements;
     }
     for preset in &spec.presets {
+        // The guides of S3 and of Application Load Balancers admit only S3's own keys for these logs.
+        if matches!(preset, Preset::AcceptAccessLogs | Preset::AcceptLoadBalancerLogs)
+            && bucket.has(Limitation::KmsEncryption)
+        {
+            let message = format!(
+                "{} encrypts with a KMS key, so some logs that {} admits cannot arrive.",
+                bucket.title,
+                preset.as_ref()
+            );
+            outcome.add_warning(SETTING, format!("{message} Give it sseAlgorithm: AES256."));
+        }
         generated
             .extend(expand::preset(preset, target, bucket.status.ledger.default_encryption.as_ref(), outcome).await?);
     }

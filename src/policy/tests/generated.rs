@@ -135,8 +135,8 @@ fn the_sids_never_change() {
             "SettleDenyOtherKeysCustomer065594a93718a557",
             "SettleDenyOtherKeysKey791ccaffa72c4f8f",
             "SettleDenyOutsideOrganization",
-            "SettleGrantThroughS3cbbe60d97795dad0",
-            "SettleGrantThroughS3f22ee4644077db3e",
+            "SettleGrantThroughS345688669ec21ef39",
+            "SettleGrantThroughS3d0271ca8bf664d34",
             "SettleAllowList42be7668f7645f09",
             "SettleAllowReadfe0c468e2fdba001",
             "SettleAllowWrite758f6840373eddd6"

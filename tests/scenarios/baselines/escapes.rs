@@ -116,6 +116,12 @@ fn a_baselines_broken_or_locking_policy_is_not_written_and_its_presets_still_are
 
     s.baseline("main", with(json!({"Statement": [deny("Guard")]})));
     s.wait_for_sids(&bucket, &["Guard", TLS]);
+    let elsewhere = estate::merged(deny("Guard"), &json!({"Resource": "arn:aws:s3:::another/*"}));
+    s.baseline("main", with(json!({"Statement": [elsewhere]})));
+    s.apply(Bucket, "new", json!({}));
+    assert_says(&s.stalled(Bucket, "new", "InvalidSpec"), "correct the Baseline");
+    s.wait_for_sids(&created(&s, "new"), &[TLS]);
+
     let baseline = s.baseline("main", with(json!("{")));
     s.stalled(Baseline, &baseline, "InvalidSpec");
     assert_says(&s.stalled(Bucket, "data", "InvalidSpec"), &baseline);

@@ -119,6 +119,62 @@ fn an_object_that_only_anothers_finalizer_keeps_is_not_covered_and_holds_no_base
 }
 
 #[test]
+fn an_object_whose_deletion_is_held_holds_no_baseline() {
+    let s = started();
+    let baseline =
+        s.baseline("main", merged(tls_only(), &json!({"enforced": {"tags": {"a": "b"}}, "deletionPolicy": "Delete"})));
+    s.apply(KmsKey, "key", json!({"deletionPolicy": "Delete"}));
+    s.data_bucket(json!({"encryption": {"kmsKeyRef": {"name": "key"}}}));
+    s.kube.delete(KmsKey, "key");
+    s.reconciling(KmsKey, "key", "InUse");
+    s.kube.delete(Baseline, &baseline);
+    s.gone(Baseline, &baseline);
+}
+
+#[test]
+fn what_a_former_baseline_left_keeps_its_sid_and_never_denies_the_buckets_own_key() {
+    let s = started();
+    let guard = |action: &str| json!({"Statement": [merged(deny("Guard"), &json!({"Action": action}))]});
+    let former =
+        s.baseline("a", json!({"bucketPolicy": {"presets": ["DenyOtherKeys"], "policy": guard("s3:DeleteObject")}}));
+    s.baseline("b", json!({"bucketPolicy": {"policy": guard("s3:DeleteObjectVersion")}}));
+    let bucket = s.data_bucket(json!({}));
+    s.kube.delete(Baseline, &former);
+    s.gone(Baseline, &former);
+
+    s.apply(KmsKey, "key", json!({}));
+    s.data_bucket(json!({"encryption": {"kmsKeyRef": {"name": "key"}}}));
+    let policy = json!(s.bucket_policy(&bucket)).to_string();
+    assert!(policy.contains(&text(&s.ready(KmsKey, "key")["arn"])) && !policy.contains("AES256"), "{policy}");
+    assert_eq!(s.sids(&bucket).iter().filter(|sid| sid.starts_with("Guard")).count(), 2);
+    s.start(&[]);
+    s.assert_silent(3);
+}
+
+#[test]
+fn in_a_rebuilt_cluster_a_key_is_held_by_a_bucket_that_no_spec_puts_under_it_any_more() {
+    for is_default in [true, false] {
+        let (platform, team) = platform_and_team();
+        let shared = json!({"sharedWith": team.may(&["Encryption"])});
+        let under = |key: &str| json!({"encryption": {"kmsKeyRef": platform.reference(key)}});
+        ["old", "new"].iter().for_each(|name| platform.apply(KmsKey, name, shared.clone()));
+        team.data_bucket(under("old"));
+        team.kube.delete(Bucket, "data");
+        platform.kube.delete(KmsKey, "old");
+        team.gone(Bucket, "data");
+        platform.gone(KmsKey, "old");
+
+        platform.apply(KmsKey, "old", json!({"deletionPolicy": "Delete"}));
+        platform.ready(KmsKey, "old");
+        team.baseline("main", json!({"defaults": {"bucket": if is_default { under("new") } else { json!({}) }}}));
+        team.apply(Bucket, "data", if is_default { json!({}) } else { under("old") });
+        team.held_up(Bucket, "data", if is_default { "Settled" } else { "NotAllowed" });
+        platform.kube.delete(KmsKey, "old");
+        platform.reconciling(KmsKey, "old", "InUse");
+    }
+}
+
+#[test]
 fn what_a_baseline_held_back_goes_ahead_once_it_is_gone() {
     let s = started();
     let bucket = s.data_bucket(json!({"versioning": {"status": "Suspended"}}));

@@ -43,6 +43,43 @@ fn a_declared_allow_outside_them_is_revoked_and_a_strangers_is_a_breach() {
 }
 
 #[test]
+fn a_key_keeps_its_administrator_and_loses_the_outsiders_however_its_policy_is_written() {
+    let s = started();
+    let (own, outsider) = (s.aws.account("delegate"), s.aws.account("outsider"));
+    let on_key = |sid: &str, who: Value, action: &str| json!({"Sid": sid, "Effect": "Allow", "Principal": {"AWS": who}, "Action": action, "Resource": "*"});
+    let (admin, open) = (on_key("Admin", json!(own), "kms:*"), on_key("Open", json!("*"), "kms:Decrypt"));
+    let mut unnamed = on_key("", json!([own, outsider]), "kms:*");
+    unnamed.as_object_mut().unwrap().remove("Sid");
+    let cases = [
+        ("mixed", json!([on_key("Admin", json!([own, outsider]), "kms:*"), open])),
+        ("public", json!([on_key("Admin", json!("*"), "kms:*")])),
+        ("unnamed", json!([unnamed])),
+        ("dangling", json!([admin, on_key("Outsider", json!(outsider), "kms:*")])),
+    ];
+    let keys = cases.clone().map(|(name, statements)| {
+        s.apply(KmsKey, name, json!({"policy": {"Statement": statements}}));
+        text(&s.ready(KmsKey, name)["arn"])
+    });
+    let dangling = merged(open, &json!({"Condition": {"StringEquals": {"aws:SourceArn": "$(bucketArn:nope)"}}}));
+    s.apply(KmsKey, "dangling", json!({"policy": {"Statement": [admin, dangling]}}));
+    s.reconciling(KmsKey, "dangling", "WaitingForReference");
+
+    s.baseline("main", json!({"trustedAccounts": []}));
+    for key in &keys {
+        eventually(|| {
+            let policy = s.aws.kms("GetKeyPolicy", json!({"KeyId": key, "PolicyName": "default"}));
+            let policy: Value = serde_json::from_str(&text(&policy["Policy"])).unwrap();
+            let principals =
+                Vec::from_iter(list(&policy["Statement"]).iter().map(|one| one["Principal"]["AWS"].clone()));
+            (principals == [format!("arn:aws:iam::{own}:root")]).then_some(()).ok_or(policy.to_string())
+        });
+    }
+    s.stalled(KmsKey, "mixed", "NotAllowed");
+    s.start(&[]);
+    s.assert_silent(3);
+}
+
+#[test]
 fn every_destination_and_key_must_be_provably_inside_them() {
     let s = started();
     let (outsider, account) = (s.aws.account("outsider"), s.admitted("outsider"));

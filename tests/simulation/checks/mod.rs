@@ -122,7 +122,11 @@ impl World {
     pub fn note_crash(&mut self) {
         self.facts.has_crashed = true;
         let recent = self.facts.deleted.clone().into_iter().filter(|(_, time)| self.now() < *time + W);
-        recent.collect::<Vec<_>>().iter().for_each(|(id, _)| self.disturb(id));
+        let mut ids: Vec<_> = recent.map(|(id, _)| id).collect();
+        // An object may have deleted its resource, and still be waiting for its grants to go.
+        let deleting = self.cluster.objects.values().filter(|object| crate::cluster::is_deleted(object));
+        ids.extend(deleting.filter_map(resource_id).filter(|id| self.aws.truth().get(id).is_none()));
+        ids.iter().for_each(|id| self.disturb(id));
     }
 
     /// How long the controller may take to answer a change of an object.

@@ -162,6 +162,11 @@ impl Setting for DefaultEncryption {
             outcome.status.ledger.default_encryption = None;
             return result;
         }
+        // The key that AWS shows is in use, even where the setting is skipped or held.
+        if let Some(actual) = prefetched(live, outcome).ok().filter(|actual| !actual.kms_key_id.is_empty()) {
+            let (setting, kind) = (Self::NAME.to_owned(), Purpose::Encryption.target());
+            outcome.status.ledger.used.insert(ledger::Use { setting, kind, name: actual.kms_key_id });
+        }
         let published = publish(live, result.as_ref().map(|()| declared.as_ref()), outcome);
         result.and(published)
     }

@@ -1,6 +1,6 @@
 use crate::{
     api::{Kind, Reason, ledger::Offer},
-    aws::{Advice, Arn, AwsError, call},
+    aws::{Advice, Arn, AwsError, ErrorKind, call},
     kinds::kms_key::{KmsKey, LiveKey},
     plan::Problem,
     policy::{Contribution, Document, SizeLimit, placeholders::Placeholder},
@@ -93,13 +93,15 @@ impl PolicyStore for KeyPolicyStore {
     }
 
     async fn put(live: &LiveKey, policy: Option<String>) -> Result<(), AwsError> {
+        let empty = || AwsError::new(ErrorKind::Rejected, "no statement would be left, and a key must have a policy.");
+        let policy = policy.ok_or_else(empty)?;
         let bypass = live.spec.bypass_policy_lockout_safety_check;
         call!(
             live.session,
             kms.put_key_policy()
                 .key_id(&live.id)
                 .policy_name(POLICY_NAME)
-                .set_policy(policy)
+                .policy(policy)
                 .bypass_policy_lockout_safety_check(bypass)
         )
         .map(drop)
