@@ -9,6 +9,7 @@ use crate::{
         ledger::{Creation, Item, Ledger, Notes, Phase, SettingLedger, Source},
     },
     aws::AwsError,
+    policy::access,
 };
 
 /// Bounds the status under a storm of edits. A full list stands for "any value".
@@ -167,7 +168,11 @@ impl Ledger {
             (item.previous, item.accepted, item.changed, item.removed) = (Vec::new(), None, None, false);
         }
         self.sources.retain(|_, source| {
-            !source.is_long_gone(now, window) || source.origin.is_some() && !source.claimed.is_empty()
+            // These statements may yet have to go, so their policy must still be read.
+            let is_for_bucket = |statement| access::bucket_served_by(statement).is_some();
+            let is_watched =
+                source.origin.is_some() || source.good.iter().flat_map(|good| good.values()).any(is_for_bucket);
+            !source.is_long_gone(now, window) || is_watched && !source.claimed.is_empty()
         });
     }
 }

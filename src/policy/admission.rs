@@ -62,10 +62,7 @@ fn forbid(this: &Contribution, sources: &mut Sources, is_blocked: bool) -> Optio
                 || this.veto.revokes(key, statement)
                 || only_removes && !offer.statements.contains_key(key)
         });
-    }
-    if !this.veto.narrowed.is_empty() {
-        let good = sources.entry(this.source.clone()).or_default().good.get_or_insert_default();
-        good.extend(this.veto.narrowed.clone());
+        known.good.iter_mut().for_each(|good| good.extend(this.veto.narrowed.clone()));
     }
     hold
 }

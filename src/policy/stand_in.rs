@@ -64,7 +64,12 @@ pub fn arrange(
     if grants.is_empty() {
         return stand_in;
     }
-    if !is_in_force {
+    let has_it = |this: &Contribution| known(this).is_some_and(|known| known.is_good(SID));
+    let claims_it = |this: &Contribution| known(this).is_some_and(|known| known.claimed.contains(SID));
+    let is_accepted = list.iter().any(has_it);
+    // Until AWS has accepted it from a source, the search for a refused offer may take it out again for a moment.
+    let is_unproven = !is_accepted && list.iter().any(|this| wants_it(this) && claims_it(this));
+    if !is_in_force || is_unproven {
         let is_under_way = |this: &Contribution| {
             let verdict = known(this).and_then(|known| known.verdict.as_ref());
             let verdict =
@@ -76,14 +81,11 @@ pub fn arrange(
         return stand_in;
     }
 
-    let has_it = |this: &Contribution| known(this).is_some_and(|known| known.is_good(SID));
     let stays = list.iter().any(|this| has_it(this) && (this.offer.is_none() || wants_it(this)));
-    let is_claimed = list.iter().any(has_it);
     // A source that AWS has refused takes over a statement that `Retain` has left, and would remove it too.
-    let claims_it = |this: &Contribution| known(this).is_some_and(|known| known.claimed.contains(SID));
     let would_remove_it = |this: &Contribution| match &this.offer {
         Some(offer) if !stays && !wants_it(this) => {
-            has_it(this) || !is_claimed && (claims_it(this) || offer.exclusive && !offer.withdrawn)
+            has_it(this) || !is_accepted && (claims_it(this) || offer.exclusive && !offer.withdrawn)
         }
         _ => false,
     };

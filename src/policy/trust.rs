@@ -42,21 +42,24 @@ pub fn outsider(statement: &Value, is_trusted: &impl Fn(&str) -> bool) -> Option
     })
 }
 
-/// KMS takes no policy that leaves a key without an administrator. So of statements that are to be revoked, this gives
-/// those that let the key's own account change the policy, with only the trusted principals.
-pub fn administrators(revoked: &Statements, key: &str, own: &str, is_trusted: &impl Fn(&str) -> bool) -> Statements {
+/// KMS takes no policy that leaves a key without an administrator. So if the statement lets the key's own account
+/// change the policy, this gives it with only the trusted principals that it names, and `*` as that account.
+pub fn narrowed_administrator(
+    statement: &Value,
+    key: &str,
+    own: &str,
+    is_trusted: &impl Fn(&str) -> bool,
+) -> Option<Statements> {
     let administer = Access::new(Principal::Iam { account: own.to_owned(), name: None }, "kms:PutKeyPolicy", key);
-    let narrow = |statement: &Value| {
-        let named = principals::named(statement).filter(|name| account_of(name).is_some_and(is_trusted));
-        let mut inside: Vec<_> = named.collect();
-        inside.extend(allows_everyone(statement).then_some(own));
-        let mut narrowed = statement.as_object().filter(|_| !inside.is_empty())?.clone();
-        narrowed.remove("NotPrincipal");
-        narrowed.insert("Principal".into(), json!({"AWS": inside}));
-        normalize(&narrowed.into()).ok()
-    };
-    let administering = revoked.values().filter(|statement| applies(statement, &administer) != Answer::No);
-    by_key(administering.filter_map(narrow).collect())
+    if statement["Principal"].is_null() || applies(statement, &administer) == Answer::No {
+        return None;
+    }
+    let mut inside =
+        Vec::from_iter(principals::named(statement).filter(|name| account_of(name).is_some_and(is_trusted)));
+    inside.extend(allows_everyone(statement).then_some(own));
+    let mut narrowed = statement.as_object().filter(|_| !inside.is_empty())?.clone();
+    narrowed.insert("Principal".into(), json!({"AWS": inside}));
+    Some(by_key(vec![normalize(&narrowed.into()).ok()?]))
 }
 
 fn source_of(statement: &Value) -> String {

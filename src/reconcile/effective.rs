@@ -145,7 +145,7 @@ impl Request {
         match (consent, status.account_id.as_deref().zip(status.region.as_deref())) {
             (Some(false), _) => Fit::Cannot(format!("{title} is not shared with this namespace for {}", field.purpose)),
             (None, _) | (_, None) => Fit::WaitsFor(title),
-            _ if !target.serves(&self.object) => Fit::WaitsFor(title),
+            _ if own_arn.is_none() && !target.serves(&self.object) => Fit::WaitsFor(title),
             (_, Some((_, region))) if region != session.region => elsewhere(&title, region),
             // A key can serve another account, and a log bucket cannot.
             (_, Some((account, _))) if field.purpose == Purpose::AccessLogs && account != session.account => {

@@ -1,5 +1,6 @@
 //! How several objects come to share one bucket policy or key policy, which has only one writer.
 
+mod allowed;
 pub mod baselines;
 pub mod expand;
 pub mod grants;

@@ -9,14 +9,14 @@ use async_trait::async_trait;
 use serde_json::Value;
 
 use super::{
-    OWN_POLICY, PLACEHOLDER_SID, PolicyStore, SETTING, baselines,
+    OWN_POLICY, PLACEHOLDER_SID, PolicyStore, SETTING, allowed, baselines,
     offers::{Contributions, report_undeclared},
     vet,
     write::{Writer, does_not_fit},
 };
 use crate::{
     api::{
-        Purpose, Reason,
+        Reason,
         ledger::{Source, Statements, Verdict},
     },
     aws::{Advice, AwsError, ErrorKind},
@@ -255,11 +255,8 @@ impl<S: PolicyStore> Policy<S> {
             }
         }
 
+        allowed::note_read(S::request(&self.live), &in_force, arn, self.composition.is_exclusive(), outcome);
         if S::REPORTS_UNDECLARED {
-            let (allowed, noted) = (access::on_key(&in_force, arn, ""), &mut outcome.status.ledger.allowed_on_keys);
-            if noted.is_some() || !allowed.is_empty() || self.composition.is_exclusive() {
-                *noted = Some(allowed.into_keys().collect());
-            }
             let is_known = !self.is_incomplete && !self.composition.parts.is_empty();
             let undeclared = seen.into_iter().filter(|(key, statement)| {
                 is_known && !plan.has_goal(key) && self.composition.is_undeclared(key, statement)
@@ -280,13 +277,6 @@ impl<S: PolicyStore> Policy<S> {
         } else if *is_awaited {
             outcome.retry_for(Reason::Applying);
         }
-    }
-
-    /// Whether `allow` has left this statement on a key, and the bucket no longer has the one that it was for.
-    fn has_outlived_the_buckets(&self, key: &str, statement: &Value) -> bool {
-        let bucket = access::bucket_served_by(statement);
-        let bucket = bucket.and_then(|arn| S::request(&self.live).named(Purpose::Statements, arn));
-        bucket.is_some_and(|bucket| bucket.status.ledger.allowed_on_keys.as_ref().is_some_and(|all| !all.contains(key)))
     }
 
     fn public_parts(&self) -> impl Iterator<Item = &Part> {
@@ -310,7 +300,7 @@ impl<S: PolicyStore> Plannable for Policy<S> {
         let is_unwanted = is_exclusive && !is_kept || key == PLACEHOLDER_SID || self.composition.shadows(statement);
         key != Document::ID && self.composition.is_undeclared(key, statement) && is_unwanted
             || self.composition.is_vetoed(key, statement)
-            || self.composition.has_no_object(key) && self.has_outlived_the_buckets(key, statement)
+            || self.composition.has_no_object(key) && allowed::is_left_over(S::request(&self.live), key, statement)
     }
 
     fn spares(&self, key: &str, statement: &Value) -> bool {

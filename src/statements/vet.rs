@@ -80,10 +80,12 @@ pub(super) fn by_trust(list: &mut [Contribution], request: &Request, arn: &str, 
             .filter(|(_, statement)| baselines.iter().any(|baseline| outsider(statement, baseline, &own).is_some()));
         this.veto.revoked.extend(revoked.map(|(key, statement)| (key.clone(), statement.clone())));
         if is_own {
-            let mut in_force = good.unwrap_or_else(|| offered.clone());
-            in_force.retain(|key, statement| this.veto.revokes(key, statement));
             let is_trusted = |account: &str| baselines.iter().all(|baseline| baseline.trusts(account, &own));
-            this.veto.narrowed = trust::administrators(&in_force, arn, &own, &is_trusted);
+            let narrow = |statement: &Value| trust::narrowed_administrator(statement, arn, &own, &is_trusted);
+            let accepted = good.iter().flatten().filter(|(key, statement)| this.veto.revokes(key, statement));
+            this.veto.narrowed = accepted.filter_map(|(_, statement)| narrow(statement)).flatten().collect();
+            // With no record of what is in force, narrowing could add access. The others must still be able to go.
+            this.veto.revoked.retain(|(_, statement)| good.is_some() || narrow(statement).is_none());
         }
 
         for (baseline, cause) in untrusted(&offered, baselines, &own) {

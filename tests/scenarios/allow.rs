@@ -105,11 +105,18 @@ fn the_keys_statements_go_with_the_buckets_even_where_no_object_is_left_to_withd
     s.ready(BucketPolicy, "app");
     s.kube.delete(BucketPolicy, "app");
     s.gone(BucketPolicy, "app");
-    s.wait_for_checks(3);
+    // For longer than the ledger remembers most objects that have gone.
+    s.wait_for_checks(8);
     assert!(admits(&s, &arn, &old));
 
-    s.apply(BucketPolicy, "app", estate::merged(allowing(&new, "Read"), &json!({"exclusive": true})));
-    wait_until("the exclusive policy reaches the key", || !admits(&s, &arn, &old) && admits(&s, &arn, &new));
+    s.apply(
+        BucketPolicy,
+        "app",
+        json!({"bucketRef": {"name": "data"}, "presets": ["AcceptFlowLogs"], "exclusive": true}),
+    );
+    wait_until("the exclusive policy reaches the key", || !admits(&s, &arn, &old));
+    s.apply(BucketPolicy, "app", allowing(&new, "Read"));
+    s.ready(BucketPolicy, "app");
 
     s.kube.delete(KmsKey, "key");
     s.gone(KmsKey, "key");
@@ -117,6 +124,25 @@ fn the_keys_statements_go_with_the_buckets_even_where_no_object_is_left_to_withd
     s.ready(BucketPolicy, "app");
     key(&s, "key", json!({}));
     wait_until("the key catches up with the edit", || admits(&s, &arn, &old) && !admits(&s, &arn, &new));
+}
+
+#[test]
+fn in_a_rebuilt_cluster_an_edit_still_reaches_the_buckets_earlier_key() {
+    let s = Scenario::started();
+    let admin = json!({"Effect": "Allow", "Principal": {"AWS": "$(accountId)"}, "Action": "kms:*", "Resource": "*"});
+    let (declared, first, second) = (json!({"policy": {"Statement": [admin]}}), role(&s, "first"), role(&s, "second"));
+    let earlier = key(&s, "old", declared.clone());
+    key(&s, "new", json!({}));
+    s.data_bucket(under("old"));
+    s.data_bucket(under("new"));
+    s.apply(BucketPolicy, "app", estate::merged(allowing(&first, "Read"), &json!({"deletionPolicy": "Retain"})));
+    s.ready(BucketPolicy, "app");
+    s.kube.kubectl(&["delete", "s3policy/app", "s3bucket/data", "kmskey/old"]);
+
+    key(&s, "old", declared);
+    s.data_bucket(under("new"));
+    s.apply(BucketPolicy, "app", estate::merged(allowing(&second, "Read"), &json!({"exclusive": true})));
+    wait_until("the earlier key follows", || admits(&s, &earlier, &second) && !admits(&s, &earlier, &first));
 }
 
 #[test]

@@ -75,6 +75,13 @@ fn a_key_keeps_its_administrator_and_loses_the_outsiders_however_its_policy_is_w
         });
     }
     s.stalled(KmsKey, "mixed", "NotAllowed");
+
+    // No part of a policy that was never in force is written.
+    s.apply(KmsKey, "plain", json!({}));
+    let plain = text(&s.ready(KmsKey, "plain")["arn"]);
+    s.apply(KmsKey, "plain", json!({"policy": {"Statement": [on_key("Admin", json!([own, outsider]), "kms:*")]}}));
+    s.stalled(KmsKey, "plain", "NotAllowed");
+    assert!(!s.key_policy(&plain).contains_key("Admin"));
     s.start(&[]);
     s.assert_silent(3);
 }

@@ -1,0 +1,14 @@
+# The write that brings the preset gets no answer. The grants must stay through the search for the refused offer.
+- {"weather":{"conflict":35,"crash":1,"lostReply":25,"seed":961}}
+- {"apply":["a/Bucket/logs",{"bucketName":"logs","sharedWith":[{"namespaceSelector":{"matchLabels":{"tier":"app"}},"uses":["AccessLogs","TrailLogs"]}]}]}
+- {"apply":["b/Bucket/web",{"bucketName":"web","logging":{"targetBucketRef":{"name":"logs","namespace":"a"}}}]}
+- {"apply":["a/BucketPolicy/q",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Allow","Principal":{"AWS":"arn:aws:iam::111111111111:role/misspelt"},"Resource":"$(bucketArn)/q/Q0","Sid":"Q"}]},"presets":["DenyInsecureTransport","AcceptAccessLogs"]}]}
+- {"apply":["a/Bucket/data",{"bucketName":"data"}]}
+- {"apply":["a/BucketPolicy/p",{"bucketRef":{"name":"logs"},"deletionPolicy":"Retain","policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Deny","Principal":"*","Resource":"$(bucketArn)/p/P0","Sid":"P"}]},"presets":["DenyInsecureTransport","AcceptAccessLogs"]}]}
+- {"wait":93}
+- {"delete":"a/BucketPolicy/q"}
+- {"delete":"a/BucketPolicy/p"}
+- {"wait":60}
+- {"apply":["a/BucketPolicy/q",{"bucketRef":{"name":"logs"},"policy":{"Statement":[{"Action":"s3:GetObject","Effect":"Allow","Principal":"*","Resource":"$(bucketArn)/q/Q1","Sid":"Q"}]}}]}
+- {"apply":["a/BucketPolicy/p",{"bucketRef":{"name":"logs"},"presets":["AcceptAccessLogs"]}]}
+- {"wait":27}
