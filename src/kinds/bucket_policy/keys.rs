@@ -81,10 +81,15 @@ fn update(
     wanted.sort_by(|one, other| one.name.cmp(&other.name));
     wanted.dedup();
     for offer in wanted {
-        let (key, offer) = (offers::target(request, &offer), offers::publish(outcome, offer));
-        let verdict =
-            key.map_or(Ok(()), |key| offers::verdict(&key.status, &request.object.source_name(), &offer, SETTING));
-        verdict.err().into_iter().for_each(|problem| outcome.report(problem));
+        let offer = offers::publish(outcome, offer);
+        report_verdict(&offer, request, outcome);
+    }
+}
+
+fn report_verdict(offer: &Offer, request: &Request, outcome: &mut Outcome) {
+    let verdict = |key: Referent| offers::verdict(&key.status, &request.object.source_name(), offer, SETTING);
+    if let Some(Err(problem)) = offers::target(request, offer).map(verdict) {
+        outcome.report(problem);
     }
 }
 
@@ -106,7 +111,11 @@ pub fn follow_deleted_bucket(request: &Request, outcome: &mut Outcome) {
         .offers
         .iter()
         .any(|offer| offer.kind == Kind::Bucket && request.context.recently_deleted(&offer.arn, now).is_some());
-    for offer in offers_to_keys(outcome).iter().filter(|offer| is_deleted || offer.withdrawn) {
-        drop(offers::withdraw(outcome, request, offer, SETTING));
+    for offer in offers_to_keys(outcome) {
+        if is_deleted || offer.withdrawn {
+            drop(offers::withdraw(outcome, request, &offer, SETTING));
+        } else {
+            report_verdict(&offer, request, outcome);
+        }
     }
 }
