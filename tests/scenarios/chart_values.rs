@@ -43,6 +43,13 @@ fn the_deployment_the_lease_and_the_rights_agree_on_every_name() {
 }
 
 #[test]
+fn the_policy_on_namespaces_is_named_after_the_service_account_and_that_on_baselines_after_the_release() {
+    let objects = with(json!({"namespaces": ["apps"], "serviceAccount": {"name": "eksctl", "create": false}}));
+    let policies = objects.iter().filter(|object| object["kind"] == "ValidatingAdmissionPolicy");
+    assert_eq!(Vec::from_iter(policies.map(name_of)), ["settle.default.eksctl", "settle.default.prod.baselines"]);
+}
+
+#[test]
 fn each_value_reaches_its_place() {
     let extra = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "{{ .Release.Name }}-extra"}});
     let restricted =
@@ -96,12 +103,6 @@ fn each_value_reaches_its_place() {
             "Deployment",
             "/spec/template/spec/priorityClassName",
             json!("high"),
-        ),
-        (
-            json!({"namespaces": ["apps"], "serviceAccount": {"name": "eksctl", "create": false}}),
-            "ValidatingAdmissionPolicy",
-            "/metadata/name",
-            json!("settle.default.eksctl"),
         ),
         (json!({"extraObjects": [extra]}), "ConfigMap", "/metadata/name", json!("prod-extra")),
         (json!({"extraObjects": [extra.to_string()]}), "ConfigMap", "/metadata/name", json!("prod-extra")),
