@@ -35,7 +35,10 @@ def check(processes: Processes, sandbox: Sandbox, image: Image) -> None:
         release = ["settle", "charts/settle", "--namespace", node.NAMESPACE]
         helm("install", *release, "--take-ownership", "--values=-", text=values)
         helm("upgrade", *release, "--reset-then-reuse-values")
-        cluster.kubectl("apply", "--dry-run=server", "--namespace=default", "--filename=examples")
+        # A dry run does not create the namespaces that the platform example brings.
+        for namespace in ("platform", "shop"):
+            cluster.kubectl("create", "namespace", namespace)
+        cluster.kubectl("apply", "--dry-run=server", "--filename=examples")
 
         pods = node.Node(processes, cluster, image)
         pods.roll_out()
