@@ -260,6 +260,9 @@ spec:
                     resource:
                       description: The ARN of the bucket or key whose policy needs them.
                       type: string
+                    setting:
+                      description: The setting that needs them.
+                      type: string
                     statements:
                       description: A JSON list of statements, ready to paste.
                       type: string

@@ -168,7 +168,9 @@ spec:
                 maxLength: 2048
                 type: string
               cloudWatchLogsRoleArn:
-                description: The role that CloudTrail assumes to write to that log group.
+                description: >-
+                  The role that CloudTrail assumes to write to that log group.
+                  status.requiredRolePolicy has what it needs.
                 maxLength: 2048
                 type: string
               deletionPolicy:
@@ -521,12 +523,34 @@ spec:
               region:
                 description: The region that Settle calls AWS in.
                 type: string
+              requiredRolePolicy:
+                description: >-
+                  What the IAM role that the spec names needs. Settle neither reads nor writes
+                  that role.
+                properties:
+                  policy:
+                    description: Its permissions policy, as JSON that is ready to paste.
+                    type: string
+                  roleArn:
+                    description: The role.
+                    type: string
+                  trustPolicy:
+                    description: Its trust policy, likewise.
+                    type: string
+                required:
+                - roleArn
+                - policy
+                - trustPolicy
+                type: object
               requiredStatements:
                 description: Statements that this object needs in policies which Settle does not write.
                 items:
                   properties:
                     resource:
                       description: The ARN of the bucket or key whose policy needs them.
+                      type: string
+                    setting:
+                      description: The setting that needs them.
                       type: string
                     statements:
                       description: A JSON list of statements, ready to paste.
@@ -568,6 +592,88 @@ spec:
             has(self.spec.trailName) || (size(self.metadata.name) >= 3 &&
             self.metadata.name.matches('^[a-zA-Z0-9]+([._-][a-zA-Z0-9]+)*$') &&
             !self.metadata.name.matches('^[0-9]+([.][0-9]+){3}$'))
+        - message: "in spec.advancedEventSelectors, a NetworkActivity selector needs one source: add one such as {field: eventSource, equals: [kms.amazonaws.com]}, and a selector for each other source"
+          rule: >-
+            has(self.status) || (!has(self.spec.advancedEventSelectors) ||
+            self.spec.advancedEventSelectors.all(s, !s.fieldSelectors.exists(f, f.field == 'eventCategory' &&
+            has(f.equals) && size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') ||
+            s.fieldSelectors.exists(f, f.field == 'eventSource' && has(f.equals) &&
+            size(f.equals) == 1 && !((has(f.startsWith) && size(f.startsWith) > 0) || (has(f.endsWith) &&
+            size(f.endsWith) > 0) || (has(f.notEquals) && size(f.notEquals) > 0) ||
+            (has(f.notStartsWith) && size(f.notStartsWith) > 0) || (has(f.notEndsWith) &&
+            size(f.notEndsWith) > 0)))))
+        - message: "in spec.advancedEventSelectors, a NetworkActivity selector needs one source: add one such as {field: eventSource, equals: [kms.amazonaws.com]}, and a selector for each other source"
+          rule: >-
+            (!has(self.spec.advancedEventSelectors) ||
+            self.spec.advancedEventSelectors.all(s, !s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals) &&
+            size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') ||
+            s.fieldSelectors.exists(f, f.field == 'eventSource' && has(f.equals) && size(f.equals) == 1 &&
+            !((has(f.startsWith) && size(f.startsWith) > 0) || (has(f.endsWith) && size(f.endsWith) >
+            0) || (has(f.notEquals) && size(f.notEquals) > 0) || (has(f.notStartsWith) &&
+            size(f.notStartsWith) > 0) || (has(f.notEndsWith) && size(f.notEndsWith) > 0))))) ||
+            !(!has(oldSelf.spec.advancedEventSelectors) ||
+            oldSelf.spec.advancedEventSelectors.all(s, !s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals)
+            && size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') ||
+            s.fieldSelectors.exists(f, f.field == 'eventSource' && has(f.equals) && size(f.equals) == 1 &&
+            !((has(f.startsWith) && size(f.startsWith) > 0) || (has(f.endsWith) &&
+            size(f.endsWith) > 0) || (has(f.notEquals) && size(f.notEquals) > 0) || (has(f.notStartsWith)
+            && size(f.notStartsWith) > 0) || (has(f.notEndsWith) && size(f.notEndsWith) >
+            0)))))
+        - message: "in spec.advancedEventSelectors, errorCode takes only equals: [VpceAccessDenied]"
+          rule: >-
+            has(self.status) || (!has(self.spec.advancedEventSelectors) ||
+            self.spec.advancedEventSelectors.all(s, s.fieldSelectors.all(f, f.field != 'errorCode' ||
+            (has(f.equals) && size(f.equals) == 1 && !((has(f.startsWith) && size(f.startsWith) > 0)
+            || (has(f.endsWith) && size(f.endsWith) > 0) || (has(f.notEquals) &&
+            size(f.notEquals) > 0) || (has(f.notStartsWith) && size(f.notStartsWith) > 0) ||
+            (has(f.notEndsWith) && size(f.notEndsWith) > 0)) && f.equals[0] == 'VpceAccessDenied'))))
+        - message: "in spec.advancedEventSelectors, errorCode takes only equals: [VpceAccessDenied]"
+          rule: >-
+            (!has(self.spec.advancedEventSelectors) ||
+            self.spec.advancedEventSelectors.all(s, s.fieldSelectors.all(f, f.field != 'errorCode' || (has(f.equals) &&
+            size(f.equals) == 1 && !((has(f.startsWith) && size(f.startsWith) > 0) || (has(f.endsWith)
+            && size(f.endsWith) > 0) || (has(f.notEquals) && size(f.notEquals) > 0) ||
+            (has(f.notStartsWith) && size(f.notStartsWith) > 0) || (has(f.notEndsWith) &&
+            size(f.notEndsWith) > 0)) && f.equals[0] == 'VpceAccessDenied')))) ||
+            !(!has(oldSelf.spec.advancedEventSelectors) || oldSelf.spec.advancedEventSelectors.all(s,
+            s.fieldSelectors.all(f, f.field != 'errorCode' || (has(f.equals) && size(f.equals) == 1 &&
+            !((has(f.startsWith) && size(f.startsWith) > 0) || (has(f.endsWith) &&
+            size(f.endsWith) > 0) || (has(f.notEquals) && size(f.notEquals) > 0) ||
+            (has(f.notStartsWith) && size(f.notStartsWith) > 0) || (has(f.notEndsWith) && size(f.notEndsWith) >
+            0)) && f.equals[0] == 'VpceAccessDenied'))))
+        - message: "in spec.advancedEventSelectors, a NetworkActivity selector cannot test readOnly or resources: use eventName, errorCode or vpcEndpointId"
+          rule: >-
+            has(self.status) || (!has(self.spec.advancedEventSelectors) ||
+            self.spec.advancedEventSelectors.all(s, !s.fieldSelectors.exists(f, f.field == 'eventCategory' &&
+            has(f.equals) && size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') ||
+            s.fieldSelectors.all(f, !(f.field in ['readOnly', 'resources.type',
+            'resources.ARN']))))
+        - message: "in spec.advancedEventSelectors, a NetworkActivity selector cannot test readOnly or resources: use eventName, errorCode or vpcEndpointId"
+          rule: >-
+            (!has(self.spec.advancedEventSelectors) ||
+            self.spec.advancedEventSelectors.all(s, !s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals) &&
+            size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') || s.fieldSelectors.all(f,
+            !(f.field in ['readOnly', 'resources.type', 'resources.ARN'])))) ||
+            !(!has(oldSelf.spec.advancedEventSelectors) || oldSelf.spec.advancedEventSelectors.all(s,
+            !s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals) &&
+            size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') || s.fieldSelectors.all(f,
+            !(f.field in ['readOnly', 'resources.type', 'resources.ARN']))))
+        - message: "in spec.advancedEventSelectors, errorCode and vpcEndpointId need {field: eventCategory, equals: [NetworkActivity]}"
+          rule: >-
+            has(self.status) || (!has(self.spec.advancedEventSelectors) ||
+            self.spec.advancedEventSelectors.all(s, s.fieldSelectors.exists(f, f.field == 'eventCategory' &&
+            has(f.equals) && size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') ||
+            s.fieldSelectors.all(f, !(f.field in ['errorCode', 'vpcEndpointId']))))
+        - message: "in spec.advancedEventSelectors, errorCode and vpcEndpointId need {field: eventCategory, equals: [NetworkActivity]}"
+          rule: >-
+            (!has(self.spec.advancedEventSelectors) ||
+            self.spec.advancedEventSelectors.all(s, s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals) &&
+            size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') || s.fieldSelectors.all(f,
+            !(f.field in ['errorCode', 'vpcEndpointId'])))) ||
+            !(!has(oldSelf.spec.advancedEventSelectors) || oldSelf.spec.advancedEventSelectors.all(s,
+            s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals) && size(f.equals) == 1 &&
+            f.equals[0] == 'NetworkActivity') || s.fieldSelectors.all(f, !(f.field in
+            ['errorCode', 'vpcEndpointId']))))
     served: true
     storage: true
     subresources:

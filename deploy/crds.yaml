@@ -1249,6 +1249,9 @@ spec:
                       description: The ARN of the bucket or key whose policy needs
                         them.
                       type: string
+                    setting:
+                      description: The setting that needs them.
+                      type: string
                     statements:
                       description: A JSON list of statements, ready to paste.
                       type: string
@@ -1347,6 +1350,20 @@ spec:
             default: {}
             description: An S3 bucket. A setting that was never declared is left alone.
             properties:
+              abac:
+                description: Attribute-based access control, under which policies
+                  can test the bucket's tags. Removing this field disables it.
+                properties:
+                  status:
+                    description: Enabled or Disabled.
+                    enum:
+                    - Enabled
+                    - Disabled
+                    type: string
+                required:
+                - status
+                type: object
+                x-kubernetes-map-type: atomic
               accelerate:
                 description: Transfer Acceleration.
                 properties:
@@ -1374,6 +1391,66 @@ spec:
                 - name
                 type: object
                 x-kubernetes-map-type: atomic
+              acl:
+                description: The bucket's whole ACL. Unless it is private, it needs
+                  an objectOwnership that allows ACLs. Removing this field makes it
+                  private.
+                properties:
+                  canned:
+                    description: One of S3's canned ACLs.
+                    enum:
+                    - private
+                    - public-read
+                    - public-read-write
+                    - authenticated-read
+                    - log-delivery-write
+                    type: string
+                  grants:
+                    description: Every grant besides the owner's FULL_CONTROL, which
+                      Settle always adds.
+                    items:
+                      properties:
+                        grantee:
+                          description: Who gets the permission.
+                          properties:
+                            id:
+                              description: An account's canonical user id, which is
+                                not its account id.
+                              maxLength: 128
+                              pattern: ^[0-9a-f]{64,128}$
+                              type: string
+                            uri:
+                              description: One of S3's groups.
+                              enum:
+                              - http://acs.amazonaws.com/groups/global/AllUsers
+                              - http://acs.amazonaws.com/groups/global/AuthenticatedUsers
+                              - http://acs.amazonaws.com/groups/s3/LogDelivery
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give exactly one of id and uri
+                            rule: has(self.id) != has(self.uri)
+                        permission:
+                          description: READ lists the objects and WRITE adds some.
+                            READ_ACP and WRITE_ACP are about the ACL itself.
+                          enum:
+                          - FULL_CONTROL
+                          - READ
+                          - READ_ACP
+                          - WRITE
+                          - WRITE_ACP
+                          type: string
+                      required:
+                      - grantee
+                      - permission
+                      type: object
+                    maxItems: 99
+                    type: array
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: give exactly one of canned and grants
+                  rule: has(self.canned) != has(self.grants)
               adopt:
                 description: Take over a resource that exists. Never creates one,
                   and applies no defaults.
@@ -1397,6 +1474,11 @@ spec:
                           type: object
                       type: object
                       x-kubernetes-map-type: atomic
+                    grantAccess:
+                      description: 'Put the statements that S3 needs for the export
+                        in the policies of the referenced Bucket and of its key. Default:
+                        false.'
+                      type: boolean
                     id:
                       description: Its name, unique in the bucket.
                       maxLength: 64
@@ -1413,7 +1495,7 @@ spec:
                               properties:
                                 s3BucketDestination:
                                   description: A bucket in the same region, whose
-                                    policy must let S3 write to it.
+                                    policy must let S3 write to it; see grantAccess.
                                   properties:
                                     bucket:
                                       description: The name or ARN of a bucket.
@@ -1472,13 +1554,15 @@ spec:
                   - id
                   type: object
                 maxItems: 1000
+                nullable: true
                 type: array
                 x-kubernetes-list-map-keys:
                 - id
                 x-kubernetes-list-type: map
               bucketName:
-                description: The bucket's whole name. Under adopt or observeOnly it
-                  may follow S3's older, looser rules. Fixed at creation.
+                description: The bucket's whole name. One that ends in -ACCOUNT-REGION-an
+                  is made in the account's own namespace. Under adopt or observeOnly
+                  it may follow S3's older, looser rules. Fixed at creation.
                 maxLength: 255
                 minLength: 3
                 type: string
@@ -1710,6 +1794,7 @@ spec:
                   - tierings
                   type: object
                 maxItems: 1000
+                nullable: true
                 type: array
                 x-kubernetes-list-map-keys:
                 - id
@@ -1733,7 +1818,7 @@ spec:
                       properties:
                         s3BucketDestination:
                           description: A bucket in the same region, whose policy must
-                            let S3 write to it.
+                            let S3 write to it; see grantAccess.
                           properties:
                             accountId:
                               description: The id of the account that must own that
@@ -1832,6 +1917,11 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-map-type: atomic
+                    grantAccess:
+                      description: 'Put the statements that S3 needs in the policies
+                        of the referenced Bucket and of the report''s key. Default:
+                        false.'
+                      type: boolean
                     id:
                       description: Its name, unique in the bucket.
                       maxLength: 64
@@ -1871,6 +1961,7 @@ spec:
                   - destination
                   type: object
                 maxItems: 1000
+                nullable: true
                 type: array
                 x-kubernetes-list-map-keys:
                 - id
@@ -2201,6 +2292,7 @@ spec:
                   - id
                   type: object
                 maxItems: 1000
+                nullable: true
                 type: array
                 x-kubernetes-list-map-keys:
                 - id
@@ -2414,9 +2506,15 @@ spec:
                 description: All of the bucket's replication rules. Removing this
                   field removes them.
                 properties:
+                  grantAccess:
+                    description: 'Put the statements that the role needs in the policies
+                      of the destinations and of the keys on both sides. Default:
+                      false.'
+                    type: boolean
                   roleArn:
                     description: The role that S3 assumes to replicate. Settle needs
-                      iam:PassRole on it.
+                      iam:PassRole on it, and status.requiredRolePolicy has what it
+                      needs itself.
                     maxLength: 2048
                     pattern: '^arn:'
                     type: string
@@ -2948,6 +3046,20 @@ spec:
               rule: '!(has(self.accelerate) && self.accelerate.status == ''Enabled''
                 && ((has(self.bucketName) && self.bucketName.contains(''.'')) || (has(self.bucketNamePrefix)
                 && self.bucketNamePrefix.contains(''.''))))'
+            - message: an acl that is not private needs objectOwnership BucketOwnerPreferred
+                or ObjectWriter
+              rule: '!has(self.acl) || (has(self.acl.canned) ? self.acl.canned ==
+                ''private'' : !(has(self.acl.grants) && size(self.acl.grants) > 0))
+                || (has(self.objectOwnership) ? self.objectOwnership != ''BucketOwnerEnforced''
+                : ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))'
+            - message: 'a public acl needs publicAccessBlock.blockPublicAcls: false'
+              rule: '!has(self.acl) || !(has(self.acl.canned) ? self.acl.canned in
+                [''public-read'', ''public-read-write'', ''authenticated-read''] :
+                ((has(self.acl.grants) && size(self.acl.grants) > 0) && self.acl.grants.exists(g,
+                has(g.grantee.uri) && g.grantee.uri != ''http://acs.amazonaws.com/groups/s3/LogDelivery'')))
+                || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly))
+                || (has(self.publicAccessBlock) && has(self.publicAccessBlock.blockPublicAcls)
+                && !self.publicAccessBlock.blockPublicAcls)'
           status:
             default:
               observedGeneration: -1
@@ -3043,6 +3155,25 @@ spec:
               region:
                 description: The region that Settle calls AWS in.
                 type: string
+              requiredRolePolicy:
+                description: What the IAM role that the spec names needs. Settle neither
+                  reads nor writes that role.
+                properties:
+                  policy:
+                    description: Its permissions policy, as JSON that is ready to
+                      paste.
+                    type: string
+                  roleArn:
+                    description: The role.
+                    type: string
+                  trustPolicy:
+                    description: Its trust policy, likewise.
+                    type: string
+                required:
+                - roleArn
+                - policy
+                - trustPolicy
+                type: object
               requiredStatements:
                 description: Statements that this object needs in policies which Settle
                   does not write.
@@ -3051,6 +3182,9 @@ spec:
                     resource:
                       description: The ARN of the bucket or key whose policy needs
                         them.
+                      type: string
+                    setting:
+                      description: The setting that needs them.
                       type: string
                     statements:
                       description: A JSON list of statements, ready to paste.
@@ -3237,7 +3371,8 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: A KMS key with its policy, rotation and aliases.
+        description: A KMS key, or a replica of one, with its policy, rotation, aliases
+          and grants.
         properties:
           apiVersion:
             type: string
@@ -3247,7 +3382,8 @@ spec:
             type: object
           spec:
             default: {}
-            description: A KMS key with its policy, rotation and aliases.
+            description: A KMS key, or a replica of one, with its policy, rotation,
+              aliases and grants.
             properties:
               accountRef:
                 description: 'The AwsAccount to act in. Default: the controller''s
@@ -3286,6 +3422,12 @@ spec:
                 description: Write a policy even if it stops Settle from ever changing
                   it again.
                 type: boolean
+              customKeyStoreId:
+                description: The custom key store of a key whose origin is AWS_CLOUDHSM
+                  or EXTERNAL_KEY_STORE. Fixed at creation.
+                maxLength: 64
+                minLength: 1
+                type: string
               deletionPolicy:
                 default: Retain
                 description: 'What deleting this object does in AWS: Retain (the default)
@@ -3322,9 +3464,124 @@ spec:
                 x-kubernetes-map-type: atomic
               forceDestroy:
                 description: With deletionPolicy Delete, delete the key although a
-                  bucket or trail in AWS may still need it. Data under it becomes
-                  unreadable.
+                  bucket or trail in AWS may still need it, or it has replicas. Data
+                  under it becomes unreadable.
                 type: boolean
+              grants:
+                description: KMS grants, which allow use of the key apart from its
+                  policy. Other people's grants are left alone.
+                items:
+                  properties:
+                    constraints:
+                      description: Limits on the requests that the grant allows.
+                      properties:
+                        encryptionContextEquals:
+                          additionalProperties:
+                            maxLength: 384
+                            type: string
+                          description: The request's encryption context must have
+                            exactly these pairs.
+                          maxProperties: 8
+                          minProperties: 1
+                          type: object
+                        encryptionContextSubset:
+                          additionalProperties:
+                            maxLength: 384
+                            type: string
+                          description: The request's encryption context must have
+                            at least these pairs.
+                          maxProperties: 8
+                          minProperties: 1
+                          type: object
+                        sourceArn:
+                          description: The request must be made on behalf of the resource
+                            with this ARN.
+                          maxLength: 512
+                          pattern: '^arn:'
+                          type: string
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      x-kubernetes-validations:
+                      - message: give encryptionContextEquals or encryptionContextSubset,
+                          not both
+                        rule: '!(has(self.encryptionContextEquals) && has(self.encryptionContextSubset))'
+                    granteePrincipal:
+                      description: The ARN of the role, user or account root that
+                        may use the key.
+                      maxLength: 256
+                      pattern: ^arn:[a-z-]+:(iam|sts)::[0-9]{12}:[a-zA-Z0-9_+=,.@:/-]+$
+                      type: string
+                    granteeServicePrincipal:
+                      description: The AWS service that may use the key, instead of
+                        a granteePrincipal.
+                      maxLength: 128
+                      pattern: ^[a-z0-9-]+([.][a-z0-9-]+)+$
+                      type: string
+                    name:
+                      description: The grant's name in KMS, unique in this list.
+                      maxLength: 256
+                      pattern: ^[a-zA-Z0-9:/_-]+$
+                      type: string
+                    operations:
+                      description: What the grantee may do.
+                      items:
+                        enum:
+                        - CreateGrant
+                        - Decapsulate
+                        - Decrypt
+                        - DeriveSharedSecret
+                        - DescribeKey
+                        - Encapsulate
+                        - Encrypt
+                        - GenerateDataKey
+                        - GenerateDataKeyPair
+                        - GenerateDataKeyPairWithoutPlaintext
+                        - GenerateDataKeyWithoutPlaintext
+                        - GenerateMac
+                        - GetPublicKey
+                        - ReEncryptFrom
+                        - ReEncryptTo
+                        - RetireGrant
+                        - Sign
+                        - Verify
+                        - VerifyMac
+                        type: string
+                      maxItems: 32
+                      minItems: 1
+                      type: array
+                    retiringPrincipal:
+                      description: The ARN of a principal that may retire the grant.
+                        Settle then creates it again.
+                      maxLength: 256
+                      pattern: ^arn:[a-z-]+:(iam|sts)::[0-9]{12}:[a-zA-Z0-9_+=,.@:/-]+$
+                      type: string
+                    retiringServicePrincipal:
+                      description: An AWS service that may retire the grant, instead
+                        of a retiringPrincipal.
+                      maxLength: 128
+                      pattern: ^[a-z0-9-]+([.][a-z0-9-]+)+$
+                      type: string
+                  required:
+                  - name
+                  - operations
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give exactly one of granteePrincipal and granteeServicePrincipal
+                    rule: has(self.granteePrincipal) != has(self.granteeServicePrincipal)
+                  - message: give retiringPrincipal or retiringServicePrincipal, not
+                      both
+                    rule: '!(has(self.retiringPrincipal) && has(self.retiringServicePrincipal))'
+                  - message: granteeServicePrincipal needs constraints.sourceArn,
+                      and retiringPrincipal or retiringServicePrincipal
+                    rule: '!has(self.granteeServicePrincipal) || (has(self.constraints)
+                      && has(self.constraints.sourceArn) && (has(self.retiringPrincipal)
+                      || has(self.retiringServicePrincipal)))'
+                maxItems: 1000
+                nullable: true
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               interval:
                 description: 'Time between drift checks, such as 90s or 1h. Default:
                   the controller''s --resync.'
@@ -3385,6 +3642,15 @@ spec:
               observeOnly:
                 description: Read and report differences, but never write or delete.
                 type: boolean
+              origin:
+                description: 'Where the key material comes from. With EXTERNAL, the
+                  key waits until you import it. Default: AWS_KMS. Fixed at creation.'
+                enum:
+                - AWS_KMS
+                - EXTERNAL
+                - AWS_CLOUDHSM
+                - EXTERNAL_KEY_STORE
+                type: string
               pendingWindowInDays:
                 description: 'Days that KMS waits before it deletes the key. Default:
                   30.'
@@ -3393,10 +3659,32 @@ spec:
                 minimum: 7
                 type: integer
               policy:
-                description: The whole key policy, grants aside, as a YAML object
-                  or a string of JSON. Removing this field leaves the policy as it
-                  is.
+                description: The whole key policy, apart from what Settle adds for
+                  other objects, as a YAML object or a string of JSON. Removing this
+                  field leaves the policy as it is.
                 x-kubernetes-preserve-unknown-fields: true
+              primaryKeyArn:
+                description: The same by ARN. The primary must belong to this namespace,
+                  or to nobody where adoption is allowed. Fixed at creation.
+                maxLength: 256
+                type: string
+                x-kubernetes-validations:
+                - message: primaryKeyArn must be the ARN of a multi-region key, whose
+                    id starts with mrk-
+                  rule: self.matches('^arn:[a-z-]+:kms:[a-z0-9-]+:[0-9]{12}:key/mrk-[0-9a-z-]+$')
+              primaryKeyRef:
+                description: Make this key a replica of that multi-region KmsKey,
+                  which is in the same account and another region. Fixed at creation.
+                properties:
+                  name:
+                    description: The object's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+                x-kubernetes-map-type: atomic
               region:
                 description: 'The AWS region. Default: the account''s, else the controller''s.
                   Fixed at creation.'
@@ -3498,6 +3786,12 @@ spec:
                   rule: self.all(k, !k.startsWith('settle.dev/') && !k.matches('^(?i)aws:'))
                 - message: a tag key has 1 to 128 characters
                   rule: self.all(k, size(k) >= 1 && size(k) <= 128)
+              xksKeyId:
+                description: The external key of a key whose origin is EXTERNAL_KEY_STORE.
+                  Fixed at creation.
+                maxLength: 128
+                pattern: ^[a-zA-Z0-9_.-]+$
+                type: string
             type: object
             x-kubernetes-validations:
             - message: 'region is fixed at creation: restore it, or create a new object'
@@ -3524,6 +3818,25 @@ spec:
                 new object'
               rule: has(self.multiRegion) == has(oldSelf.multiRegion) && (!has(self.multiRegion)
                 || self.multiRegion == oldSelf.multiRegion)
+            - message: 'primaryKeyRef is fixed at creation: restore it, or create
+                a new object'
+              rule: has(self.primaryKeyRef) == has(oldSelf.primaryKeyRef) && (!has(self.primaryKeyRef)
+                || self.primaryKeyRef == oldSelf.primaryKeyRef)
+            - message: 'primaryKeyArn is fixed at creation: restore it, or create
+                a new object'
+              rule: has(self.primaryKeyArn) == has(oldSelf.primaryKeyArn) && (!has(self.primaryKeyArn)
+                || self.primaryKeyArn == oldSelf.primaryKeyArn)
+            - message: 'origin is fixed at creation: restore it, or create a new object'
+              rule: has(self.origin) == has(oldSelf.origin) && (!has(self.origin)
+                || self.origin == oldSelf.origin)
+            - message: 'customKeyStoreId is fixed at creation: restore it, or create
+                a new object'
+              rule: has(self.customKeyStoreId) == has(oldSelf.customKeyStoreId) &&
+                (!has(self.customKeyStoreId) || self.customKeyStoreId == oldSelf.customKeyStoreId)
+            - message: 'xksKeyId is fixed at creation: restore it, or create a new
+                object'
+              rule: has(self.xksKeyId) == has(oldSelf.xksKeyId) && (!has(self.xksKeyId)
+                || self.xksKeyId == oldSelf.xksKeyId)
             - message: 'rotationPeriodInDays needs enableKeyRotation: true'
               rule: '!has(self.rotationPeriodInDays) || (has(self.enableKeyRotation)
                 && self.enableKeyRotation)'
@@ -3579,6 +3892,45 @@ spec:
               rule: has(self.keySpec) || !has(self.keyUsage) || self.keyUsage == 'ENCRYPT_DECRYPT'
                 || has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly)
                 && self.observeOnly))
+            - message: give primaryKeyRef or primaryKeyArn, not both
+              rule: '!(has(self.primaryKeyRef) && has(self.primaryKeyArn))'
+            - message: a replica needs a region, other than its primary's
+              rule: '!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || (has(self.region))'
+            - message: 'a replica cannot be in its primary''s region: choose another
+                region'
+              rule: '!has(self.primaryKeyArn) || !has(self.region) || !self.primaryKeyArn.contains('':kms:''
+                + self.region + '':'')'
+            - message: 'a replica has the keySpec of its primary: set it there'
+              rule: '!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || (!has(self.keySpec))'
+            - message: 'a replica has the keyUsage of its primary: set it there'
+              rule: '!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || (!has(self.keyUsage))'
+            - message: 'a replica has the multiRegion of its primary: set it there'
+              rule: '!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || (!has(self.multiRegion))'
+            - message: 'a replica has the origin of its primary: set it there'
+              rule: '!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || (!has(self.origin))'
+            - message: 'a replica has the enableKeyRotation of its primary: set it
+                there'
+              rule: '!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || (!has(self.enableKeyRotation))'
+            - message: 'customKeyStoreId goes with origin AWS_CLOUDHSM or EXTERNAL_KEY_STORE:
+                give both, or neither'
+              rule: 'has(self.customKeyStoreId) ? (has(self.origin) && self.origin
+                in [''AWS_CLOUDHSM'', ''EXTERNAL_KEY_STORE'']) : (!(has(self.origin)
+                && self.origin in [''AWS_CLOUDHSM'', ''EXTERNAL_KEY_STORE'']) || ((has(self.adopt)
+                && self.adopt) || (has(self.observeOnly) && self.observeOnly)))'
+            - message: 'xksKeyId goes with origin EXTERNAL_KEY_STORE: give both, or
+                neither'
+              rule: 'has(self.xksKeyId) ? (has(self.origin) && self.origin in [''EXTERNAL_KEY_STORE''])
+                : (!(has(self.origin) && self.origin in [''EXTERNAL_KEY_STORE''])
+                || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))'
+            - message: 'a key in a custom key store is symmetric and in one region:
+                remove keySpec and multiRegion'
+              rule: '!(has(self.origin) && self.origin in [''AWS_CLOUDHSM'', ''EXTERNAL_KEY_STORE''])
+                || ((!has(self.keySpec) || self.keySpec == ''SYMMETRIC_DEFAULT'')
+                && !(has(self.multiRegion) && self.multiRegion))'
+            - message: 'only keys with origin AWS_KMS rotate automatically: remove
+                enableKeyRotation'
+              rule: '!has(self.origin) || self.origin == ''AWS_KMS'' || !(has(self.enableKeyRotation)
+                && self.enableKeyRotation)'
           status:
             default:
               observedGeneration: -1
@@ -3697,6 +4049,9 @@ spec:
         - message: 'metadata.name has at most 100 characters, so that it fits in the
             owner tag: shorten it'
           rule: size(self.metadata.name) <= 100
+        - message: 'a key cannot be a replica of itself: name another KmsKey in spec.primaryKeyRef'
+          rule: '!has(self.spec.primaryKeyRef) || self.spec.primaryKeyRef.name !=
+            self.metadata.name'
     served: true
     storage: true
     subresources:
@@ -3881,7 +4236,7 @@ spec:
                 type: string
               cloudWatchLogsRoleArn:
                 description: The role that CloudTrail assumes to write to that log
-                  group.
+                  group. status.requiredRolePolicy has what it needs.
                 maxLength: 2048
                 type: string
               deletionPolicy:
@@ -4244,6 +4599,25 @@ spec:
               region:
                 description: The region that Settle calls AWS in.
                 type: string
+              requiredRolePolicy:
+                description: What the IAM role that the spec names needs. Settle neither
+                  reads nor writes that role.
+                properties:
+                  policy:
+                    description: Its permissions policy, as JSON that is ready to
+                      paste.
+                    type: string
+                  roleArn:
+                    description: The role.
+                    type: string
+                  trustPolicy:
+                    description: Its trust policy, likewise.
+                    type: string
+                required:
+                - roleArn
+                - policy
+                - trustPolicy
+                type: object
               requiredStatements:
                 description: Statements that this object needs in policies which Settle
                   does not write.
@@ -4252,6 +4626,9 @@ spec:
                     resource:
                       description: The ARN of the bucket or key whose policy needs
                         them.
+                      type: string
+                    setting:
+                      description: The setting that needs them.
                       type: string
                     statements:
                       description: A JSON list of statements, ready to paste.
@@ -4293,6 +4670,87 @@ spec:
             no two separators in a row, no IP address): set spec.trailName'
           rule: has(self.spec.trailName) || (size(self.metadata.name) >= 3 && self.metadata.name.matches('^[a-zA-Z0-9]+([._-][a-zA-Z0-9]+)*$')
             && !self.metadata.name.matches('^[0-9]+([.][0-9]+){3}$'))
+        - message: 'in spec.advancedEventSelectors, a NetworkActivity selector needs
+            one source: add one such as {field: eventSource, equals: [kms.amazonaws.com]},
+            and a selector for each other source'
+          rule: has(self.status) || (!has(self.spec.advancedEventSelectors) || self.spec.advancedEventSelectors.all(s,
+            !s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals)
+            && size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') || s.fieldSelectors.exists(f,
+            f.field == 'eventSource' && has(f.equals) && size(f.equals) == 1 && !((has(f.startsWith)
+            && size(f.startsWith) > 0) || (has(f.endsWith) && size(f.endsWith) > 0)
+            || (has(f.notEquals) && size(f.notEquals) > 0) || (has(f.notStartsWith)
+            && size(f.notStartsWith) > 0) || (has(f.notEndsWith) && size(f.notEndsWith)
+            > 0)))))
+        - message: 'in spec.advancedEventSelectors, a NetworkActivity selector needs
+            one source: add one such as {field: eventSource, equals: [kms.amazonaws.com]},
+            and a selector for each other source'
+          rule: (!has(self.spec.advancedEventSelectors) || self.spec.advancedEventSelectors.all(s,
+            !s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals)
+            && size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') || s.fieldSelectors.exists(f,
+            f.field == 'eventSource' && has(f.equals) && size(f.equals) == 1 && !((has(f.startsWith)
+            && size(f.startsWith) > 0) || (has(f.endsWith) && size(f.endsWith) > 0)
+            || (has(f.notEquals) && size(f.notEquals) > 0) || (has(f.notStartsWith)
+            && size(f.notStartsWith) > 0) || (has(f.notEndsWith) && size(f.notEndsWith)
+            > 0))))) || !(!has(oldSelf.spec.advancedEventSelectors) || oldSelf.spec.advancedEventSelectors.all(s,
+            !s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals)
+            && size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') || s.fieldSelectors.exists(f,
+            f.field == 'eventSource' && has(f.equals) && size(f.equals) == 1 && !((has(f.startsWith)
+            && size(f.startsWith) > 0) || (has(f.endsWith) && size(f.endsWith) > 0)
+            || (has(f.notEquals) && size(f.notEquals) > 0) || (has(f.notStartsWith)
+            && size(f.notStartsWith) > 0) || (has(f.notEndsWith) && size(f.notEndsWith)
+            > 0)))))
+        - message: 'in spec.advancedEventSelectors, errorCode takes only equals: [VpceAccessDenied]'
+          rule: has(self.status) || (!has(self.spec.advancedEventSelectors) || self.spec.advancedEventSelectors.all(s,
+            s.fieldSelectors.all(f, f.field != 'errorCode' || (has(f.equals) && size(f.equals)
+            == 1 && !((has(f.startsWith) && size(f.startsWith) > 0) || (has(f.endsWith)
+            && size(f.endsWith) > 0) || (has(f.notEquals) && size(f.notEquals) > 0)
+            || (has(f.notStartsWith) && size(f.notStartsWith) > 0) || (has(f.notEndsWith)
+            && size(f.notEndsWith) > 0)) && f.equals[0] == 'VpceAccessDenied'))))
+        - message: 'in spec.advancedEventSelectors, errorCode takes only equals: [VpceAccessDenied]'
+          rule: (!has(self.spec.advancedEventSelectors) || self.spec.advancedEventSelectors.all(s,
+            s.fieldSelectors.all(f, f.field != 'errorCode' || (has(f.equals) && size(f.equals)
+            == 1 && !((has(f.startsWith) && size(f.startsWith) > 0) || (has(f.endsWith)
+            && size(f.endsWith) > 0) || (has(f.notEquals) && size(f.notEquals) > 0)
+            || (has(f.notStartsWith) && size(f.notStartsWith) > 0) || (has(f.notEndsWith)
+            && size(f.notEndsWith) > 0)) && f.equals[0] == 'VpceAccessDenied'))))
+            || !(!has(oldSelf.spec.advancedEventSelectors) || oldSelf.spec.advancedEventSelectors.all(s,
+            s.fieldSelectors.all(f, f.field != 'errorCode' || (has(f.equals) && size(f.equals)
+            == 1 && !((has(f.startsWith) && size(f.startsWith) > 0) || (has(f.endsWith)
+            && size(f.endsWith) > 0) || (has(f.notEquals) && size(f.notEquals) > 0)
+            || (has(f.notStartsWith) && size(f.notStartsWith) > 0) || (has(f.notEndsWith)
+            && size(f.notEndsWith) > 0)) && f.equals[0] == 'VpceAccessDenied'))))
+        - message: 'in spec.advancedEventSelectors, a NetworkActivity selector cannot
+            test readOnly or resources: use eventName, errorCode or vpcEndpointId'
+          rule: has(self.status) || (!has(self.spec.advancedEventSelectors) || self.spec.advancedEventSelectors.all(s,
+            !s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals)
+            && size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') || s.fieldSelectors.all(f,
+            !(f.field in ['readOnly', 'resources.type', 'resources.ARN']))))
+        - message: 'in spec.advancedEventSelectors, a NetworkActivity selector cannot
+            test readOnly or resources: use eventName, errorCode or vpcEndpointId'
+          rule: (!has(self.spec.advancedEventSelectors) || self.spec.advancedEventSelectors.all(s,
+            !s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals)
+            && size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') || s.fieldSelectors.all(f,
+            !(f.field in ['readOnly', 'resources.type', 'resources.ARN'])))) || !(!has(oldSelf.spec.advancedEventSelectors)
+            || oldSelf.spec.advancedEventSelectors.all(s, !s.fieldSelectors.exists(f,
+            f.field == 'eventCategory' && has(f.equals) && size(f.equals) == 1 &&
+            f.equals[0] == 'NetworkActivity') || s.fieldSelectors.all(f, !(f.field
+            in ['readOnly', 'resources.type', 'resources.ARN']))))
+        - message: 'in spec.advancedEventSelectors, errorCode and vpcEndpointId need
+            {field: eventCategory, equals: [NetworkActivity]}'
+          rule: has(self.status) || (!has(self.spec.advancedEventSelectors) || self.spec.advancedEventSelectors.all(s,
+            s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals)
+            && size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') || s.fieldSelectors.all(f,
+            !(f.field in ['errorCode', 'vpcEndpointId']))))
+        - message: 'in spec.advancedEventSelectors, errorCode and vpcEndpointId need
+            {field: eventCategory, equals: [NetworkActivity]}'
+          rule: (!has(self.spec.advancedEventSelectors) || self.spec.advancedEventSelectors.all(s,
+            s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals)
+            && size(f.equals) == 1 && f.equals[0] == 'NetworkActivity') || s.fieldSelectors.all(f,
+            !(f.field in ['errorCode', 'vpcEndpointId'])))) || !(!has(oldSelf.spec.advancedEventSelectors)
+            || oldSelf.spec.advancedEventSelectors.all(s, s.fieldSelectors.exists(f,
+            f.field == 'eventCategory' && has(f.equals) && size(f.equals) == 1 &&
+            f.equals[0] == 'NetworkActivity') || s.fieldSelectors.all(f, !(f.field
+            in ['errorCode', 'vpcEndpointId']))))
     served: true
     storage: true
     subresources:

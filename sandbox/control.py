@@ -10,7 +10,7 @@ from sandbox.aws import pod_identity, snapshot
 from sandbox.aws.calls import Caller, CallLog, partition_of
 from sandbox.aws.faults import ACCOUNTS, Fault
 from sandbox.aws.gateway import SERVICES
-from sandbox.aws.kms.replicas import is_replica
+from sandbox.aws.kms import replicas
 from sandbox.aws.policy.evaluate import Access, allows, denies
 from sandbox.aws.state import KeyRing
 from sandbox.aws.world import Cloud, Role, World
@@ -149,6 +149,8 @@ def _route_world(world: World, route: list[str], body: Json, request: Request) -
             return {"calls": taken.after(0)}
         case ["GET", "state"]:
             return _inventory(world)
+        case ["GET", "replications"]:
+            return {"replications": world.replications}
         case ["GET", "snapshot"]:
             return snapshot.take(world)
         case ["POST", "roles"]:
@@ -156,10 +158,14 @@ def _route_world(world: World, route: list[str], body: Json, request: Request) -
         case ["PUT", "accounts", account] if account in ACCOUNTS:
             schema.check(body, {"disabledRegions": schema.list_of(_REGION)}, ["disabledRegions"])
             world.disabled_regions[account] = body["disabledRegions"]
-        case ["PUT", "keys", key_id]:
-            _set_key_state(world, key_id, body)
-        case ["DELETE", "keys", key_id]:
-            _destroy_key(world, key_id)
+        case ["PUT", "keys", key_id, *region]:
+            _set_key_state(world, _ring_of(world, key_id, region), key_id, body)
+        case ["POST", "keys", key_id, region, "promote"]:
+            _ring_of(world, key_id, [region])
+            keys = [ring.keys[key_id] for ring in world.key_rings.values() if key_id in ring.keys]
+            replicas.promote(keys, region)
+        case ["DELETE", "keys", key_id, *region]:
+            _destroy_key(world, _ring_of(world, key_id, region), key_id)
         case _:
             raise _no_route(request)
     return None
@@ -200,33 +206,39 @@ def _create_role(world: World, body: Json) -> Json:
         "externalId": schema.nullable(schema.TEXT),
         "region": _REGION,
         "trustsSessionTags": schema.FLAG,
+        "policy": schema.TEXT,
+        "trustPolicy": schema.TEXT,
     }
     schema.check(body, members, ["account", "name"])
     account, name = world.accounts[body["account"]], body["name"]
     world.roles[account.id, name] = Role(
-        account, body.get("externalId"), body.get("trustsSessionTags", True)
+        account,
+        body.get("externalId"),
+        body.get("trustsSessionTags", True),
+        body.get("policy"),
+        body.get("trustPolicy"),
     )
     return {"arn": f"arn:{partition_of(body.get('region', ''))}:iam::{account.id}:role/{name}"}
 
 
-def _ring_of(world: World, key_id: str) -> KeyRing:
-    """Of a multi-region key, the ring of its primary."""
-    rings = (ring for ring in world.key_rings.values() if key_id in ring.keys)
-    ring = next((ring for ring in rings if not is_replica(ring.keys[key_id])), None)
-    if not ring:
-        raise NotFound(f"no key {key_id}")
-    return ring
+def _ring_of(world: World, key_id: str, region: list[str]) -> KeyRing:
+    """With no region, a multi-region key is its primary."""
+    for ring in (ring for ring in world.key_rings.values() if key_id in ring.keys):
+        key = ring.keys[key_id]
+        if [key.region] == region or not (region or replicas.is_replica(key)):
+            return ring
+    raise NotFound(f"no key {key_id}")
 
 
-def _set_key_state(world: World, key_id: str, body: Json) -> None:
+def _set_key_state(world: World, ring: KeyRing, key_id: str, body: Json) -> None:
     states = ("Creating", "Enabled", "PendingImport", "Unavailable", "Updating")
     schema.check(body, {"state": schema.one_of(states)}, ["state"])
-    key = _ring_of(world, key_id).keys[key_id]
-    world.history.write(vars(key), "key_state", body["state"], lag=0)
+    world.history.write(vars(ring.keys[key_id]), "key_state", body["state"], lag=0)
 
 
-def _destroy_key(world: World, key_id: str) -> None:
-    ring = _ring_of(world, key_id)
+def _destroy_key(world: World, ring: KeyRing, key_id: str) -> None:
+    if replicas.is_replica(key := ring.keys[key_id]):
+        replicas.unlink(_ring_of(world, key_id, []).keys[key_id], key.region)
     world.history.write(ring.keys, key_id, None, lag=0)
     for name in [name for name, alias in ring.aliases.items() if alias.key_id == key_id]:
         world.history.write(ring.aliases, name, None, lag=0)

@@ -95,7 +95,7 @@ class _Handler(BaseHTTPRequestHandler):
         # A client that takes this server for its proxy sends a whole URL. Nothing is forwarded.
         path, _, query = re.sub(r"^http://[^/?]*", "", self.path).partition("?")
         members = dict(parse_qsl(query, keep_blank_values=True))
-        return Request(self.command, unquote(path), members, headers, body, self)
+        return Request(self.command, unquote(path), members, headers, body, self, query)
 
     def _send(self, response: Response) -> None:
         phrase = self.responses.get(response.status, ("Unknown",))[0]

@@ -21,6 +21,7 @@ class Request:
     headers: dict[str, str]  # names in lower case
     body: bytes
     peer: Peer
+    raw_query: str = ""  # for a member that is repeated
 
 
 @dataclass

@@ -25,4 +25,5 @@ nameReference:
       - {group: aws.settle.dev, kind: Bucket, path: spec/encryption/kmsKeyRef/name}
       - {group: aws.settle.dev, kind: Bucket, path: spec/inventory/destination/s3BucketDestination/encryption/ssekms/kmsKeyRef/name}
       - {group: aws.settle.dev, kind: Bucket, path: spec/replication/rules/destination/kmsKeyRef/name}
+      - {group: aws.settle.dev, kind: KmsKey, path: spec/primaryKeyRef/name}
       - {group: aws.settle.dev, kind: OrgTrail, path: spec/kmsKeyRef/name}

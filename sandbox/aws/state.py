@@ -46,6 +46,9 @@ class KeyRing:
     tags: dict[str, dict[str, str]] = field(default_factory=dict)
     rotation_days: dict[str, int] = field(default_factory=dict)
     deletion_windows: dict[str, int] = field(default_factory=dict)  # of primaries that must wait
+    grants: dict[str, dict[str, Json]] = field(default_factory=dict)  # by key id, then grant id
+    stores: dict[str, Json] = field(default_factory=dict)  # the custom key store of each key
+    creating: dict[str, float] = field(default_factory=dict)  # when each new replica will be ready
 
 
 @dataclass

@@ -20,6 +20,7 @@ _MEMBERS = {
     "quotas": schema.FLAG,
     "invalidPrincipals": schema.TEXTS,
     "deletedPrincipals": schema.TEXTS,
+    "disconnectedKeyStores": schema.TEXTS,
     "unknownRewrite": schema.FLAG,
     "sessionSeconds": schema.AMOUNT,
     "credentialsExpired": schema.FLAG,
@@ -42,6 +43,7 @@ class Weather:
     quotas: bool = False
     invalid_principals: list[str] = field(default_factory=list)
     deleted_principals: list[str] = field(default_factory=list)
+    disconnected_key_stores: list[str] = field(default_factory=list)
     unknown_rewrite: bool = False
     session_seconds: float = 3600
     credentials_expired: bool = False

@@ -12,6 +12,7 @@ from sandbox.aws.lag import History
 from sandbox.aws.quotas import Quotas
 from sandbox.aws.state import Bucket, KeyRing, Trail
 from sandbox.aws.weather import Weather
+from sandbox.wire import Json
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,9 @@ class Role:
     account: Account
     external_id: str | None
     trusts_session_tags: bool = True
+    # These two count only when S3 replicates as the role.
+    policy: str | None = None
+    trust_policy: str | None = None
 
 
 class Cloud:
@@ -45,6 +49,7 @@ class World:
         self.roles: dict[tuple[str, str], Role] = {}  # by account id and name
         self.key_rings: dict[tuple[str, str], KeyRing] = defaultdict(KeyRing)  # by account, region
         self.trails: dict[str, Trail] = {}  # by ARN
+        self.replications: list[Json] = []
         self.disabled_regions: dict[str, list[str]] = defaultdict(list)  # by account name
         self.weather = Weather()
         self.faults = Faults()

@@ -108,11 +108,14 @@ pub fn root_schema(kind: Kind) -> Value {
 fn make_atomic(field: &mut Value) {
     if field["type"] == "object" {
         field["x-kubernetes-map-type"] = json!("atomic");
-    } else if field["x-kubernetes-list-type"] == "map"
-        && let Some(Value::Object(fields)) = field.pointer_mut("/items/properties")
-    {
-        // The entries of a keyed list are merged too.
-        fields.values_mut().for_each(make_atomic);
+    } else if field["x-kubernetes-list-type"] == "map" {
+        // Where a keyed list was created empty, server-side apply leaves null when it removes the last entry.
+        if field.get("minItems").is_none() {
+            field["nullable"] = json!(true);
+        }
+        // Its entries are merged too.
+        let fields = field.pointer_mut("/items/properties").and_then(Value::as_object_mut);
+        fields.into_iter().flat_map(|fields| fields.values_mut()).for_each(make_atomic);
     }
 }
 

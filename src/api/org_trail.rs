@@ -6,7 +6,7 @@ use super::{
     Common, KindInfo, Reference, ServiceLinkedRole,
     kind::schema,
     purpose,
-    rules::{EXISTING, IP_ADDRESS, filled, fixed, not_both, rule, with_common},
+    rules::{EXISTING, IP_ADDRESS, filled, fixed, not_both, ratcheted, rule, with_common},
 };
 
 string_enum!(ReadWriteType { All, ReadOnly, WriteOnly });
@@ -24,7 +24,16 @@ pub(super) const INFO: KindInfo = KindInfo {
         ("Logging", "boolean", "isLogging"),
         ("Delivering", "date", "deliveringSince"),
     ],
-    status_fields: &["arn", "accountId", "region", "requiredStatements", "warnings", "breaches", "ledger"],
+    status_fields: &[
+        "arn",
+        "accountId",
+        "region",
+        "requiredStatements",
+        "requiredRolePolicy",
+        "warnings",
+        "breaches",
+        "ledger",
+    ],
     exports: &[("TRAIL_ARN", "arn")],
     passed_roles: &[("/cloudWatchLogsRoleArn", "cloudtrail.amazonaws.com")],
     sends_to: &[(&[], "snsTopicName"), (&[], "cloudWatchLogsLogGroupArn")],
@@ -38,6 +47,8 @@ pub(super) const INFO: KindInfo = KindInfo {
 
 /// CloudTrail's rule for names, without its ban on IP addresses.
 const TRAIL_NAME_PATTERN: &str = "^[a-zA-Z0-9]+([._-][a-zA-Z0-9]+)*$";
+
+const OPERATORS: [&str; 6] = ["equals", "startsWith", "endsWith", "notEquals", "notStartsWith", "notEndsWith"];
 
 /// A CloudTrail trail, by default a logging, multi-region organization trail.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
@@ -93,18 +104,52 @@ pub struct OrgTrailSpec {
     /// A CloudWatch Logs group that also receives the events; an empty string declares that there is none.
     #[schemars(length(max = 2048))]
     pub cloud_watch_logs_log_group_arn: Option<String>,
-    /// The role that CloudTrail assumes to write to that log group.
+    /// The role that CloudTrail assumes to write to that log group. status.requiredRolePolicy has what it needs.
     #[schemars(length(max = 2048))]
     pub cloud_watch_logs_role_arn: Option<String>,
 }
 
 fn root_rules() -> Vec<Value> {
-    vec![rule(
+    let on_the_name = rule(
         &format!(
             "has(self.spec.trailName) || (size(self.metadata.name) >= 3 && self.metadata.name.matches('{TRAIL_NAME_PATTERN}') && !self.metadata.name.matches('{IP_ADDRESS}'))"
         ),
         "metadata.name is not a valid trail name (at least 3 characters, no two separators in a row, no IP address): set spec.trailName",
-    )]
+    );
+    [on_the_name].into_iter().chain(network_activity_rules()).collect()
+}
+
+/// From the reference page of AdvancedFieldSelector. Objects that are already stored may break these rules.
+fn network_activity_rules() -> impl Iterator<Item = Value> {
+    let is_network = "s.fieldSelectors.exists(f, f.field == 'eventCategory' && has(f.equals) && size(f.equals) == 1 && f.equals[0] == 'NetworkActivity')";
+    let others =
+        OPERATORS[1..].iter().map(|operator| filled(&format!("f.{operator}"))).collect::<Vec<_>>().join(" || ");
+    let equals_one = format!("has(f.equals) && size(f.equals) == 1 && !({others})");
+    [
+        (
+            format!("!{is_network} || s.fieldSelectors.exists(f, f.field == 'eventSource' && {equals_one})"),
+            "a NetworkActivity selector needs one source: add one such as {field: eventSource, equals: [kms.amazonaws.com]}, and a selector for each other source",
+        ),
+        (
+            format!("s.fieldSelectors.all(f, f.field != 'errorCode' || ({equals_one} && f.equals[0] == 'VpceAccessDenied'))"),
+            "errorCode takes only equals: [VpceAccessDenied]",
+        ),
+        (
+            format!("!{is_network} || s.fieldSelectors.all(f, !(f.field in ['readOnly', 'resources.type', 'resources.ARN']))"),
+            "a NetworkActivity selector cannot test readOnly or resources: use eventName, errorCode or vpcEndpointId",
+        ),
+        (
+            format!("{is_network} || s.fieldSelectors.all(f, !(f.field in ['errorCode', 'vpcEndpointId']))"),
+            "errorCode and vpcEndpointId need {field: eventCategory, equals: [NetworkActivity]}",
+        ),
+    ]
+    .into_iter()
+    .flat_map(|(holds, message)| {
+        ratcheted(
+            &format!("!has(SPEC.advancedEventSelectors) || SPEC.advancedEventSelectors.all(s, {holds})"),
+            &format!("in spec.advancedEventSelectors, {message}"),
+        )
+    })
 }
 
 fn rules() -> Vec<Value> {
@@ -184,7 +229,7 @@ pub struct AdvancedEventSelector {
 #[serde(rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-validations" = [
     rule(
-        &["equals", "startsWith", "endsWith", "notEquals", "notStartsWith", "notEndsWith"].map(|operator| filled(&format!("self.{operator}"))).join(" || "),
+        &OPERATORS.map(|operator| filled(&format!("self.{operator}"))).join(" || "),
         "a field selector needs values: give equals, startsWith, endsWith or one of their negations",
     ),
 ]))]

@@ -29,7 +29,7 @@ pub struct Reference<P> {
 
 /// Takes `namespace` out of the schema of a reference that never crosses one.
 fn keep_local<P: HasPurpose>(schema: &mut Schema) {
-    if let Some(Value::Object(fields)) = schema.get_mut("properties").filter(|_| !P::PURPOSE.is_use()) {
+    if let Some(Value::Object(fields)) = schema.get_mut("properties").filter(|_| !P::PURPOSE.may_be_shared()) {
         fields.remove("namespace");
     }
 }
@@ -83,13 +83,20 @@ purposes! {
     Reports => Bucket,
     /// The object's data is encrypted with that key.
     Encryption => KmsKey,
+    /// The object's key is a replica of that one.
+    Replica => KmsKey,
 }
 
 impl Purpose {
-    /// Whether the object's resource uses the target's in AWS. Such a reference holds the target's deletion, and may
-    /// cross a namespace with the target's consent.
+    /// Whether the object's resource uses the target's in AWS. Such a reference holds the target's deletion.
     pub fn is_use(self) -> bool {
         !matches!(self, Self::Account | Self::Statements)
+    }
+
+    /// Whether the reference may cross a namespace with the target's consent. A replica would get the key material
+    /// itself, which no withdrawal of consent could take back.
+    pub fn may_be_shared(self) -> bool {
+        self.is_use() && self != Self::Replica
     }
 
     /// Whether the object is granted access unless `grantAccess` beside the reference is false.

@@ -47,6 +47,8 @@ pub struct Status {
     pub undeclared_statements: Vec<String>,
     /// Statements that this object needs in policies which Settle does not write.
     pub required_statements: Vec<RequiredStatements>,
+    /// What the IAM role that the spec names needs. Settle neither reads nor writes that role.
+    pub required_role_policy: Option<RequiredRolePolicy>,
     /// The controller's own records. Not a public interface.
     #[schemars(with = "serde_json::Value", extend("type" = "object"))]
     pub ledger: Ledger,
@@ -72,6 +74,7 @@ impl Default for Status {
             breaches: Vec::new(),
             undeclared_statements: Vec::new(),
             required_statements: Vec::new(),
+            required_role_policy: None,
             ledger: Ledger::default(),
         }
     }
@@ -159,4 +162,18 @@ pub struct RequiredStatements {
     pub resource: String,
     /// A JSON list of statements, ready to paste.
     pub statements: String,
+    /// The setting that needs them.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub setting: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RequiredRolePolicy {
+    /// The role.
+    pub role_arn: String,
+    /// Its permissions policy, as JSON that is ready to paste.
+    pub policy: String,
+    /// Its trust policy, likewise.
+    pub trust_policy: String,
 }

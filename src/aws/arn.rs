@@ -17,6 +17,16 @@ impl<'a> Arn<'a> {
         }
     }
 
+    /// The ARN of a key that a resource in this place names by an ARN, an id or an alias.
+    pub fn of_key(self, name: &str) -> String {
+        let Self { partition, region, account, .. } = self;
+        match name {
+            _ if name.starts_with("arn:") => name.to_owned(),
+            _ if name.starts_with("alias/") => format!("arn:{partition}:kms:{region}:{account}:{name}"),
+            _ => format!("arn:{partition}:kms:{region}:{account}:key/{name}"),
+        }
+    }
+
     /// Whether a literal is this ARN, or the name or id that it ends in.
     pub fn is_named(arn: &str, literal: &str) -> bool {
         arn.strip_suffix(literal)

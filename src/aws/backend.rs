@@ -13,6 +13,7 @@ pub struct Call {
     pub service: Service,
     pub operation: String,
     pub access_key_id: String,
+    pub region: String,
     /// The SDK's input of the operation, such as `GetBucketPolicyInput`.
     pub input: Box<dyn Any + Send>,
 }

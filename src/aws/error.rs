@@ -149,7 +149,7 @@ fn classify(status: u16, code: &str, text: &str) -> ErrorKind {
         "SlowDown" | "Throttling" | "TooManyRequests" | "RequestLimitExceeded" => ErrorKind::Throttled,
         "RequestTimeout" | "DependencyTimeout" | "IDPCommunicationError" => ErrorKind::Unavailable,
         "InternalError" | "KMSInternal" | "ServiceUnavailable" | "Service" => ErrorKind::Unavailable,
-        "AccessDenied" if says("blockpublicpolicy") => ErrorKind::Rejected,
+        "AccessDenied" if says("blockpublicpolicy") || says("blockpublicacls") => ErrorKind::Rejected,
         "AccessDenied" | "AllAccessDisabled" | "InsufficientDependencyServiceAccessPermission" => ErrorKind::Denied,
         // The credentials are old, unknown or wrong, or the clock is.
         "ExpiredToken" | "InvalidToken" | "InvalidAccessKeyId" | "InvalidClientTokenId" => ErrorKind::Denied,

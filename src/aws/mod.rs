@@ -10,6 +10,7 @@ pub mod fence;
 mod http;
 mod pacing;
 mod paging;
+mod s3_control;
 mod service;
 mod session;
 pub mod trails;

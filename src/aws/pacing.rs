@@ -17,13 +17,16 @@ const MAX_SLOWDOWN: f64 = 16.0;
 /// How long it takes to win back the rate that one throttling has cost.
 const RECOVERY: Duration = Duration::from_secs(10);
 
-/// Calls a second, from AWS's quota pages. S3 publishes none for these calls, and reads in KMS
+/// Calls a second, from AWS's quota pages. S3 publishes none for these calls, and most reads in KMS
 /// allow far more than is asked here.
 fn quota(service: Service, operation: &str) -> f64 {
     let is_read = super::service::is_read(operation);
     match (service, operation) {
         (Service::CloudTrail, _) if is_read => 10.0,
         (Service::CloudTrail, _) => 1.0,
+        (Service::Kms, "ListGrants") => 100.0,
+        (Service::Kms, "CreateGrant") => 50.0,
+        (Service::Kms, "RevokeGrant") => 30.0,
         (Service::Kms, _) if is_read => 250.0,
         (Service::Kms, "PutKeyPolicy" | "EnableKeyRotation" | "DeleteAlias" | "ScheduleKeyDeletion") => 15.0,
         (Service::Kms, "TagResource") => 10.0,

@@ -25,6 +25,7 @@ use tokio::{sync::OnceCell, time::timeout};
 
 use super::{
     Advice, Arn, AwsError, Backend, Call, ErrorKind, Output, Service, call, credentials::Keyring, http, pacing::Pacer,
+    s3_control,
 };
 
 /// The one region of the `aws` partition in which an account cannot turn STS off.
@@ -273,6 +274,11 @@ impl Session {
         (Service::S3, client)
     }
 
+    /// Its calls on a bucket count as S3's, as they do in IAM and in CloudTrail.
+    pub fn s3_control(&self) -> (Service, aws_sdk_s3control::Client) {
+        (Service::S3, s3_control::client(&self.config))
+    }
+
     pub fn kms(&self) -> (Service, &aws_sdk_kms::Client) {
         (Service::Kms, self.kms.get_or_init(|| aws_sdk_kms::Client::new(&self.config)))
     }
@@ -309,6 +315,7 @@ impl Session {
                 service,
                 operation: operation.clone(),
                 access_key_id: self.identity.keyring.access_key_id(),
+                region: self.region.clone(),
                 input,
             };
             let typed =
@@ -345,6 +352,11 @@ impl Session {
             found.ok_or_else(|| AwsError::incomplete("organization"))
         };
         ask_once(&self.identity.organization, self, "DescribeOrganization", describe).await
+    }
+
+    /// The partition, region and account that it calls AWS in.
+    pub fn place(&self) -> Arn<'_> {
+        Arn { partition: &self.partition, region: &self.region, account: &self.account, resource: "" }
     }
 
     pub fn bucket_arn(&self, name: &str) -> String {

@@ -20,6 +20,7 @@ use crate::{
     },
     cluster::Store,
     kinds,
+    policy::statement::each,
     reconcile::{ASSUME_ROLE, Permissions, When},
 };
 
@@ -118,6 +119,9 @@ impl IamPolicy {
         needed.retain(|permissions| match permissions.when {
             When::Always => true,
             When::Declared(fields) => spec.is_none_or(|spec| fields.iter().any(|field| !spec[field].is_null())),
+            When::Granting(fields) => spec.is_none_or(|spec| {
+                fields.iter().flat_map(|field| each(&spec[field])).any(|entry| entry["grantAccess"] == true)
+            }),
             When::Creating => common.creates(),
             When::Deleting => deletes,
             When::DeletingWith(field) => deletes && spec.is_none_or(|spec| spec[field] == true),

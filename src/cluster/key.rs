@@ -35,7 +35,7 @@ impl ObjectKey {
     /// Every reference comes through here, so this alone decides the namespace of its target.
     fn referent_for<P>(&self, purpose: Purpose, reference: &Reference<P>) -> Self {
         let mut key = self.sibling(purpose.target(), &reference.name);
-        if let Some(namespace) = reference.namespace.as_ref().filter(|_| purpose.is_use()) {
+        if let Some(namespace) = reference.namespace.as_ref().filter(|_| purpose.may_be_shared()) {
             key.namespace.clone_from(namespace);
         }
         key

@@ -25,7 +25,8 @@ impl Reconciler for Baselines {
         let on_policies = When::Declared(&["bucketPolicy", "trustedAccounts"]);
         vec![
             Permissions::BUCKET_POLICY.when(on_policies),
-            Permissions::new(&["kms:GetKeyPolicy"], &[]).when(When::Declared(&["trustedAccounts"])),
+            Permissions::new(&["kms:GetKeyPolicy", "kms:ListGrants", "s3:GetBucketAcl"], &[])
+                .when(When::Declared(&["trustedAccounts"])),
             Permissions::ORGANIZATION.when(When::Declared(&["bucketPolicy"])),
             Permissions::DEFAULT_ENCRYPTION.when(When::Declared(&["bucketPolicy"])),
         ]

@@ -1,4 +1,4 @@
-//! The statements that AWS's services need in order to deliver logs.
+//! The statements that AWS's services need in order to deliver logs and reports.
 //!
 //! Their Sids live on in users' policies, so the way they are computed must never change.
 
@@ -6,12 +6,20 @@ use serde_json::{Value, json};
 
 use super::{
     document::{GRANT_SID_PREFIX, by_key},
-    statement,
+    replication, statement,
     wildcard::literal,
 };
 use crate::api::{Fingerprint, Purpose, ledger::Statements};
 
+// How the names of one setting's grants start.
+pub const ACCESS_LOGS: &str = "AccessLogs";
+pub const ANALYTICS: &str = "Analytics";
+pub const INVENTORY: &str = "Inventory";
+pub const REPLICATION: &str = "Replication";
+pub const TRAIL: &str = "Trail";
+
 const DECRYPT: &str = "TrailDecrypt";
+const S3: &str = "s3.amazonaws.com";
 
 /// What lets `trail` (an ARN) write to a bucket. An organization trail also writes under the organization's id.
 pub fn trail_on_bucket(trail: &str, bucket: &str, prefix: &str, organization: Option<&str>) -> Statements {
@@ -33,16 +41,36 @@ pub fn logging_on_bucket(source: &str, account: &str, bucket: &str, prefix: &str
     by_key(vec![write_access_logs(&json!(source), &json!(account), json!(format!("{bucket}/{}*", literal(prefix))))])
 }
 
+/// What lets S3 deliver the inventory or analytics reports of `source` (an ARN) in `account` to a bucket.
+pub fn reports_on_bucket(name: &str, source: &str, account: &str, bucket: &str, prefix: &str) -> Statements {
+    let statement = write_reports(&json!(source), &json!(account), json!(format!("{bucket}/{}*", literal(prefix))));
+    by_key(vec![grant(&format!("{name}Write"), source, statement)])
+}
+
+/// What lets S3 encrypt those reports with a key.
+pub fn reports_on_key(name: &str, source: &str, account: &str) -> Statements {
+    by_key(vec![grant(&format!("{name}Encrypt"), source, encrypt_reports(&json!(source), &json!(account)))])
+}
+
+/// Whether this is the Sid of a grant whose name starts like this.
+pub fn is_named(sid: &str, start: &str) -> bool {
+    sid.strip_prefix(GRANT_SID_PREFIX).is_some_and(|name| name.starts_with(start))
+}
+
 /// Whether a statement has exactly the shape of a grant, whoever wrote it.
 pub fn is_grant(statement: &Value) -> bool {
     if !statement::sid(statement).is_some_and(|sid| sid.starts_with(GRANT_SID_PREFIX)) {
         return false;
     }
     let condition = &statement::canonical(statement)["Condition"]["StringEquals"];
+    let (source, account) = (&condition["aws:sourcearn"], &condition["aws:sourceaccount"]);
     let mut shapes = vec![
         decrypt(),
-        write_access_logs(&condition["aws:sourcearn"], &condition["aws:sourceaccount"], statement["Resource"].clone()),
+        write_access_logs(source, account, statement["Resource"].clone()),
+        write_reports(source, account, statement["Resource"].clone()),
+        encrypt_reports(source, account),
     ];
+    shapes.extend(replication::shapes(statement));
     if let Some(trail) = trail_of(statement) {
         let resources = statement::each(&statement["Resource"]);
         shapes.extend([acl_check(&trail, statement["Resource"].clone()), encrypt(&trail), describe(&trail)]);
@@ -60,22 +88,27 @@ pub fn is_grant(statement: &Value) -> bool {
 
 /// What the grant with this Sid is for. No spec can declare such a Sid.
 pub fn purpose(sid: &str) -> Option<Purpose> {
-    let name = sid.strip_prefix(GRANT_SID_PREFIX)?;
     let by_name = [
-        ("AccessLogs", Purpose::AccessLogs),
+        (ACCESS_LOGS, Purpose::AccessLogs),
         ("TrailAclCheck", Purpose::TrailLogs),
         ("TrailWrite", Purpose::TrailLogs),
         ("TrailEncrypt", Purpose::Encryption),
         ("TrailDescribe", Purpose::Encryption),
         (DECRYPT, Purpose::Encryption),
+        (replication::WRITE, Purpose::Replication),
+        (replication::DECRYPT, Purpose::Encryption),
+        (replication::ENCRYPT, Purpose::Encryption),
+        ("InventoryWrite", Purpose::Reports),
+        ("InventoryEncrypt", Purpose::Encryption),
+        ("AnalyticsWrite", Purpose::Reports),
+        ("AnalyticsEncrypt", Purpose::Encryption),
     ];
-    by_name.into_iter().find(|(start, _)| name.starts_with(start)).map(|(_, purpose)| purpose)
+    by_name.into_iter().find(|(start, _)| is_named(sid, start)).map(|(_, purpose)| purpose)
 }
 
 /// Whether this is the one grant that cannot be limited to its trail.
 pub(super) fn is_unconditional(statement: &Value) -> bool {
-    statement::sid(statement).is_some_and(|sid| sid.starts_with(&format!("{GRANT_SID_PREFIX}{DECRYPT}")))
-        && is_grant(statement)
+    statement::sid(statement).is_some_and(|sid| is_named(sid, DECRYPT)) && is_grant(statement)
 }
 
 /// The trail that a statement is limited to.
@@ -121,7 +154,19 @@ fn decrypt() -> Value {
 fn write_access_logs(source: &Value, account: &Value, path: Value) -> Value {
     let condition = json!({"StringEquals": {"aws:SourceArn": source, "aws:SourceAccount": account}});
     let statement = allow("logging.s3.amazonaws.com", "s3:PutObject", path, condition);
-    grant("AccessLogs", source.as_str().unwrap_or_default(), statement)
+    grant(ACCESS_LOGS, source.as_str().unwrap_or_default(), statement)
+}
+
+/// This and the next are from the page of S3's guide on configuring an inventory.
+fn write_reports(source: &Value, account: &Value, path: Value) -> Value {
+    let tests =
+        json!({"aws:SourceArn": source, "aws:SourceAccount": account, "s3:x-amz-acl": "bucket-owner-full-control"});
+    allow(S3, "s3:PutObject", path, json!({"StringEquals": tests}))
+}
+
+fn encrypt_reports(source: &Value, account: &Value) -> Value {
+    let condition = json!({"StringEquals": {"aws:SourceArn": source, "aws:SourceAccount": account}});
+    allow(S3, "kms:GenerateDataKey", json!("*"), condition)
 }
 
 fn for_cloudtrail(action: &str, resource: Value, condition: Value) -> Value {

@@ -13,7 +13,7 @@ pub fn named(statement: &Value) -> impl Iterator<Item = &str> {
     PRINCIPALS.into_iter().flat_map(|name| each(&statement[name]["AWS"])).filter_map(Value::as_str)
 }
 
-fn is_unique_id(principal: &str) -> bool {
+pub fn is_unique_id(principal: &str) -> bool {
     principal.starts_with("AROA") || principal.starts_with("AIDA")
 }
 

@@ -6,6 +6,7 @@ use super::{Outcome, Request};
 use crate::{
     api::{Purpose, objects_at},
     aws::{Advice, Arn},
+    baseline::Baseline,
     plan::Problem,
 };
 
@@ -19,10 +20,14 @@ struct Destination {
 }
 
 impl Request {
+    /// The enforcing Baselines that have `trustedAccounts`.
+    pub fn limiting_baselines(&self) -> impl Iterator<Item = &Baseline> {
+        self.effective.baselines.iter().filter(|baseline| baseline.trusted_accounts.is_some())
+    }
+
     /// A problem for each destination or key that is not provably inside the trusted accounts, about its field.
     pub fn untrusted_destinations(&self, outcome: &mut Outcome) -> Vec<Problem> {
-        let mut limits =
-            self.effective.baselines.iter().filter(|baseline| baseline.trusted_accounts.is_some()).peekable();
+        let mut limits = self.limiting_baselines().peekable();
         let Some(spec) = limits.peek().and_then(|_| self.effective.spec.clone()) else { return Vec::new() };
         let own = outcome.status.account_id.clone().unwrap_or_default();
         let (destinations, mut problems) = (self.destinations(spec, &own), Vec::new());
@@ -51,7 +56,8 @@ impl Request {
         let (key, mut found) = (&self.object.key, Vec::new());
         // A name that is no ARN is looked up in the caller's own account.
         let account_in = |literal: &str| Arn::parse(literal).map_or(own, |arn| arn.account).to_owned();
-        for field in key.kind.references().iter().filter(|field| field.purpose.is_use()) {
+        // A replica is always in its primary's account.
+        for field in key.kind.references().iter().filter(|field| field.purpose.may_be_shared()) {
             for parent in field.parents(&mut spec) {
                 let (title, account) = match (key.referent_in(field, parent), field.literal_in(parent)) {
                     (Some(target), _) => {

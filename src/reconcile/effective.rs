@@ -234,6 +234,12 @@ impl Outcome {
         self.add_warning(BASELINE, format!("the default {what} of Baseline {baseline:?} is skipped, since {cause}."));
     }
 
+    /// For access that a Baseline does not trust, and that Settle does not revoke.
+    pub fn warn_of_standing_breach(&mut self, baseline: &str, setting: &str, cause: &str) {
+        let problem = self.breach(baseline, setting, cause);
+        self.add_warning(BASELINE, format!("{} It is in force in AWS, and Settle leaves it there.", problem.message));
+    }
+
     /// For a Baseline under `Audit`.
     pub fn warn_of_refusal(&mut self, problem: &Problem) {
         self.add_warning(

@@ -18,6 +18,8 @@ pub enum When {
     Always,
     /// Those whose spec has any of these fields.
     Declared(&'static [&'static str]),
+    /// Those that set `grantAccess` in any of these fields, or in an entry of one.
+    Granting(&'static [&'static str]),
     Creating,
     Deleting,
     /// Those that delete their resource, and set this field to true.

@@ -16,6 +16,7 @@ const MAX_BUCKETS_ON_A_SHARED_KEY: usize = 100;
 const MAX_BUCKET_NAME: usize = 255;
 
 /// An object that is referred to, and has published an ARN.
+#[derive(Clone)]
 pub struct Referent {
     pub object: Arc<Object>,
     pub status: Arc<Status>,
@@ -82,6 +83,13 @@ impl Request {
         let is_named = |object: &Object| object.arn.as_deref().is_some_and(|arn| Arn::is_named(arn, literal));
         let named = self.context.store.within(purpose.target(), namespace, is_named);
         self.look_up(&named.iter().min_by_key(|object| object.common().observe_only)?.key).ok()
+    }
+
+    /// The object for a key of another's, if that key is in this namespace or shared with it.
+    pub fn key_of(&self, other: &Referent, arn: &str) -> Option<Referent> {
+        let keys = other.object.uses().iter().filter(|key| key.kind == Purpose::Encryption.target());
+        let mut reached = keys.filter_map(|key| self.look_up_for(key, Purpose::Encryption).ok());
+        reached.find(|key| key.arn == arn).or_else(|| self.named(Purpose::Encryption, arn))
     }
 
     /// Another namespace's object gives the same answer whether it withholds its consent or does not exist.

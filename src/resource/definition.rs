@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use crate::{
     api::{Reason, Status, Tags, ledger::Limitation},
     aws::AwsError,
-    plan::{Halt, Problem, Refusals},
+    plan::{Halt, ItemChange, Problem, Refusals},
     reconcile::{Journal, Outcome, Permissions, Request},
     setting::{Prefetched, Registration},
 };
@@ -30,8 +30,6 @@ pub trait Resource: Sized + Send + Sync + 'static {
     const PERMISSIONS: &'static [Permissions];
     /// The settings that must be confirmed before its tags are written.
     const TAGS_NEED: &'static [&'static str] = &[];
-    /// The setting under which it reports on its grants.
-    const GRANTS: &'static str = "grants";
 
     /// Works out the resource's account, region and name, and pins them in the status.
     async fn resolve(spec: Self::Spec, request: &Request, outcome: &mut Outcome) -> Result<Self, Problem>;
@@ -43,6 +41,11 @@ pub trait Resource: Sized + Send + Sync + 'static {
 
     /// Creates the resource with these tags, through [`super::create::attempt`].
     async fn create(&self, tags: &Tags, journal: &mut Journal) -> Result<(), Halt>;
+
+    /// For a preview: what `create` would fix besides the settings, or why it would refuse.
+    async fn preview_creation(&self) -> Result<Vec<ItemChange>, Problem> {
+        Ok(Vec::new())
+    }
 
     /// Stands in for the resource that `create` would make, in a preview.
     fn predicted(self: &Arc<Self>) -> Result<Live<Self>, Problem>;

@@ -8,7 +8,7 @@ use super::{Resource, audit::audit, delete::delete, preview::preview, reconcile:
 use crate::{
     plan::Halt,
     reconcile::{Journal, Outcome, Permissions, Preview, Reconciler, Request},
-    statements::offers,
+    statements::{grants, offers},
 };
 
 pub struct Managed<R>(PhantomData<R>);
@@ -38,6 +38,6 @@ impl<R: Resource> Reconciler for Managed<R> {
     /// The grants go after the resource, so that it delivers its logs for as long as it exists.
     async fn cleanup(&self, request: &Request, journal: &mut Journal) -> Result<(), Halt> {
         delete::<R>(request, journal).await?;
-        Ok(offers::withdraw_all(journal, request, R::GRANTS)?)
+        Ok(offers::withdraw_all(journal, request, grants::SETTING)?)
     }
 }

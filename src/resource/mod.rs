@@ -17,3 +17,4 @@ mod used;
 
 pub use definition::{Live, Lookup, Resource, TagChange};
 pub use managed::Managed;
+pub use tags::TAGS;

@@ -41,6 +41,7 @@ async fn preview_creation<R: Resource>(
         create::check_allowed(outcome, R::NOUN, &request.common)?;
     }
     inherit::check_creation(request)?;
+    let mut changes = new.preview_creation().await?;
     let live = Arc::new(new.predicted()?);
     outcome.status.arn = Some(live.arn.clone());
     outcome.status.ledger.settings.clear();
@@ -48,7 +49,8 @@ async fn preview_creation<R: Resource>(
     tags::add_to(&mut settings, &live, Claim::Nothing, request, outcome);
     let nothing = settings.iter().map(|(setting, _)| (setting.name(), Ok(Items::new()))).collect();
     let plan = setting::read(&settings, &nothing, outcome).await.plan(outcome);
-    Ok(Preview { creates: true, adopts: false, changes: plan.preview(outcome) })
+    changes.extend(plan.preview(outcome));
+    Ok(Preview { creates: true, adopts: false, changes })
 }
 
 /// Reports how AWS differs from the spec, and returns the settings that do.

@@ -55,13 +55,16 @@ pub(super) fn note_indirect_encryption<R: Resource>(live: &Live<R>, request: &Re
 /// through another object that stands for the resource, or from before an edit. A trail's is read from CloudTrail.
 fn indirect_uses<R: Resource>(live: &Live<R>, request: &Request) -> Vec<(Arc<Object>, Use)> {
     let own = &request.object;
-    let is_beside = |user: &Object| {
-        let (status, place) = (user.shared_status(), Arn::parse(&live.arn).map(|arn| (arn.account, arn.region)));
-        status.account_id.as_deref().zip(status.region.as_deref()) == place
-    };
-    // An alias with no ARN around it is looked up in its user's own account and region.
+    let place = Arn::parse(&live.arn).map_or(("", ""), |arn| (arn.account, arn.region));
+    // An alias with no ARN around it is looked up in its user's own account and region. An id is the same in each
+    // region of a multi-region key.
     let is_named = |user: &Object, name: &str| {
-        Arn::is_named(&live.arn, name) || R::is_also_named(live, name) && (name.starts_with("arn:") || is_beside(user))
+        let is_alias = R::is_also_named(live, name);
+        let is_beside = || {
+            let status = user.shared_status();
+            status.region.as_deref() == Some(place.1) && (!is_alias || status.account_id.as_deref() == Some(place.0))
+        };
+        (is_alias || Arn::is_named(&live.arn, name)) && (name.starts_with("arn:") || place.1.is_empty() || is_beside())
     };
     let is_indirect = |user: &Object, used: &Use| {
         let is_direct = || own.serves(user) && request.is_referred_to_by(user);

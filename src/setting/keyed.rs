@@ -30,7 +30,7 @@ pub trait KeyedSetting: Send + Sync + 'static {
 
     fn declared(live: &Self::Live) -> Vec<Self::Entry>;
 
-    fn resolve(_live: &Self::Live, _entry: &mut Self::Entry, _outcome: &mut Outcome) -> Result<(), Problem> {
+    fn resolve(_live: &Self::Live, _entries: &mut [Self::Entry], _outcome: &mut Outcome) -> Result<(), Problem> {
         Ok(())
     }
 
@@ -61,7 +61,7 @@ impl<S: KeyedSetting> Build for Keyed<S> {
 
     async fn build(live: Arc<S::Live>, outcome: &mut Outcome) -> (Self, Intent) {
         let mut entries = S::declared(&live);
-        let intent = match entries.iter_mut().try_for_each(|entry| S::resolve(&live, entry, outcome)) {
+        let intent = match S::resolve(&live, &mut entries, outcome) {
             Ok(()) if entries.is_empty() => Intent::Undeclared,
             Ok(()) => Intent::of(by_id::<S>(entries)),
             Err(problem) => Intent::Held(problem),

@@ -13,4 +13,4 @@ pub use erased::{Build, DeclaredSetting, ErasedSetting, Registration, register};
 pub use import::{Defaults, import};
 pub use keyed::{Keyed, KeyedSetting};
 pub use read::{Prefetched, Unsettled, observe, read};
-pub use typed::{Setting, Typed, as_set, non_empty};
+pub use typed::{Setting, Typed, as_set, from_json, non_empty, to_json};

@@ -1,4 +1,4 @@
-//! Keeps an object's grants in step with where it logs, with no gap in access when it moves.
+//! Keeps an object's grants in step with where it sends data, with no gap in access when it moves.
 
 use jiff::Timestamp;
 use serde_json::json;
@@ -10,9 +10,15 @@ use crate::{
         ledger::{Offer, Statements},
     },
     plan::Problem,
-    policy::GRANT_SID_PREFIX,
+    policy::{GRANT_SID_PREFIX, grants::is_named},
     reconcile::{Outcome, Referent, Request},
 };
+
+/// The setting under which an object reports on its grants as a whole.
+pub const SETTING: &str = "grants";
+
+/// Bounds the status of a bucket with a thousand destinations.
+const MAX_REQUIRED: usize = 100;
 
 /// Statements that the object needs in the policy of the resource with this ARN.
 pub struct Need {
@@ -28,12 +34,14 @@ pub struct Grantee<'a> {
     pub arn: &'a str,
     /// The setting that its warnings are about.
     pub setting: &'a str,
+    /// How the names of its grants start.
+    pub sids: &'a str,
     /// Whether Settle writes its grants.
     pub grants_access: bool,
 }
 
 /// As JSON, without the reserved start of their Sids, so that a BucketPolicy or KmsKey can declare them.
-pub fn to_paste(statements: &Statements) -> String {
+fn to_paste(statements: &Statements) -> String {
     let renamed = statements.iter().map(|(sid, statement)| {
         let mut statement = statement.clone();
         statement["Sid"] = json!(sid.trim_start_matches(GRANT_SID_PREFIX));
@@ -42,8 +50,20 @@ pub fn to_paste(statements: &Statements) -> String {
     json!(renamed.collect::<Vec<_>>()).to_string()
 }
 
-/// Offers what is needed, and returns `Ok` once that is in force. What is neither needed nor
-/// `in_use` (by ARN) goes a window later, since deliveries to the old place may still be under way.
+/// Replaces the setting's part of `status.requiredStatements`, given the statements for each resource.
+pub fn set_required(outcome: &mut Outcome, setting: &str, needed: impl IntoIterator<Item = (String, Statements)>) {
+    let required = &mut outcome.status.required_statements;
+    // Release 0.1.0 did not say which setting an entry was for.
+    required.retain(|entry| entry.setting != setting && !entry.setting.is_empty());
+    required.extend(needed.into_iter().take(MAX_REQUIRED).map(|(resource, statements)| RequiredStatements {
+        resource,
+        statements: to_paste(&statements),
+        setting: setting.to_owned(),
+    }));
+    required.sort_by(|one, other| one.setting.cmp(&other.setting));
+}
+
+/// Offers what the delivery of logs needs, and returns `Ok` once that is in force. What is `in_use` (by ARN) stays too.
 pub fn keep_grants(
     outcome: &mut Outcome,
     request: &Request,
@@ -51,28 +71,41 @@ pub fn keep_grants(
     in_use: &[(String, Statements)],
     user: Grantee,
 ) -> Result<(), Problem> {
-    let (now, window) = (outcome.now(), outcome.window);
-    let is_kept = |arn: &str, key: &str| {
-        needs.iter().any(|need| need.arn == arn && need.statements.contains_key(key))
-            || in_use.iter().any(|(place, statements)| place == arn && statements.contains_key(key))
-    };
-    let mut offers = outcome.status.ledger.offers.clone();
-    let mut awaited = Vec::new();
-    outcome.status.required_statements.clear();
+    let (mut offered, mut required) = (Vec::new(), Vec::new());
     for need in &needs {
         let obstacles = need.target.iter().flat_map(|target| &target.status.ledger.obstacles);
         for obstacle in obstacles.filter(|obstacle| obstacle.concerns(user.arn)) {
             outcome.add_warning(user.setting, obstacle.describe(&need.arn));
         }
-        let Some(target) =
-            need.target.as_ref().filter(|target| user.grants_access && !target.object.common().observe_only)
-        else {
-            let statements = to_paste(&need.statements);
-            outcome.status.required_statements.push(RequiredStatements { resource: need.arn.clone(), statements });
-            continue;
-        };
+        match need.target.as_ref().filter(|target| user.grants_access && !target.object.common().observe_only) {
+            Some(target) => offered.push((target, &need.statements)),
+            None => required.push((need.arn.clone(), need.statements.clone())),
+        }
+    }
+    set_required(outcome, user.setting, required);
+    keep_offers(outcome, request, &offered, user.sids, |arn, sid| {
+        needs.iter().any(|need| need.arn == arn && need.statements.contains_key(sid))
+            || in_use.iter().any(|(place, statements)| place == arn && statements.contains_key(sid))
+    })
+}
+
+/// Offers statements to their targets, and returns `Ok` once they are in force. An earlier one that is not kept (by
+/// its target's ARN and its Sid) goes a window later, since deliveries to the old place may still be under way.
+///
+/// Several settings may have statements in one offer. This touches only the grants whose names start with `sids`.
+pub fn keep_offers(
+    outcome: &mut Outcome,
+    request: &Request,
+    offered: &[(&Referent, &Statements)],
+    sids: &str,
+    is_kept: impl Fn(&str, &str) -> bool,
+) -> Result<(), Problem> {
+    let (now, window) = (outcome.now(), outcome.window);
+    let mut offers = outcome.status.ledger.offers.clone();
+    let mut awaited = Vec::new();
+    for (target, statements) in offered {
         let name = request.object.key.qualify(&target.object.key);
-        let offer = Offer::new(target.object.key.kind, &name, &need.arn, need.statements.clone());
+        let offer = Offer::new(target.object.key.kind, &name, &target.arn, (*statements).clone());
         match offers.iter_mut().find(|earlier| earlier.has_target_of(&offer)) {
             Some(earlier) if earlier.withdrawn => *earlier = offer.clone(),
             Some(earlier) => earlier.statements.extend(offer.statements.clone()),
@@ -82,20 +115,24 @@ pub fn keep_grants(
     }
 
     let mut result = Ok(());
-    for mut offer in offers {
-        let unneeded = offer.statements.keys().filter(|key| !is_kept(&offer.arn, key));
-        offer.superseded =
-            unneeded.map(|key| (key.clone(), offer.superseded.get(key).copied().unwrap_or(now))).collect();
-        let has_expired = |since: &Timestamp| !window.covers(*since, now);
-        if offer.superseded.values().filter(|since| has_expired(since)).count() == offer.statements.len() {
+    for mut offer in offers.into_iter().filter(|offer| offer.statements.keys().any(|sid| is_named(sid, sids))) {
+        for sid in offer.statements.keys().filter(|sid| is_named(sid, sids)) {
+            match is_kept(&offer.arn, sid) {
+                true => drop(offer.superseded.remove(sid)),
+                false => drop(offer.superseded.entry(sid.clone()).or_insert(now)),
+            }
+        }
+        let has_expired = |sid: &String, since: &Timestamp| is_named(sid, sids) && !window.covers(*since, now);
+        if offer.superseded.iter().filter(|(sid, since)| has_expired(sid, since)).count() == offer.statements.len() {
             // The old place has nothing to do with whether this object is Ready. Its verdict wakes this one.
             drop(offers::withdraw(outcome, request, &offer, ""));
             continue;
         }
-        for (key, _) in offer.superseded.extract_if(.., |_, since| has_expired(since)) {
-            offer.statements.remove(&key);
+        for (sid, _) in offer.superseded.extract_if(.., |sid, since| has_expired(sid, since)) {
+            offer.statements.remove(&sid);
         }
-        offer.superseded.values().for_each(|since| outcome.requeue_at(*since + window.0));
+        let own = offer.superseded.iter().filter(|(sid, _)| is_named(sid, sids));
+        own.for_each(|(_, since)| outcome.requeue_at(*since + window.0));
         let offer = offers::publish(outcome, Offer { withdrawn: false, ..offer });
         if let Some((_, target)) = awaited.iter().find(|(awaited, _)| awaited.has_target_of(&offer)) {
             result = result.and(offers::verdict(&target.status, &request.object.source_name(), &offer, ""));

@@ -85,7 +85,7 @@ impl<S: PolicyStore> Build for Policy<S> {
         let want = |(key, statement): (String, Option<Value>)| (key, statement.map_or(Want::Removed, Want::Value));
         let wants: BTreeMap<_, _> = left.chain(composition.wanted().into_iter().map(want)).collect();
         // Under trustedAccounts, even a policy that nobody declares must be read.
-        let is_limited = request.effective.baselines.iter().any(|baseline| baseline.trusted_accounts.is_some());
+        let is_limited = request.limiting_baselines().next().is_some();
         let is_declared =
             !wants.is_empty() || !composition.parts.is_empty() || !stand_in.grants.is_empty() || is_limited;
         if !is_declared {
@@ -330,7 +330,7 @@ impl<S: PolicyStore> Plannable for Policy<S> {
     fn warning(&self, _: &str, before: &Value, after: &Value) -> Option<&'static str> {
         if statement::allows_everyone(after) && after["Condition"].is_null() {
             Some("opens access to everyone")
-        } else if after["Effect"] == "Allow" && !grants::is_grant(after) {
+        } else if after["Effect"] == "Allow" && (!grants::is_grant(after) || after["Principal"]["Service"].is_null()) {
             Some("opens access")
         } else if before["Effect"] == "Deny" {
             Some("lifts or changes a Deny, which may open access")

@@ -9,7 +9,7 @@ use crate::{
     baseline::Baseline,
     plan::{Problem, Reader},
     policy::{Contribution, grants, trust},
-    reconcile::{BASELINE, Outcome, Request},
+    reconcile::{Outcome, Request},
 };
 
 /// Only grants cross a namespace, and only for a use that the target shares with it.
@@ -125,11 +125,7 @@ pub(super) fn warn_of_outsiders(in_force: &Statements, request: &Request, outcom
     let own = outcome.status.account_id.clone().unwrap_or_default();
     for baseline in &request.effective.baselines {
         for cause in in_force.iter().filter_map(|(key, statement)| describe(key, statement, baseline, &own)) {
-            let problem = outcome.breach(&baseline.name, SETTING, &cause);
-            outcome.add_warning(
-                BASELINE,
-                format!("{} It is in force in AWS, and Settle leaves it there.", problem.message),
-            );
+            outcome.warn_of_standing_breach(&baseline.name, SETTING, &cause);
         }
     }
 }

@@ -60,16 +60,16 @@ fn a_setting_that_the_region_lacks_says_so_and_removing_it_heals() {
 }
 
 #[test]
-fn an_acl_that_blocks_bucket_owner_enforced_is_named_with_its_command() {
+fn an_acl_that_blocks_bucket_owner_enforced_is_named_with_its_cure() {
     let s = Scenario::started();
     s.apply(Bucket, "old", json!({"objectOwnership": "ObjectWriter"}));
     let bucket = s.bucket_name("old");
     s.aws.s3("PutBucketAcl", json!({"Bucket": bucket, "ACL": "log-delivery-write"}));
     s.apply(Bucket, "old", json!({"objectOwnership": "BucketOwnerEnforced"}));
     let message = s.held_up(Bucket, "old", "Rejected");
-    assert_says(&message, &format!("`aws s3api put-bucket-acl --bucket {bucket} --acl private`"));
+    assert_says(&message, "set acl: {canned: private}");
 
-    s.aws.s3("PutBucketAcl", json!({"Bucket": bucket, "ACL": "private"}));
+    s.apply(Bucket, "old", json!({"objectOwnership": "BucketOwnerEnforced", "acl": {"canned": "private"}}));
     s.ready(Bucket, "old");
     let controls = s.aws.s3("GetBucketOwnershipControls", json!({"Bucket": bucket}));
     assert_eq!(controls["OwnershipControls"]["Rules"][0]["ObjectOwnership"], "BucketOwnerEnforced");

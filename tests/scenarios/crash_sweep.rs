@@ -1,9 +1,12 @@
 //! Kills the controller just after AWS applied a write and before the reply, for each write in the
-//! life of the audit trail. `CRASH_SWEEP=N` replays one.
+//! life of the audit trail, and of a multi-region key. `CRASH_SWEEP=N` replays one.
 
 use std::{collections::BTreeMap, io::Write, sync::Mutex, thread};
 
-use crate::support::{lifetime::*, *};
+use crate::{
+    replica_keys,
+    support::{lifetime::*, *},
+};
 
 const SIDE_BY_SIDE: usize = 6;
 
@@ -17,34 +20,52 @@ struct Point {
 /// What AWS holds once everything is Ready, and once everything is deleted.
 type Outcome = [Value; 2];
 
+/// Creates some objects and deletes them again. It returns the inventory from between the two.
+type Story = fn(&mut Life, Option<&Point>) -> Value;
+
+fn audit_trail(life: &mut Life, point: Option<&Point>) -> Value {
+    // Objects that arrive or go together can share a write, so a repeated write needs them apart.
+    let objects = audit_trail_deleting(&Kind::ALL);
+    if point.is_none_or(|point| point.skip > 0) {
+        life.create(&of_kinds(&objects, &[BucketPolicy, Bucket, KmsKey]));
+    }
+    life.create(&objects);
+    let created = comparable(&life.s);
+    empty(&life.s.aws, &only(&life.s.aws, Bucket));
+    for kinds in [&[OrgTrail][..], &[BucketPolicy], &[Bucket, KmsKey]] {
+        life.delete(&of_kinds(&objects, kinds));
+    }
+    for operation in ["CreateBucket", "CreateKey", "CreateTrail"] {
+        assert_eq!(life.s.aws.applied(operation), 1, "{operation}");
+    }
+    created
+}
+
+fn multi_region_key(life: &mut Life, _: Option<&Point>) -> Value {
+    let mut objects = replica_keys::pair();
+    life.create(&objects);
+    objects[0]["spec"]["grants"][0]["operations"] = json!(["Encrypt"]);
+    life.create(&objects);
+    let created = comparable(&life.s);
+    life.delete(&objects);
+    assert_eq!(["CreateKey", "ReplicateKey"].map(|operation| life.s.aws.applied(operation)), [1, 1]);
+    created
+}
+
 struct Life {
     s: Scenario,
     has_crashed: bool,
 }
 
 impl Life {
-    fn run(point: Option<&Point>) -> (Outcome, Vec<Point>) {
+    fn run(story: Story, point: Option<&Point>) -> (Outcome, Vec<Point>) {
         let mut life = Self { s: Scenario::started(), has_crashed: false };
         if let Some(Point { operation, skip }) = point {
             let fault = json!({"effect": "holdReply", "write": true, "operation": operation, "skip": skip, "times": 1});
             life.s.aws.fault(fault);
         }
-        // Objects that arrive or go together can share a write, so a repeated write needs them apart.
-        let objects = audit_trail_deleting(&Kind::ALL);
-        if point.is_none_or(|point| point.skip > 0) {
-            life.create(&of_kinds(&objects, &[BucketPolicy, Bucket, KmsKey]));
-        }
-        life.create(&objects);
-        let created = comparable(&life.s);
-        empty(&life.s.aws, &only(&life.s.aws, Bucket));
-        for kinds in [&[OrgTrail][..], &[BucketPolicy], &[Bucket, KmsKey]] {
-            life.delete(&of_kinds(&objects, kinds));
-        }
-
+        let created = story(&mut life, point);
         assert_eq!(life.has_crashed, point.is_some(), "the write was never made");
-        for operation in ["CreateBucket", "CreateKey", "CreateTrail"] {
-            assert_eq!(life.s.aws.applied(operation), 1, "{operation}");
-        }
         ([created, comparable(&life.s)], life.writes())
     }
 
@@ -91,7 +112,8 @@ impl Life {
 /// The inventory, without the names and ids that differ from one organization to the next.
 fn comparable(s: &Scenario) -> Value {
     let inventory = inventory(&s.aws);
-    let (bucket, key) = (&inventory["buckets"][0], &inventory["keys"][0]);
+    let (bucket, keys) = (&inventory["buckets"][0], list(&inventory["keys"]));
+    let key = keys.iter().find(|key| key["region"] == REGION).unwrap();
     let generated =
         [&bucket["name"], &key["id"], &key["tags"]["settle.dev/created-by"], &key["tags"]["settle.dev/creation"]];
     let given =
@@ -119,27 +141,40 @@ fn chosen(count: usize) -> Vec<usize> {
     match std::env::var("CRASH_SWEEP").as_deref() {
         Err(_) => (0..count).collect(),
         Ok(number) => match number.parse() {
-            Ok(number) if number < count => vec![number],
-            _ => panic!("CRASH_SWEEP is a number below {count}"),
+            // The stories differ in length, and one number is for both.
+            Ok(number) => Vec::from_iter((number < count).then_some(number)),
+            Err(_) => panic!("CRASH_SWEEP is a number"),
         },
     }
 }
 
 #[test]
 fn a_crash_after_any_write_ends_with_the_same_resources_and_no_duplicate() {
-    let (undisturbed, points) = Life::run(None);
+    let (undisturbed, points) = Life::run(audit_trail, None);
     let [created, deleted] = &undisturbed;
     assert_eq!((&created["trails"][0]["isLogging"], &created["keys"][0]["state"]), (&json!(true), &json!("Enabled")));
     assert_eq!((&deleted["buckets"], &deleted["trails"]), (&json!([]), &json!([])));
     assert_eq!(deleted["keys"][0]["state"], "PendingDeletion");
+    sweep(audit_trail, &undisturbed, &points);
+}
 
+#[test]
+fn a_crash_after_any_write_leaves_one_replica_with_one_grant() {
+    let (undisturbed, points) = Life::run(multi_region_key, None);
+    let [created, deleted] = undisturbed.clone().map(|inventory| list(&inventory["keys"]));
+    assert_eq!(created.iter().flat_map(|key| list(&key["ListGrants"]["Grants"])).count(), 1);
+    assert_eq!(deleted.iter().filter(|key| text(&key["state"]).ends_with("Deletion")).count(), 2);
+    sweep(multi_region_key, &undisturbed, &points);
+}
+
+fn sweep(story: Story, undisturbed: &Outcome, points: &[Point]) {
     let queue = Mutex::new(chosen(points.len()));
     let next = || queue.lock().unwrap().pop();
     let failed = Mutex::new(Vec::new());
     let sweep = || {
         while let Some(number) = next() {
             let point = &points[number];
-            let check = || assert_eq!(Life::run(Some(point)).0, undisturbed, "{point:?}");
+            let check = || assert_eq!(Life::run(story, Some(point)).0, *undisturbed, "{point:?}");
             let has_passed = thread::scope(|scope| scope.spawn(check).join().is_ok());
             let verdict = if has_passed { "ok" } else { "FAILED" };
             // Not `eprintln!`, which the test runner hides when the test passes.

@@ -148,22 +148,15 @@ fn what_has_a_default_is_written_out_and_nothing_else_is() {
 fn what_cannot_be_expressed_is_named() {
     let s = Scenario::new();
     let bucket = bucket_in(&s, REGION, "acls");
-    s.aws.s3("DeleteBucketOwnershipControls", json!({"Bucket": bucket}));
     let foreign = s.aws.call("member", "kms", "CreateKey", json!({}))["KeyMetadata"]["Arn"].clone();
     encrypt(&s, &bucket, json!({"SSEAlgorithm": "aws:kms", "KMSMasterKeyID": foreign}));
-    s.aws.s3("PutBucketAbac", json!({"Bucket": bucket, "AbacStatus": {"Status": "Enabled"}}));
     let class = json!({"DefaultStorageClass": "INTELLIGENT_TIERING"});
     s.aws.s3("PutBucketDefaultStorageClass", json!({"Bucket": bucket, "DefaultStorageClassConfiguration": class}));
-    key(&s, "external", json!({"Origin": "EXTERNAL"}));
 
     let imported = s.import(&["bucket", &bucket]);
-    assert!(imported.notes.contains(&format!("{bucket} has ACLs in effect")), "{}", imported.notes);
     assert!(imported.notes.contains(&format!("key {foreign} is left out")), "{}", imported.notes);
     assert_eq!(imported.objects[0]["spec"]["encryption"]["kmsKeyId"], foreign);
-    assert_says(&imported.notes, "has ABAC");
     assert_says(&imported.notes, "has a default storage class");
-    let notes = s.import(&["key", "alias/external"]).notes;
-    assert!(notes.contains("key material from outside KMS"), "{notes}");
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn a_key_imported_in_another_state_is_not_disabled_once_it_works() {
     for (passing, params) in [
         ("PendingImport", json!({"Origin": "EXTERNAL"})),
         ("Updating", json!({"MultiRegion": true})),
-        ("Unavailable", json!({"Origin": "AWS_CLOUDHSM"})),
+        ("Unavailable", json!({"Origin": "AWS_CLOUDHSM", "CustomKeyStoreId": "cks-1"})),
     ] {
         let id = create(&s, params);
         set_state(&s, &id, passing);
@@ -50,8 +50,8 @@ fn a_key_that_should_be_enabled_waits_out_such_a_state_and_says_what_for() {
     let id = create(&s, json!({"Origin": "EXTERNAL"}));
     s.apply(KmsKey, "key", json!({"keyId": id, "adopt": true, "enabled": true}));
     for (passing, reason, advice) in [
-        ("PendingImport", "WaitingForResource", "Import its key material."),
-        ("Unavailable", "WaitingForResource", "Connect its custom key store."),
+        ("PendingImport", "WaitingForResource", "aws kms import-key-material"),
+        ("Unavailable", "WaitingForResource", "aws kms connect-custom-key-store"),
         ("Updating", "Conflict", "nothing to do"),
     ] {
         set_state(&s, &id, passing);
@@ -60,6 +60,39 @@ fn a_key_that_should_be_enabled_waits_out_such_a_state_and_says_what_for() {
         s.ready(KmsKey, "key");
     }
     assert_eq!(switches(&s), [""; 0]);
+}
+
+#[test]
+fn a_key_for_outside_material_is_made_and_says_what_it_awaits() {
+    let s = Scenario::started();
+    s.aws.weather(json!({"disconnectedKeyStores": ["cks-1"]}));
+    let external = json!({"origin": "EXTERNAL", "multiRegion": true, "aliases": ["mine"]});
+    assert_says(&s.plan_text(&[manifest(KmsKey, "key", external.clone())]), "until its material is imported");
+    let in_store = json!({"origin": "EXTERNAL_KEY_STORE", "customKeyStoreId": "cks-1", "xksKeyId": "theirs"});
+    s.apply(KmsKey, "key", external);
+    s.apply(KmsKey, "replica", json!({"region": "us-west-2", "primaryKeyRef": {"name": "key"}}));
+    s.apply(KmsKey, "stored", in_store.clone());
+
+    let message = s.reconciling(KmsKey, "key", "WaitingForResource");
+    let id = text(&s.aws.kms("DescribeKey", json!({"KeyId": "alias/mine"}))["KeyMetadata"]["KeyId"]);
+    for command in ["get-parameters-for-import", "import-key-material"] {
+        assert_says(&message, &format!("aws kms {command} --region {REGION} --key-id {id} "));
+    }
+    s.apply(KmsKey, "seen", json!({"keyId": id, "observeOnly": true}));
+    assert_says(&s.warnings(KmsKey, "seen", 1)[0], "aws kms import-key-material");
+    set_state(&s, &id, "Enabled");
+    s.ready(KmsKey, "key");
+    wait_until("the replica awaits the same", || {
+        s.status_of(KmsKey, "replica")["pending"].to_string().contains("wrap its primary's key material")
+    });
+
+    assert_says(&s.held_up(KmsKey, "stored", "Rejected"), "Connect the custom key store.");
+    s.aws.weather(json!({"disconnectedKeyStores": []}));
+    let stored = text(&s.ready(KmsKey, "stored")["keyId"]);
+    let imported = s.import(&["key", &stored]).objects[0]["spec"].take();
+    assert_eq!(estate::merged(imported.clone(), &in_store), imported);
+    s.apply(KmsKey, "wrong", json!({"keyId": stored, "observeOnly": true, "origin": "EXTERNAL"}));
+    assert_says(&s.stalled(KmsKey, "wrong", "Drifted"), "has EXTERNAL_KEY_STORE, not EXTERNAL");
 }
 
 /// Earlier releases imported such a key with `enabled: false`, and a new import drops that.
@@ -82,12 +115,12 @@ fn a_replicas_rotation_belongs_to_its_primary() {
     let replica = s.aws.kms("ReplicateKey", json!({"KeyId": id, "ReplicaRegion": "us-west-2"}));
     let primary = s.import(&["key", &id]);
     assert_eq!(primary.objects[0]["spec"]["enableKeyRotation"], true);
-    assert_says(&primary.notes, "replicas in other regions");
+    assert_says(&primary.notes, "has the replica arn:aws:kms:us-west-2:");
 
-    let imported = s.import(&["key", &text(&replica["ReplicaKeyMetadata"]["Arn"]), "--adopt"]);
+    let imported = s.import(&["key", &text(&replica["ReplicaKeyMetadata"]["Arn"])]);
     assert_eq!(imported.objects[0]["spec"].get("enableKeyRotation"), None);
-    assert_says(&imported.notes, &format!("is a replica of arn:aws:kms:{REGION}:"));
-    imported.apply(&s);
+    s.apply(KmsKey, &id, json!({"keyId": id, "region": "us-west-2", "adopt": true}));
+    s.ready(KmsKey, &id);
 
     patch_spec(&s, KmsKey, &id, json!({"enableKeyRotation": true, "rotationPeriodInDays": 90}));
     assert_says(&s.held_up(KmsKey, &id, "Rejected"), &format!("rotates as arn:aws:kms:{REGION}:"));

@@ -171,6 +171,16 @@ fn emptying_any_filled_map_or_struct_is_judged_like_creating_it_empty() {
 }
 
 #[test]
+fn a_keyed_list_that_was_created_empty_can_be_filled_and_emptied_again() {
+    let s = Scenario::started();
+    for metrics in [json!([]), json!([{"id": "a"}]), json!([])] {
+        let bucket = s.data_bucket(json!({"metrics": metrics}));
+        let listed = s.aws.s3("ListBucketMetricsConfigurations", json!({"Bucket": bucket}));
+        assert_eq!(list(&listed["MetricsConfigurationList"]).len(), list(&metrics).len());
+    }
+}
+
+#[test]
 fn a_policy_that_is_a_number_or_a_list_stalls_its_object() {
     let s = Scenario::started();
     s.apply(Bucket, "data", json!({}));
@@ -238,5 +248,13 @@ fn the_longest_lists_stay_within_the_cost_limit_for_rules() {
     for count in [999, 1000] {
         let replication = json!({"roleArn": "arn:aws:iam::111122223333:role/r", "rules": rules(count)});
         kube.apply(&manifest(Bucket, "long", json!({"replication": replication}))).unwrap();
+    }
+    let network = |source: usize| {
+        let (category, source) = (json!(["NetworkActivity"]), json!([format!("s{source}.amazonaws.com")]));
+        json!({"fieldSelectors": [{"field": "eventCategory", "equals": category}, {"field": "eventSource", "equals": source}]})
+    };
+    for count in [499, 500] {
+        let spec = json!({"adopt": true, "advancedEventSelectors": Vec::from_iter((0..count).map(network))});
+        kube.apply(&manifest(OrgTrail, "long", spec)).unwrap();
     }
 }

@@ -51,6 +51,8 @@ def _advanced(sent: list[Json]) -> Json:
         _require(len(category) == 1, "Each selector needs one eventCategory")
         typed = category != ["Data"] or _equals(selector, "resources.type")
         _require(typed, "A selector of data events needs resources.type")
+        is_sourced = category != ["NetworkActivity"] or _equals(selector, "eventSource")
+        _require(is_sourced, "A selector of network activity events needs eventSource")
         # Fields read back sorted by name. For values AWS promises no order, so none is kept.
         fields = [
             {name: sorted(v) if isinstance(v, list) else v for name, v in field.items()}

@@ -1,6 +1,7 @@
 """Finding the key that a call names, and what its policy and state let the caller do."""
 
 import re
+import time
 from collections.abc import Sequence
 from typing import TypeVar
 
@@ -48,6 +49,10 @@ def look_up(cx: Context, name: str, *, any_region: bool = False) -> Key:
     key = cx.find(ring.keys, name)
     if not key:
         raise AwsError("NotFoundException", f"Key '{arn_of(cx, f'key/{name}')}' does not exist")
+    if time.monotonic() >= ring.creating.get(key.id, float("inf")):
+        del ring.creating[key.id]
+        if key.key_state == "Creating":
+            key.key_state = "PendingImport" if key.origin == "EXTERNAL" else "Enabled"
     return key
 
 
@@ -85,6 +90,14 @@ def open_live_key(cx: Context, member: str = "KeyId") -> Key:
     if PENDING_DELETION & states(cx, key):
         raise AwsError("KMSInvalidStateException", f"{key.arn} is pending deletion.")
     return key
+
+
+def require_enabled(cx: Context, key: Key) -> None:
+    for state in states(cx, key) - {"Enabled"}:
+        if state == "Disabled":
+            raise AwsError("DisabledException", f"{key.arn} is disabled.")
+        words = re.sub("(?<=.)([A-Z])", r" \1", state).lower()
+        raise AwsError("KMSInvalidStateException", f"{key.arn} is {words}.")
 
 
 def paged(cx: Context, member: str, items: dict[str, T], default: int, most: int) -> Json:

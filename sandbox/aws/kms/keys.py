@@ -7,7 +7,7 @@ from moto.kms.models import Key
 
 from sandbox.aws.calls import Account
 from sandbox.aws.context import Context
-from sandbox.aws.errors import AwsError, not_modelled
+from sandbox.aws.errors import AwsError
 from sandbox.aws.kms import metadata, policy, replicas, tags
 from sandbox.aws.kms.access import (
     PENDING_DELETION,
@@ -15,6 +15,7 @@ from sandbox.aws.kms.access import (
     open_live_key,
     own_ring,
     paged,
+    require_enabled,
     states,
 )
 from sandbox.aws.protocol import invalid, required
@@ -22,6 +23,7 @@ from sandbox.aws.state import Alias
 from sandbox.wire import Json
 
 S3_ALIAS = "alias/aws/s3"
+_CREATING_SECONDS = 0.5
 
 _USAGES = {
     "SYMMETRIC_DEFAULT": ["ENCRYPT_DECRYPT"],
@@ -51,14 +53,25 @@ def new_key(
     return key
 
 
+def _store(cx: Context, origin: str) -> Json:
+    """What a key's metadata says of its custom key store. Any id names one."""
+    store, external = cx.params.get("CustomKeyStoreId"), cx.params.get("XksKeyId")
+    if bool(store) != (origin in ("AWS_CLOUDHSM", "EXTERNAL_KEY_STORE")):
+        raise invalid(f"Origin {origin} does not go with CustomKeyStoreId {store}")
+    if bool(external) != (origin == "EXTERNAL_KEY_STORE"):
+        raise invalid(f"Origin {origin} does not go with XksKeyId {external}")
+    if store in cx.weather.disconnected_key_stores:
+        raise AwsError("CustomKeyStoreInvalidStateException", f"{store} is not connected.")
+    return {"CustomKeyStoreId": store, "XksKeyConfiguration": external and {"Id": external}}
+
+
 def create_key(cx: Context) -> Json:
     params, ring = cx.params, own_ring(cx)
     spec: str = params.get("KeySpec") or params.get("CustomerMasterKeySpec", "SYMMETRIC_DEFAULT")
     usage, origin = params.get("KeyUsage", "ENCRYPT_DECRYPT"), params.get("Origin", "AWS_KMS")
     if usage not in _USAGES.get(spec, ()):
         raise invalid(f"KeyUsage {usage} is not compatible with KeySpec {spec}")
-    if origin not in ("AWS_KMS", "EXTERNAL", "AWS_CLOUDHSM"):
-        raise not_modelled("external key stores")
+    store = _store(cx, origin)
     description = _description(params.get("Description", ""))
     key_tags = tags.merged(cx, {}, params.get("Tags", []))
     key = new_key(
@@ -69,6 +82,7 @@ def create_key(cx: Context) -> Json:
         key.key_state = "PendingImport"
     if "Policy" in params:
         key.policy = policy.accept(cx, params["Policy"], key.arn)
+    ring.stores[key.id] = store
     cx.write(ring.keys, key.id, key)
     cx.write(ring.tags, key.id, key_tags)
     return {"KeyMetadata": metadata.describe(cx, key, key.key_state, description)}
@@ -83,8 +97,7 @@ def replicate_key(cx: Context) -> Json:
     if region == primary.region:
         message = f"{region} cannot have a replica because it contains the primary."
         raise AwsError("ValidationException", message)
-    if primary.key_state == "Disabled":
-        raise AwsError("DisabledException", f"{primary.arn} is disabled.")
+    require_enabled(cx, primary)
     if primary.id in ring.keys:
         message = "You can create only one replica of each primary key in each AWS Region."
         raise AwsError("AlreadyExistsException", message)
@@ -93,7 +106,9 @@ def replicate_key(cx: Context) -> Json:
     replica_tags = tags.merged(cx, {}, cx.params.get("Tags", []))
     if "Policy" in cx.params:
         replica.policy = policy.accept(cx, cx.params["Policy"], replicas.arn_in(primary, region))
-    replicas.link(primary, replica)
+    replica.origin, replica.key_state = primary.origin, "Creating"
+    replicas.link(cx, primary, replica)
+    ring.creating[replica.id] = time.monotonic() + _CREATING_SECONDS
     cx.write(ring.keys, replica.id, replica)
     cx.write(ring.tags, replica.id, replica_tags)
     return {

@@ -10,15 +10,16 @@ from sandbox.wire import Json
 
 
 def describe(cx: Context, key: Key, state: str, description: str) -> Json:
-    windows = cx.world.key_rings[key.account_id, key.region].deletion_windows
+    ring = cx.world.key_rings[key.account_id, key.region]
     metadata = key.to_dict()["KeyMetadata"] | {
+        **ring.stores.get(key.id, {}),
         "KeyState": state,
         "Enabled": state == "Enabled",
         "Description": description,
         "DeletionDate": key.deletion_date if state == "PendingDeletion" else None,
     }
     if state == "PendingReplicaDeletion":
-        metadata["PendingDeletionWindowInDays"] = windows.get(key.id)
+        metadata["PendingDeletionWindowInDays"] = ring.deletion_windows.get(key.id)
     if state not in ("Creating", "PendingImport"):
         metadata |= _material(key)
     # moto lists algorithms also for usages that the key does not have.

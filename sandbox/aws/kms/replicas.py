@@ -29,9 +29,27 @@ def arn_in(key: Key, region: str) -> str:
     return key.arn.replace(key.region, region)
 
 
-def link(primary: Key, replica: Key) -> None:
+def link(cx: Context, primary: Key, replica: Key) -> None:
     replica.id = primary.id
     replica.arn = arn_in(primary, replica.region)
     related = primary.multi_region_configuration
-    related["ReplicaKeys"].append({"Arn": replica.arn, "Region": replica.region})
+    if cx.applies:
+        related["ReplicaKeys"].append({"Arn": replica.arn, "Region": replica.region})
     replica.multi_region_configuration = related | {"MultiRegionKeyType": "REPLICA"}
+
+
+def unlink(primary: Key, region: str) -> None:
+    """Once its last replica is gone, a primary that was waiting for that starts its own window."""
+    listed = primary.multi_region_configuration["ReplicaKeys"]
+    listed[:] = [replica for replica in listed if replica["Region"] != region]
+    if not listed and primary.key_state == "PendingReplicaDeletion":
+        primary.key_state = "PendingDeletion"
+
+
+def promote(keys: list[Key], region: str) -> None:
+    """Makes the key of the set that is in this region its primary, as UpdatePrimaryRegion does."""
+    places = {key.region: {"Arn": key.arn, "Region": key.region} for key in keys}
+    related = {"PrimaryKey": places.pop(region), "ReplicaKeys": list(places.values())}
+    for key in keys:
+        role = "PRIMARY" if key.region == region else "REPLICA"
+        key.multi_region_configuration = related | {"MultiRegionKeyType": role}

@@ -1,6 +1,6 @@
 """KMS's operations by name."""
 
-from sandbox.aws.kms import aliases, keys, policy, tags
+from sandbox.aws.kms import aliases, grants, keys, policy, tags
 from sandbox.aws.protocol import JsonService
 
 SERVICE = JsonService(
@@ -8,6 +8,7 @@ SERVICE = JsonService(
     {
         "CancelKeyDeletion": keys.cancel_key_deletion,
         "CreateAlias": aliases.create_alias,
+        "CreateGrant": grants.create_grant,
         "CreateKey": keys.create_key,
         "DeleteAlias": aliases.delete_alias,
         "DescribeKey": keys.describe_key,
@@ -18,10 +19,12 @@ SERVICE = JsonService(
         "GetKeyPolicy": policy.get_key_policy,
         "GetKeyRotationStatus": keys.get_key_rotation_status,
         "ListAliases": aliases.list_aliases,
+        "ListGrants": grants.list_grants,
         "ListKeys": keys.list_keys,
         "ListResourceTags": tags.list_resource_tags,
         "PutKeyPolicy": policy.put_key_policy,
         "ReplicateKey": keys.replicate_key,
+        "RevokeGrant": grants.revoke_grant,
         "ScheduleKeyDeletion": keys.schedule_key_deletion,
         "TagResource": tags.tag_resource,
         "UntagResource": tags.untag_resource,

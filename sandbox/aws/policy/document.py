@@ -54,7 +54,7 @@ def compact(policy: Json) -> str:
 def read_back(cx: Context, stored: str) -> Json:
     """A stored policy, with what can differ from one read to the next."""
     for arn in cx.world.weather.deleted_principals:
-        stored = _with_unique_id(stored, arn)
+        stored = _with_unique_id(stored, arn, shown_principal(cx, arn))
     policy: Json = json.loads(stored)
     if cx.backstage:
         return policy
@@ -70,8 +70,14 @@ def read_back(cx: Context, stored: str) -> Json:
     return policy
 
 
-def _with_unique_id(stored: str, arn: str) -> str:
-    unique_id = "AROA" + hashlib.sha256(arn.encode()).hexdigest()[:17].upper()
+def shown_principal(cx: Context, arn: str) -> str:
+    """A role that was deleted shows as its unique id."""
+    if arn not in cx.world.weather.deleted_principals:
+        return arn
+    return "AROA" + hashlib.sha256(arn.encode()).hexdigest()[:17].upper()
+
+
+def _with_unique_id(stored: str, arn: str, unique_id: str) -> str:
     policy = json.loads(stored)
     for statement in policy["Statement"]:
         for member in _PRINCIPALS:

@@ -1,16 +1,15 @@
 """Creating, finding and deleting buckets."""
 
-import hashlib
 import re
 
 from moto.s3.models import FakeBucket, S3Backend
 
 from sandbox.aws.calls import Account, partition_of
 from sandbox.aws.context import Context
-from sandbox.aws.errors import AwsError, not_modelled
+from sandbox.aws.errors import AwsError
 from sandbox.aws.markup import element, leaves, xml_response
-from sandbox.aws.s3 import checks, model, settings, tags, xml
-from sandbox.aws.s3.access import open_bucket, text_at
+from sandbox.aws.s3 import acl, checks, model, settings, tags, xml
+from sandbox.aws.s3.access import open_bucket
 from sandbox.aws.state import Bucket, Document
 from sandbox.wire import Response
 
@@ -32,10 +31,6 @@ def is_valid_name(name: str) -> bool:
 
 def _arn(name: str, region: str) -> str:
     return f"arn:{partition_of(region)}:s3:::{name}"
-
-
-def _owner_id(account: Account) -> str:
-    return leaves(ID=hashlib.sha256(account.id.encode()).hexdigest())
 
 
 def _region(endpoint: str, constraint: str | None) -> str:
@@ -113,28 +108,6 @@ def get_bucket_location(cx: Context) -> Response:
     return xml_response(xml.wrap("LocationConstraint", "" if region == "us-east-1" else region))
 
 
-def get_bucket_acl(cx: Context) -> Response:
-    """Always the private ACL: of any other, only that there is one is kept."""
-    owner = _owner_id(open_bucket(cx).owner)
-    kind = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:type="CanonicalUser"'
-    grantee = f"<Grantee {kind}>{owner}</Grantee>"
-    grants = element(
-        "AccessControlList", element("Grant", grantee, leaves(Permission="FULL_CONTROL"))
-    )
-    return xml_response(xml.wrap("AccessControlPolicy", element("Owner", owner), grants))
-
-
-def put_bucket_acl(cx: Context) -> Response:
-    bucket, canned = open_bucket(cx), cx.call.request.headers.get("x-amz-acl")
-    if canned is None:
-        raise not_modelled("ACLs that are not canned")
-    ownership = text_at(bucket.settings.get("ownershipControls"), "Rule/ObjectOwnership")
-    if ownership == "BucketOwnerEnforced":
-        raise AwsError("AccessControlListNotSupported", "The bucket does not allow ACLs")
-    cx.write(bucket.settings, "acl", None if canned == "private" else Document(canned))
-    return Response()
-
-
 def delete_bucket(cx: Context) -> Response:
     bucket = open_bucket(cx)
     if bucket.contents.keys:
@@ -167,5 +140,5 @@ def list_buckets(cx: Context) -> Response:
     ]
     listing = element("Buckets", *(element("Bucket", member) for member in members))
     rest = leaves(Prefix=query.get("prefix"), ContinuationToken=page[-1].name if more else None)
-    owner = element("Owner", _owner_id(cx.account))
+    owner = element("Owner", leaves(ID=acl.canonical_id(cx.account)))
     return xml_response(xml.wrap("ListAllMyBucketsResult", owner, listing, rest))

@@ -11,7 +11,7 @@ from requests.structures import CaseInsensitiveDict
 from sandbox.aws.context import Context
 from sandbox.aws.errors import AwsError
 from sandbox.aws.markup import element, leaves, xml_response
-from sandbox.aws.s3 import xml
+from sandbox.aws.s3 import replication, xml
 from sandbox.aws.s3.access import open_bucket
 from sandbox.aws.s3.settings import require_checksum
 from sandbox.aws.state import Bucket
@@ -60,6 +60,8 @@ def put_object(cx: Context) -> Response:
         return Response()
     stored = bucket.put(key, cx.call.request.body)
     stored.lock_mode, stored.lock_until, stored.lock_legal_status = lock
+    kms_key = cx.call.request.headers.get("x-amz-server-side-encryption-aws-kms-key-id")
+    replication.replicate(cx.world, bucket, key, cx.call.request.body, kms_key)
     return Response(headers=_headers(bucket, stored))
 
 

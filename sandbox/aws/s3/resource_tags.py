@@ -1,5 +1,7 @@
 """S3 Control's view of a bucket's tags. Its requests are signed for S3."""
 
+from urllib.parse import parse_qs
+
 from sandbox.aws.context import Context
 from sandbox.aws.errors import AwsError
 from sandbox.aws.markup import element, leaves, xml_response
@@ -42,4 +44,12 @@ def tag_resource(cx: Context) -> Response:
     existing = tags.stored(bucket.settings.get("tagging"))
     kept = [tag for tag in existing if tag[0] not in dict(sent)]
     cx.write(bucket.settings, "tagging", tags.replace(cx, bucket, kept + sent))
+    return Response(204)
+
+
+def untag_resource(cx: Context) -> Response:
+    bucket = _open(cx)
+    removed = parse_qs(cx.call.request.raw_query)["tagKeys"]
+    kept = [tag for tag in tags.stored(bucket.settings.get("tagging")) if tag[0] not in removed]
+    cx.write(bucket.settings, "tagging", tags.replace(cx, bucket, kept))
     return Response(204)

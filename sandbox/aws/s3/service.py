@@ -6,7 +6,7 @@ from sandbox.aws.calls import Action
 from sandbox.aws.context import Context
 from sandbox.aws.errors import AwsError, not_modelled
 from sandbox.aws.markup import element, leaves, xml_response
-from sandbox.aws.s3 import buckets, objects, resource_tags
+from sandbox.aws.s3 import acl, buckets, objects, resource_tags
 from sandbox.aws.s3.listed import LISTED
 from sandbox.aws.s3.settings import SETTINGS
 from sandbox.wire import Request, Response
@@ -20,10 +20,11 @@ _ROUTES: dict[tuple[str, str, str], tuple[str, Handler]] = {
     ("bucket", "HEAD", ""): ("HeadBucket", buckets.head_bucket),
     ("bucket", "DELETE", ""): ("DeleteBucket", buckets.delete_bucket),
     ("bucket", "GET", "location"): ("GetBucketLocation", buckets.get_bucket_location),
-    ("bucket", "GET", "acl"): ("GetBucketAcl", buckets.get_bucket_acl),
-    ("bucket", "PUT", "acl"): ("PutBucketAcl", buckets.put_bucket_acl),
+    ("bucket", "GET", "acl"): ("GetBucketAcl", acl.get_bucket_acl),
+    ("bucket", "PUT", "acl"): ("PutBucketAcl", acl.put_bucket_acl),
     ("tags", "GET", ""): ("ListTagsForResource", resource_tags.list_tags_for_resource),
     ("tags", "POST", ""): ("TagResource", resource_tags.tag_resource),
+    ("tags", "DELETE", "tagKeys"): ("UntagResource", resource_tags.untag_resource),
     ("bucket", "GET", "versions"): ("ListObjectVersions", objects.list_object_versions),
     ("bucket", "GET", "uploads"): ("ListMultipartUploads", objects.list_multipart_uploads),
     ("bucket", "POST", "delete"): ("DeleteObjects", objects.delete_objects),

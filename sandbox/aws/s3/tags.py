@@ -7,6 +7,7 @@ from sandbox.aws.context import Context
 from sandbox.aws.errors import AwsError
 from sandbox.aws.markup import element, leaves
 from sandbox.aws.s3 import xml
+from sandbox.aws.s3.access import text_at
 from sandbox.aws.state import Bucket, Document
 
 Tags = list[tuple[str, str]]
@@ -60,5 +61,7 @@ def replace(cx: Context, bucket: Bucket, tags: Tags) -> Document | None:
 
 
 def accept(cx: Context, bucket: Bucket) -> Document | None:
+    if not cx.backstage and text_at(bucket.settings.get("abac"), "Status") == "Enabled":
+        raise AwsError("BadRequest", "This S3 general purpose bucket has ABAC enabled.")
     sent = xml.parse(cx.call.request.body, "Tagging")
     return replace(cx, bucket, tags_in(sent))

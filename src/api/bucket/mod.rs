@@ -1,3 +1,4 @@
+mod acl;
 mod delivery;
 mod lifecycle;
 mod protection;
@@ -11,12 +12,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use acl::{Acl, AclGrant, CannedAcl, Grantee, Group, Permission};
 pub use delivery::*;
 pub use lifecycle::*;
 pub use protection::*;
 pub use replication::*;
 pub use reports::*;
-pub use shared::{Filter, Flag, RuleStatus};
+pub use shared::{Filter, Flag, RuleStatus, Toggle};
 pub use web::*;
 
 use super::{
@@ -41,6 +43,7 @@ pub(super) const INFO: KindInfo = KindInfo {
         "region",
         "undeclaredStatements",
         "requiredStatements",
+        "requiredRolePolicy",
         "warnings",
         "breaches",
         "ledger",
@@ -67,7 +70,7 @@ pub(super) const NOT_IN_TAGS: &str = r"[!-*,;<>?\\x5b-\\x5e\\x60\\x7b-\\x7e]";
 pub struct BucketSpec {
     #[serde(flatten)]
     pub common: Common,
-    /// The bucket's whole name. Under adopt or observeOnly it may follow S3's older, looser rules. Fixed at creation.
+    /// The bucket's whole name. One that ends in -ACCOUNT-REGION-an is made in the account's own namespace. Under adopt or observeOnly it may follow S3's older, looser rules. Fixed at creation.
     #[schemars(length(min = 3, max = 255), extend("x-kubernetes-validations" = [
         rule("self.matches('^[a-zA-Z0-9._-]+$')", "bucketName is a name of letters, digits, dots and hyphens, not an ARN or a URL"),
         rule(&format!("!self.matches('{IP_ADDRESS}')"), "bucketName must not look like an IP address"),
@@ -97,6 +100,10 @@ pub struct BucketSpec {
     pub lifecycle: Option<Lifecycle>,
     /// Who owns uploaded objects, and whether ACLs apply. Removing this field sets BucketOwnerEnforced.
     pub object_ownership: Option<ObjectOwnership>,
+    /// The bucket's whole ACL. Unless it is private, it needs an objectOwnership that allows ACLs. Removing this field makes it private.
+    pub acl: Option<Acl>,
+    /// Attribute-based access control, under which policies can test the bucket's tags. Removing this field disables it.
+    pub abac: Option<Toggle>,
     /// Object lock; {} turns it on with no default retention. It can never be turned off, and removing this field leaves it as it is.
     pub object_lock: Option<ObjectLock>,
     /// All of the bucket's replication rules. Removing this field removes them.
@@ -115,20 +122,24 @@ pub struct BucketSpec {
     pub request_payment: Option<RequestPayment>,
     /// Archive tiers for objects in the Intelligent-Tiering class. Entries with other ids are left alone.
     #[schemars(length(max = 1000), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["id"]))]
+    #[serde(deserialize_with = "super::null_as_empty")]
     pub intelligent_tiering: Vec<IntelligentTiering>,
     /// Inventory reports. Entries with other ids are left alone.
     #[schemars(length(max = 1000), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["id"]))]
+    #[serde(deserialize_with = "super::null_as_empty")]
     pub inventory: Vec<Inventory>,
     /// Storage class analyses. Entries with other ids are left alone.
     #[schemars(length(max = 1000), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["id"]))]
+    #[serde(deserialize_with = "super::null_as_empty")]
     pub analytics: Vec<Analytics>,
     /// CloudWatch request metrics. Entries with other ids are left alone.
     #[schemars(length(max = 1000), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["id"]))]
+    #[serde(deserialize_with = "super::null_as_empty")]
     pub metrics: Vec<Metrics>,
 }
 
 fn rules() -> Vec<Value> {
-    with_common([
+    let own = [
         fixed("bucketName"),
         fixed("bucketNamePrefix"),
         not_both("bucketName", "bucketNamePrefix"),
@@ -154,7 +165,8 @@ fn rules() -> Vec<Value> {
             "!(has(self.accelerate) && self.accelerate.status == 'Enabled' && ((has(self.bucketName) && self.bucketName.contains('.')) || (has(self.bucketNamePrefix) && self.bucketNamePrefix.contains('.'))))",
             "accelerate needs a bucket name without dots: remove accelerate, or choose another name",
         ),
-    ])
+    ];
+    with_common(own.into_iter().chain(acl::acl_rules()))
 }
 
 fn root_rules() -> Vec<Value> {

@@ -1,7 +1,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Filter, RuleStatus};
+use super::{Filter, RuleStatus, Toggle};
 use crate::api::{
     Reference, purpose,
     rules::{ACCOUNT_PATTERN, exactly_one, not_both, rule},
@@ -20,9 +20,11 @@ string_enum!(ReplicaOwner { Destination });
     rule("has(self.roleArn) || !has(self.rules) || size(self.rules) == 0", "replication rules need a roleArn"),
 ]))]
 pub struct Replication {
-    /// The role that S3 assumes to replicate. Settle needs iam:PassRole on it.
+    /// The role that S3 assumes to replicate. Settle needs iam:PassRole on it, and status.requiredRolePolicy has what it needs itself.
     #[schemars(length(max = 2048), pattern("^arn:"))]
     pub role_arn: Option<String>,
+    /// Put the statements that the role needs in the policies of the destinations and of the keys on both sides. Default: false.
+    pub grant_access: Option<bool>,
     /// The rules; an empty list declares that there are none.
     #[schemars(length(max = 1000))]
     pub rules: Vec<ReplicationRule>,
@@ -64,10 +66,12 @@ pub struct ReplicationRule {
     pub unsupported: Option<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
-pub struct Toggle {
-    /// Enabled or Disabled.
-    pub status: RuleStatus,
+impl ReplicationRule {
+    pub fn copies_kms_objects(&self) -> bool {
+        let (to, selected) = (&self.destination, &self.source_selection_criteria.sse_kms_encrypted_objects);
+        let has_key = to.kms_key_ref.is_some() || to.kms_key_id.as_ref().is_some_and(|id| !id.is_empty());
+        selected.as_ref().map_or(has_key, |selected| selected.status == RuleStatus::Enabled)
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

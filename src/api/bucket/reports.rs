@@ -66,6 +66,8 @@ pub struct Inventory {
     pub optional_fields: Vec<String>,
     /// Where the report goes.
     pub destination: Destination<InventoryBucket>,
+    /// Put the statements that S3 needs in the policies of the referenced Bucket and of the report's key. Default: false.
+    pub grant_access: Option<bool>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -84,7 +86,7 @@ pub struct PrefixFilter {
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Destination<B> {
-    /// A bucket in the same region, whose policy must let S3 write to it.
+    /// A bucket in the same region, whose policy must let S3 write to it; see grantAccess.
     pub s3_bucket_destination: B,
 }
 
@@ -143,6 +145,8 @@ pub struct Analytics {
     /// What is done with the analysis.
     #[serde(default)]
     pub storage_class_analysis: StorageClassAnalysis,
+    /// Put the statements that S3 needs for the export in the policies of the referenced Bucket and of its key. Default: false.
+    pub grant_access: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

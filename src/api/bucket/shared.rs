@@ -7,6 +7,12 @@ use crate::api::Tags;
 
 string_enum!(RuleStatus { Enabled, Disabled });
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Toggle {
+    /// Enabled or Disabled.
+    pub status: RuleStatus,
+}
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Filter {

@@ -4,20 +4,19 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use async_trait::async_trait;
-use aws_sdk_s3::types::{BucketAbacStatus, MfaDeleteStatus};
+use aws_sdk_s3::types::MfaDeleteStatus;
 use serde_json::json;
 
 use super::{
     Bucket, LiveBucket,
     list::list,
-    settings::{object_lock, object_ownership::Ownership, replication},
+    settings::{object_lock, replication},
 };
 use crate::{
     aws::{Arn, AwsError, ErrorKind, Optional, Session},
     plan::Halt,
     reconcile::{Imported, Outcome, Request},
     resource::import::{self, Importer, Located},
-    setting::Setting,
 };
 
 pub struct Buckets;
@@ -50,14 +49,12 @@ impl Importer for Buckets {
 
 async fn note_inexpressible(live: &LiveBucket, into: &mut Imported) {
     let mfa_delete = s3!(live, get_bucket_versioning()).map(|read| read.mfa_delete == Some(MfaDeleteStatus::Enabled));
-    let acls = Ownership::read(live).await.map(|ownership| Some(ownership) != Ownership::reset());
     let event_hold = object_lock::with_event_hold(live).await.map(|retention| retention.is_some());
     let log_grants = s3!(live, get_bucket_logging())
         .map(|read| read.logging_enabled.is_some_and(|logging| !logging.target_grants().is_empty()));
     // These are parts of settings, whose own reads report a failure.
     for (what, has) in [
         ("MFA Delete", mfa_delete),
-        ("ACLs in effect", acls),
         ("a default event hold", event_hold),
         ("ACL grants on its access logs", log_grants),
     ] {
@@ -69,21 +66,14 @@ async fn note_inexpressible(live: &LiveBucket, into: &mut Imported) {
         into.cannot_express(&what);
     }
 
-    let abac = s3!(live, get_bucket_abac())
-        .map(|read| read.abac_status.and_then(|abac| abac.status) == Some(BucketAbacStatus::Enabled));
-    note_apart(into, "ABAC", abac);
     let storage_class = s3!(live, get_bucket_default_storage_class()).map(|read| {
         read.default_storage_class_configuration
             .is_some_and(|default| default.default_storage_class.as_str() != "STANDARD")
     });
-    note_apart(into, "a default storage class", storage_class);
-}
-
-/// For what is no part of any setting. A bucket cannot have what its region does not offer.
-fn note_apart(into: &mut Imported, what: &str, has: Result<bool, AwsError>) {
-    match has {
-        Ok(true) => into.cannot_express(what),
-        Err(error) if !error.unsupported => into.notes.push(format!("may have {what}: {error}")),
+    // It is no part of any setting. A bucket cannot have what its region does not offer.
+    match storage_class {
+        Ok(true) => into.cannot_express("a default storage class"),
+        Err(error) if !error.unsupported => into.notes.push(format!("may have a default storage class: {error}")),
         _ => {}
     }
 }

@@ -3,10 +3,11 @@
 use super::Bucket;
 use crate::{
     api::{
-        Kind, Reason,
+        Kind, Purpose, Reason,
         bucket_policy::{BucketPolicySpec, Preset},
         ledger::DefaultEncryption,
     },
+    cluster::Object,
     plan::Problem,
     reconcile::Outcome,
     statements::baselines,
@@ -25,6 +26,19 @@ pub fn is_encryption_asked_for(bucket: &Bucket, outcome: &Outcome) -> bool {
         || outcome.status.ledger.sources.values().any(baselines::has_deny_of_other_keys)
         || baselines.any(|baseline| baseline.bucket_policy.presets.contains(&Preset::DenyOtherKeys))
         || policies(bucket).any(|spec| spec.needs_encryption())
+        || replicates_under_known_keys(bucket)
+        || bucket.uses_kms() && receives_reports(bucket)
+}
+
+/// A role that was narrowed to an earlier release's needs may not read an encryption which the spec does not declare.
+fn replicates_under_known_keys(bucket: &Bucket) -> bool {
+    let grants_access = bucket.spec.replication.as_ref().is_some_and(|rules| rules.grant_access == Some(true));
+    bucket.replicates_kms_objects() && (grants_access || bucket.spec.encryption.is_some())
+}
+
+fn receives_reports(bucket: &Bucket) -> bool {
+    let own = &bucket.request.object.key;
+    bucket.request.users().iter().any(|user| user.purposes(own).any(|purpose| purpose == Purpose::Reports))
 }
 
 fn policies(bucket: &Bucket) -> impl Iterator<Item = BucketPolicySpec> {
@@ -32,12 +46,12 @@ fn policies(bucket: &Bucket) -> impl Iterator<Item = BucketPolicySpec> {
     users.filter(|user| user.purposes(&bucket.request.object.key).next().is_some()).filter_map(|user| user.spec().ok())
 }
 
-/// Records the default encryption. While `allow` needs them, it also gathers the keys, and never forgets one.
+/// Records the default encryption. While `allow` or replication needs them, it also gathers the keys, and never forgets one.
 pub fn publish(bucket: &Bucket, encryption: DefaultEncryption, outcome: &mut Outcome) {
     let (request, ledger) = (&bucket.request, &mut outcome.status.ledger);
     let default = Some(encryption.key.clone()).filter(|key| !key.is_empty());
     ledger.default_encryption = Some(encryption);
-    if policies(bucket).all(|spec| spec.allow.is_empty()) {
+    if !bucket.replicates_kms_objects() && policies(bucket).all(|spec| spec.allow.is_empty()) {
         return;
     }
     let (store, own) = (&request.context.store, &request.object.key);
@@ -45,9 +59,13 @@ pub fn publish(bucket: &Bucket, encryption: DefaultEncryption, outcome: &mut Out
     // Trails, replicas and reports bring keys of their own. The keys in this namespace remember those that are over.
     let users = request.users().into_iter().filter(|user| request.is_referred_to_by(user));
     let asked = users.flat_map(|user| user.encrypts.clone()).filter(|(_, name)| *name == bucket.name);
+    let has_noted = |key: &Object| key.shared_status().ledger.encrypted_buckets.contains(&bucket.name);
     let mut keys = store.within(Kind::KmsKey, &own.namespace, |_| true);
-    keys.extend(asked.filter_map(|(key, _)| store.get(&key)));
-    keys.retain(|key| key.shared_status().ledger.encrypted_buckets.contains(&bucket.name));
+    keys.retain(|key| has_noted(key));
+    // A key in another namespace notes the bucket only with consent. One in this namespace is about to.
+    let asked = asked.filter_map(|(key, _)| store.get(&key));
+    keys.extend(asked.filter(|key| key.key.namespace == own.namespace || has_noted(key)));
     let brought = keys.iter().filter_map(|key| key.arn.as_deref().map(str::to_owned));
-    ledger.keys.extend(Vec::from_iter(default.into_iter().chain(earlier).chain(brought)));
+    let all = default.into_iter().chain(earlier).chain(brought);
+    ledger.keys.extend(Vec::from_iter(all.map(|key| bucket.key_named(&key))));
 }

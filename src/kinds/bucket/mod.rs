@@ -10,6 +10,7 @@ macro_rules! s3 {
 mod create;
 mod empty;
 mod filter;
+mod grants;
 pub mod import;
 mod keys;
 mod list;
@@ -17,6 +18,7 @@ mod lockout;
 mod name;
 mod resource;
 mod settings;
+mod tags;
 
 use std::sync::Arc;
 
@@ -44,6 +46,15 @@ type LiveBucket = Live<Bucket>;
 impl Bucket {
     fn replicates(&self) -> bool {
         self.spec.replication.as_ref().is_some_and(|replication| !replication.rules.is_empty())
+    }
+
+    fn replicates_kms_objects(&self) -> bool {
+        self.spec.replication.iter().flat_map(|replication| &replication.rules).any(|rule| rule.copies_kms_objects())
+    }
+
+    /// The id of a multi-region key is the same in each region, so only its ARN tells which object stands for it.
+    fn key_named(&self, literal: &str) -> String {
+        if literal.starts_with("mrk-") { self.session.place().of_key(literal) } else { literal.to_owned() }
     }
 
     fn uses_kms(&self) -> bool {

@@ -3,18 +3,18 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
-use aws_sdk_s3::types::Tagging;
 use serde_json::json;
 
 use super::{
     Bucket, LiveBucket, create, empty,
-    filter::{tag_map, tag_set},
+    filter::tag_map,
     keys, lockout, name,
     settings::{
         SETTINGS,
         encryption::{self, DefaultEncryption},
         policy::BucketPolicyStore,
     },
+    tags,
 };
 use crate::{
     api::{
@@ -30,6 +30,8 @@ use crate::{
     statements::{Policy, PolicyStore},
 };
 
+const GRANTING: When = When::Granting(&["replication", "inventory", "analytics"]);
+
 /// The encryption is read this early where it decides what the effective spec is, or is needed although undeclared.
 async fn prefetch(bucket: &Bucket, outcome: &mut Outcome) -> Prefetched {
     if !keys::is_encryption_asked_for(bucket, outcome) {
@@ -44,16 +46,17 @@ impl Resource for Bucket {
     type Metadata = ();
 
     const NOUN: &str = "bucket";
-    const GRANTS: &str = "logging";
     const SETTINGS: &[Registration<LiveBucket>] = SETTINGS;
     const PERMISSIONS: &[Permissions] = &[
-        Permissions::new(&["s3:GetBucketTagging"], &["s3:PutBucketTagging"]),
+        tags::PERMISSIONS,
         Permissions::new(&[], &["s3:CreateBucket", "s3:TagResource", "s3:ListAllMyBuckets"]).when(When::Creating),
         Permissions::new(&[], &["s3:DeleteBucket", "s3:GetBucketPolicy"]).when(When::Deleting),
         Permissions::TRAILS.when(When::Deleting),
         empty::PERMISSIONS,
-        Permissions::new(&["s3:ListAllMyBuckets", "s3:GetBucketAbac", "s3:GetBucketDefaultStorageClass"], &[])
-            .when(When::Importing),
+        Permissions::BUCKET_POLICY.when(GRANTING),
+        Permissions::KEY_POLICY.when(GRANTING),
+        Permissions::DEFAULT_ENCRYPTION.when(GRANTING),
+        Permissions::new(&["s3:ListAllMyBuckets", "s3:GetBucketDefaultStorageClass"], &[]).when(When::Importing),
     ];
 
     async fn resolve(spec: BucketSpec, request: &Request, outcome: &mut Outcome) -> Result<Self, Problem> {
@@ -127,9 +130,8 @@ impl Resource for Bucket {
         Ok(tag_map(output.into_iter().flat_map(|output| output.tag_set)))
     }
 
-    async fn write_tags(&self, _: &str, change: &TagChange, _: &Journal) -> Result<Refusals, AwsError> {
-        let tagging = Tagging::builder().set_tag_set(Some(tag_set(&change.all)?)).build()?;
-        s3!(self, put_bucket_tagging().tagging(tagging)).map(|_| Refusals::new())
+    async fn write_tags(&self, _: &str, change: &TagChange, journal: &Journal) -> Result<Refusals, AwsError> {
+        tags::write(self, change, journal).await
     }
 
     /// `put-bucket-tagging` would drop every other tag.

@@ -3,13 +3,13 @@
 
 use crate::{
     api::{
-        Kind, Purpose, RequiredStatements,
+        Kind, Purpose,
         bucket_policy::BucketPolicySpec,
         ledger::{Offer, Statements},
     },
     policy::access,
     reconcile::{Outcome, Referent, Request},
-    statements::{expand::waiting_for_encryption, grants::to_paste, offers},
+    statements::{expand::waiting_for_encryption, grants::set_required, offers},
 };
 
 const SETTING: &str = "allow";
@@ -45,16 +45,14 @@ pub fn follow(spec: &BucketPolicySpec, bucket: &Referent, request: &Request, out
         Some(_) => {}
     }
 
-    let mut wanted = Vec::new();
+    let (mut wanted, mut required) = (Vec::new(), Vec::new());
     for name in ledger.keys.iter().filter(|_| !statements.is_empty()) {
         match request.named(Purpose::Encryption, name).filter(|key| !is_observed && !key.object.common().observe_only) {
             Some(key) => wanted.push(Offer::new(Kind::KmsKey, &key.object.key.name, &key.arn, statements.clone())),
-            None => outcome
-                .status
-                .required_statements
-                .push(RequiredStatements { resource: name.clone(), statements: to_paste(&statements) }),
+            None => required.push((name.clone(), statements.clone())),
         }
     }
+    set_required(outcome, SETTING, required);
     if !is_observed {
         update(wanted, earlier, &statements, request, outcome);
     }

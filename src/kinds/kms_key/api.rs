@@ -8,7 +8,7 @@ use aws_sdk_kms::types::{self as kms, KeyManagerType, MultiRegionKeyType, Origin
 use crate::{
     api::{
         Tags, from_sdk,
-        kms_key::{KeySpec, KeyUsage},
+        kms_key::{KeyOrigin, KeySpec, KeyUsage},
     },
     aws::{AwsError, ErrorKind, Session, all_pages, call},
 };
@@ -20,11 +20,13 @@ pub struct KeyMetadata {
     pub description: String,
     pub state: KeyState,
     pub is_aws_managed: bool,
-    /// Its material was imported, or is in a custom key store.
-    pub has_outside_material: bool,
+    pub origin: Option<KeyOrigin>,
+    pub custom_key_store_id: Option<String>,
+    pub xks_key_id: Option<String>,
     /// The ARN of the key that this one is a replica of.
     pub primary: Option<String>,
-    pub has_replicas: bool,
+    /// The ARNs of its replicas, if it is a primary.
+    pub replicas: Vec<String>,
     pub key_spec: Option<KeySpec>,
     pub key_usage: Option<KeyUsage>,
     pub is_multi_region: bool,
@@ -48,6 +50,18 @@ impl KeyMetadata {
     pub fn is_pending_deletion(&self) -> bool {
         self.state == KeyState::PendingDeletion
     }
+}
+
+/// How the id starts that `settle plan` gives a key which does not exist yet.
+pub const PREDICTED: &str = "(new:";
+
+/// The id in a key's ARN.
+pub fn id_in(key: &str) -> &str {
+    key.split_once(":key/").map_or(key, |(_, id)| id)
+}
+
+pub fn is_predicted(key: &str) -> bool {
+    id_in(key).starts_with(PREDICTED)
 }
 
 /// The calls that `identity.rs` makes, but for CreateKey.
@@ -74,6 +88,7 @@ impl KmsApi for Arc<Session> {
             .ok_or_else(|| AwsError::incomplete("key metadata"))?;
         let related = key.multi_region_configuration.as_ref();
         let is_replica = related.is_some_and(|keys| keys.multi_region_key_type == Some(MultiRegionKeyType::Replica));
+        let replicas = related.into_iter().filter(|_| !is_replica).flat_map(|keys| keys.replica_keys());
         Ok(KeyMetadata {
             // `Enabled` is false in every state but one, also for a key that works while it is updating.
             state: match key.key_state.ok_or_else(|| AwsError::incomplete("key state"))? {
@@ -85,11 +100,13 @@ impl KmsApi for Arc<Session> {
                 other => KeyState::Changing(other.to_string()),
             },
             is_aws_managed: key.key_manager == Some(KeyManagerType::Aws),
-            has_outside_material: key.origin != Some(OriginType::AwsKms),
             primary: related.filter(|_| is_replica).and_then(|keys| keys.primary_key()?.arn.clone()),
-            has_replicas: !is_replica && related.is_some_and(|keys| !keys.replica_keys().is_empty()),
+            replicas: replicas.filter_map(|replica| replica.arn.clone()).collect(),
             can_rotate: key.key_spec == Some(kms::KeySpec::SymmetricDefault) && key.origin == Some(OriginType::AwsKms),
             is_multi_region: key.multi_region == Some(true),
+            origin: key.origin.map(from_sdk),
+            custom_key_store_id: key.custom_key_store_id,
+            xks_key_id: key.xks_key_configuration.and_then(|external| external.id),
             key_spec: key.key_spec.map(from_sdk),
             key_usage: key.key_usage.map(from_sdk),
             description: key.description.unwrap_or_default(),

@@ -4,7 +4,7 @@
 use futures::{StreamExt, TryStreamExt, stream};
 use serde_json::json;
 
-use super::api::{KeyMetadata, KmsApi};
+use super::api::{KeyMetadata, KmsApi, is_predicted};
 use crate::{
     api::{
         Fingerprint, Reason, Tags,
@@ -40,6 +40,8 @@ pub struct KeyIdentity<K> {
     uid: String,
     /// The key that the spec names.
     named: Option<String>,
+    /// For a replica, the id that it shares with its primary, or why that is not known yet.
+    shared_id: Option<Result<String, Problem>>,
 }
 
 fn problem(error: AwsError) -> Halt {
@@ -47,20 +49,30 @@ fn problem(error: AwsError) -> Halt {
 }
 
 impl<K: KmsApi> KeyIdentity<K> {
-    pub fn new(keys: K, owner: &str, uid: &str, named: Option<String>) -> Self {
+    pub fn new(
+        keys: K,
+        owner: &str,
+        uid: &str,
+        named: Option<String>,
+        shared_id: Option<Result<String, Problem>>,
+    ) -> Self {
         Self {
             keys,
             alias: format!("{ALIAS_PREFIX}{owner}").replace('.', "_"),
             owner: owner.to_owned(),
             uid: uid.to_owned(),
             named,
+            shared_id,
         }
     }
 
     pub async fn find(&self, outcome: &mut Outcome) -> Result<Option<(KeyMetadata, Tags)>, Halt> {
         let known = outcome.status.key_id.clone().or_else(|| self.named.clone());
         let mut metadata = self.describe(known.as_deref().unwrap_or(&self.alias)).await?;
-        if metadata.is_none() && known.is_none() && outcome.status.ledger.creation.unclear.is_some() {
+        let (has_alias, is_unknown) = (known.is_none() && metadata.is_some(), known.is_none() && metadata.is_none());
+        if let Some(id) = self.shared_id.clone().filter(|_| is_unknown).transpose()? {
+            metadata = if is_predicted(&id) { None } else { self.describe(&id).await? };
+        } else if is_unknown && outcome.status.ledger.creation.unclear.is_some() {
             metadata = self.search(outcome).await?.into_iter().next();
             let (now, creation) = (outcome.now(), &mut outcome.status.ledger.creation);
             if metadata.is_some() {
@@ -77,8 +89,13 @@ impl<K: KmsApi> KeyIdentity<K> {
         }
         let tags = self.keys.tags(&metadata.id).await.map_err(problem)?;
         // The alias shows that the key was this object's. Its new owner removes that alias, so the status must know.
-        if known.is_none() && tags.get(OWNER_TAG).is_some_and(|owner| *owner != self.owner) {
+        if has_alias && tags.get(OWNER_TAG).is_some_and(|owner| *owner != self.owner) {
             outcome.status.ledger.published_key = Some(metadata.id.clone());
+        }
+        // A region takes one replica, so a call that got no answer has made no other.
+        let (now, creation) = (outcome.now(), &mut outcome.status.ledger.creation);
+        if self.shared_id.is_some() && tags.get(OWNER_TAG) == Some(&self.owner) && creation.unclear.take().is_some() {
+            (creation.exists, creation.unclear_calls) = (Some(now), 0);
         }
         // A key is never made without tags, so one of ours that shows none is not wholly visible yet.
         let ledger = &outcome.status.ledger;
@@ -97,7 +114,9 @@ impl<K: KmsApi> KeyIdentity<K> {
     }
 
     fn missing<T>(&self, outcome: &mut Outcome, known: Option<String>) -> Result<Option<T>, Halt> {
-        if outcome.is_newly_created() {
+        let may_be_replicated =
+            self.shared_id.is_some() && outcome.status.ledger.creation.is_unclear(outcome.now(), outcome.window);
+        if outcome.is_newly_created() || may_be_replicated {
             return Ok(None);
         }
         let was_published = outcome.status.arn.is_some() || outcome.status.ledger.published_key.is_some();
@@ -154,7 +173,6 @@ impl<K: KmsApi> KeyIdentity<K> {
         tags: &Tags,
         create_key: impl FnOnce(Tags) -> F,
     ) -> Result<(), Halt> {
-        self.check_may_create()?;
         let searching = || {
             let message = "CreateKey got no answer, and may have made a key.";
             let outlook = "Settle searches for it for the propagation window before it tries again; nothing to do.";

@@ -9,11 +9,12 @@ use serde_json::json;
 use super::{
     KmsKey,
     api::{KeyMetadata, KeyState, KmsApi},
+    fixed,
     identity::ALIASES,
     settings::state::Enabled,
 };
 use crate::{
-    api::kms_key::{KeySpec, KeyUsage},
+    api::kms_key::KmsKeySpec,
     aws::{Arn, AwsError, ErrorKind, Optional, Session},
     plan::Halt,
     reconcile::{Imported, Outcome, Request},
@@ -55,22 +56,15 @@ impl Importer for Keys {
 
 fn from_metadata(key: &KeyMetadata) -> Imported {
     let mut imported = Imported::default();
-    for (field, value, usual) in [
-        ("keySpec", json!(key.key_spec), json!(KeySpec::SymmetricDefault)),
-        ("keyUsage", json!(key.key_usage), json!(KeyUsage::EncryptDecrypt)),
-        ("multiRegion", json!(key.is_multi_region), json!(false)),
-    ] {
-        imported.fields.extend((value != usual).then(|| (field.to_owned(), value)));
-    }
-    if key.has_outside_material {
-        imported.cannot_express("key material from outside KMS");
-    }
-    if key.has_replicas {
-        imported.cannot_express("replicas in other regions");
-    }
+    // Its type, origin and rotation are its primary's.
     if let Some(primary) = &key.primary {
-        imported.notes.push(format!("is a replica of {primary}, to which its rotation belongs"));
+        imported.fields.insert("primaryKeyArn".to_owned(), json!(primary));
+    } else {
+        let unusual =
+            fixed::fields(&KmsKeySpec::default(), key).into_iter().filter(|field| field.actual != field.usual);
+        imported.fields.extend(unusual.map(|field| (field.name.to_owned(), field.actual)));
     }
+    imported.notes.extend(key.replicas.iter().map(|arn| format!("has the replica {arn}, which is a key of its own")));
     let state = match &key.state {
         KeyState::PendingImport => "PendingImport",
         KeyState::Unavailable => "Unavailable",

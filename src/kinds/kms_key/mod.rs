@@ -1,8 +1,10 @@
 //! KmsKey: how an object comes to its key, how that is made and deleted, and its settings.
 
 pub mod api;
+mod fixed;
 pub mod identity;
 pub mod import;
+mod replica;
 mod resource;
 mod settings;
 
@@ -17,7 +19,7 @@ pub struct KmsKey {
     session: Arc<Session>,
     request: Request,
     identity: KeyIdentity<Arc<Session>>,
-    /// Whether disabling the key still waits for its rotation to be set.
+    /// Whether disabling the key still waits for its rotation and grants.
     may_delay_disabling: bool,
 }
 

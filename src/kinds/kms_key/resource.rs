@@ -3,15 +3,18 @@
 use std::{collections::BTreeSet, sync::Arc};
 
 use async_trait::async_trait;
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{
     KmsKey, LiveKey,
-    api::{self, KeyMetadata, KeyState, KmsApi},
+    api::{self, KeyMetadata, KeyState, KmsApi, PREDICTED, id_in},
+    fixed,
     identity::{KeyIdentity, NOUN},
+    replica::{self, Primary},
     settings::{
         SETTINGS, aliases,
         description::Description,
+        grants::Grants,
         policy::{self, KeyPolicyStore},
         state::{self, Enabled, Restored},
     },
@@ -19,12 +22,12 @@ use super::{
 use crate::{
     api::{
         Reason, Status, Tags,
-        kms_key::{KeySpec, KeyUsage, KmsKeySpec},
-        ledger::Limitation,
+        kms_key::{KeyOrigin, KeySpec, KeyUsage, KmsKeySpec},
+        ledger::{Claim, Limitation},
         to_sdk,
     },
     aws::{Advice, Arn, AwsError, ErrorKind, call, trails},
-    plan::{Halt, Problem, Refusals},
+    plan::{Halt, ItemChange, Problem, Refusals},
     reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, When},
     resource::{Live, Lookup, Resource, TagChange, delete, usage},
     setting::{Registration, Setting, Typed, register},
@@ -46,6 +49,7 @@ impl Resource for KmsKey {
         Permissions::new(&["kms:DescribeKey", "kms:ListResourceTags"], &["kms:TagResource", "kms:UntagResource"]),
         Permissions::new(&[], &["kms:CreateKey", "kms:ListKeys", "kms:ScheduleKeyDeletion"]).when(When::Creating),
         Permissions::new(&[], &["kms:ScheduleKeyDeletion", "kms:GetKeyPolicy", "s3:ListBucket"]).when(When::Deleting),
+        Permissions::new(&[], &["kms:ReplicateKey"]).when(When::Declared(&["primaryKeyRef", "primaryKeyArn"])),
         Permissions::TRAILS.when(When::Deleting),
         Permissions::ORGANIZATION.when(When::Declared(&["policy"])),
         Permissions::new(&["kms:ListKeys"], &[]).when(When::Importing),
@@ -53,13 +57,15 @@ impl Resource for KmsKey {
 
     async fn resolve(spec: KmsKeySpec, request: &Request, outcome: &mut Outcome) -> Result<Self, Problem> {
         let session = request.pinned_session(outcome).await?;
-        let identity = KeyIdentity::new(session.clone(), &request.owner(), &request.object.uid, spec.key_id.clone());
+        let shared_id = Primary::of(&spec, request).map(|primary| Ok(id_in(&primary?.arn).to_owned()));
+        let identity =
+            KeyIdentity::new(session.clone(), &request.owner(), &request.object.uid, spec.key_id.clone(), shared_id);
         let may_delay_disabling = state::may_delay_disabling(outcome);
         Ok(Self { spec, session, identity, request: request.clone(), may_delay_disabling })
     }
 
     fn unique_name(&self, status: &Status) -> String {
-        let named = self.spec.key_id.as_deref().and_then(|id| id.rsplit('/').next());
+        let named = self.spec.key_id.as_deref().map(id_in);
         let name = status.key_id.as_deref().or(named).unwrap_or(&self.identity.alias);
         format!("{name} in {} of {}", self.session.region, self.session.account)
     }
@@ -77,6 +83,12 @@ impl Resource for KmsKey {
             let problem = Problem::invalid("keyId", format!("AWS manages {}, so it cannot be adopted", metadata.arn));
             return Err(problem.advise(Advice::spec("To refer to it, set observeOnly instead of adopt.")).into());
         }
+        // Adopting a replica gives as much as making one.
+        let is_ours = outcome.status.ledger.claim == Claim::Ours || tags.get(OWNER_TAG) == Some(&self.request.owner());
+        let adopts = self.spec.common.adopt && !is_ours && self.request.object.deleted.is_none();
+        if let Some(primary) = Primary::of(&self.spec, &self.request).filter(|_| adopts).transpose()? {
+            primary.check_owner(self, &primary.session(self)?).await?;
+        }
         let reads = [
             (Restored::NAME, Ok(Restored::items(state::Deletion::of(&metadata)))),
             (Enabled::NAME, Ok(Enabled::items(metadata.state == KeyState::Enabled))),
@@ -86,6 +98,10 @@ impl Resource for KmsKey {
     }
 
     async fn create(&self, tags: &Tags, journal: &mut Journal) -> Result<(), Halt> {
+        self.identity.check_may_create()?;
+        if let Some(primary) = Primary::of(&self.spec, &self.request) {
+            return primary?.replicate(self, tags, journal).await;
+        }
         let (spec, policy) = (&self.spec, policy::at_creation(self, journal).await?);
         let create_key = |tags: Tags| async move {
             let created = call!(
@@ -96,35 +112,56 @@ impl Resource for KmsKey {
                     // KMS documents the usage as required for every key but a symmetric one, so it is always sent.
                     .key_usage(to_sdk(spec.key_usage.as_ref().unwrap_or(&KeyUsage::EncryptDecrypt)))
                     .set_multi_region(spec.multi_region)
+                    .set_origin(spec.origin.as_ref().map(to_sdk))
+                    .set_custom_key_store_id(spec.custom_key_store_id.clone())
+                    .set_xks_key_id(spec.xks_key_id.clone())
                     .set_policy(policy)
                     .bypass_policy_lockout_safety_check(spec.bypass_policy_lockout_safety_check)
                     .set_tags(Some(api::tag_list(&tags)?))
             );
-            let metadata = created.map_err(policy::explain)?.key_metadata;
+            let connect = Advice::outside("Connect the custom key store.");
+            let explain = |error| policy::explain(error).advise_on("CustomKeyStoreInvalidStateException", connect);
+            let metadata = created.map_err(explain)?.key_metadata;
             metadata.map(|key| key.key_id).ok_or_else(|| AwsError::incomplete("key metadata"))
         };
         self.identity.create(journal, tags, create_key).await
     }
 
-    fn predicted(self: &Arc<Self>) -> Result<LiveKey, Problem> {
+    async fn preview_creation(&self) -> Result<Vec<ItemChange>, Problem> {
         self.identity.check_may_create()?;
-        let (spec, session, key) = (&self.spec, &self.session, &self.request.object.key);
-        let id = format!("(new:{}/{})", key.namespace, key.name);
-        let arn = format!("arn:{}:kms:{}:{}:key/{id}", session.partition, session.region, session.account);
-        let metadata = KeyMetadata {
-            can_rotate: matches!(spec.key_spec, None | Some(KeySpec::SymmetricDefault)),
-            key_spec: spec.key_spec.clone(),
-            key_usage: spec.key_usage.clone(),
-            is_multi_region: spec.multi_region == Some(true),
-            ..KeyMetadata::default()
-        };
-        Ok(Live::new(self, &id, &arn, metadata))
+        let primary = Primary::of(&self.spec, &self.request).transpose()?;
+        if let Some(primary) = &primary {
+            primary.check(self).await?;
+        }
+        Ok(fixed::changes(&self.spec, primary.as_ref()))
     }
 
-    /// KMS takes neither a tag nor an alias for a key that is pending deletion. Only a key that the spec
-    /// names is restored this early: any other that is not committed may be a duplicate that was discarded.
+    fn predicted(self: &Arc<Self>) -> Result<LiveKey, Problem> {
+        let (spec, key) = (&self.spec, &self.request.object.key);
+        let primary = Primary::of(spec, &self.request).transpose()?.map(|primary| primary.arn);
+        let new = format!("{PREDICTED}{}/{})", key.namespace, key.name);
+        let id = primary.as_deref().map_or(new.as_str(), id_in).to_owned();
+        let metadata = KeyMetadata {
+            id: id.clone(),
+            can_rotate: matches!(spec.key_spec, None | Some(KeySpec::SymmetricDefault))
+                && matches!(spec.origin, None | Some(KeyOrigin::AwsKms)),
+            key_spec: spec.key_spec.clone(),
+            key_usage: spec.key_usage.clone(),
+            is_multi_region: spec.multi_region == Some(true) || spec.is_replica(),
+            origin: spec.origin.clone(),
+            custom_key_store_id: spec.custom_key_store_id.clone(),
+            xks_key_id: spec.xks_key_id.clone(),
+            primary,
+            ..KeyMetadata::default()
+        };
+        Ok(Live::new(self, &id, &self.session.place().of_key(&id), metadata))
+    }
+
+    /// KMS takes neither a tag nor an alias for a key that is pending deletion. Only a key whose id follows from the
+    /// spec is restored this early: any other that is not committed may be a duplicate that was discarded.
     fn before_claim(live: &LiveKey) -> Option<Registration<LiveKey>> {
-        (live.spec.key_id.is_some() && live.metadata.is_pending_deletion()).then(register::<Typed<Restored>>)
+        let is_named = live.spec.key_id.is_some() || live.spec.is_replica();
+        (is_named && live.metadata.is_pending_deletion()).then(register::<Typed<Restored>>)
     }
 
     async fn commit(live: &LiveKey, journal: &mut Journal) -> Result<(), Halt> {
@@ -132,21 +169,7 @@ impl Resource for KmsKey {
     }
 
     fn mismatches(live: &LiveKey) -> Vec<Problem> {
-        let (spec, actual) = (&live.spec, &live.metadata);
-        let reason = if spec.common.observe_only { Reason::Drifted } else { Reason::InvalidSpec };
-        let fields = [
-            ("keySpec", json!(spec.key_spec), json!(actual.key_spec)),
-            ("keyUsage", json!(spec.key_usage), json!(actual.key_usage)),
-            ("multiRegion", json!(spec.multi_region), json!(actual.is_multi_region)),
-        ];
-        let describe = |(field, declared, actual): (_, Value, Value)| {
-            let [declared, actual] =
-                [declared, actual].map(|value| value.as_str().map_or(value.to_string(), str::to_owned));
-            Problem::new(field, reason, format!("the key has {actual}, not {declared}, and that cannot change."))
-                .advise(Advice::spec("Create the object again with the key's value, or under another name."))
-        };
-        let differing = fields.into_iter().filter(|(_, declared, actual)| !declared.is_null() && declared != actual);
-        differing.map(describe).collect()
+        fixed::mismatches(live, &live.metadata)
     }
 
     fn limitations(live: &LiveKey) -> BTreeSet<Limitation> {
@@ -172,9 +195,15 @@ impl Resource for KmsKey {
             && aliases::declared(live).chain([live.identity.alias.clone()]).any(|alias| alias == name)
     }
 
-    /// A use can begin after the deletion was scheduled, and a trail that uses the key needs its grants.
+    /// A use can begin after the deletion was scheduled, a trail that uses the key needs its statements, and a
+    /// grant must still be revocable.
     fn while_held(reason: Reason) -> Vec<Registration<LiveKey>> {
-        let kept = [register::<Typed<Restored>>(), register::<Typed<Enabled>>(), register::<Policy<KeyPolicyStore>>()];
+        let kept = [
+            register::<Typed<Restored>>(),
+            register::<Typed<Enabled>>(),
+            register::<Policy<KeyPolicyStore>>(),
+            register::<Grants>(),
+        ];
         if reason == Reason::InUse { kept.into() } else { Vec::new() }
     }
 
@@ -213,6 +242,9 @@ impl Resource for KmsKey {
 
 /// What in AWS may still need the key.
 async fn use_in_aws(live: &LiveKey, status: &Status) -> Result<Option<String>, AwsError> {
+    if let Some(replica) = replica::in_service(live).await? {
+        return Ok(Some(replica));
+    }
     for bucket in &status.ledger.encrypted_buckets {
         // No expected owner: the bucket may be in another account, and even a refusal shows that it exists.
         match call!(live.session, s3.head_bucket().bucket(bucket)) {

@@ -10,8 +10,7 @@ use crate::{
     plan::Problem,
     policy::grants,
     reconcile::{Outcome, Referent, Request},
-    resource::Resource,
-    statements::grants::{Grantee, Need, keep_grants},
+    statements::grants::{Grantee, Need, SETTING as GRANTS, keep_grants},
 };
 
 /// The setting under which a trail reports that its logs do not arrive.
@@ -85,9 +84,9 @@ pub async fn arrange(
         .as_ref()
         .map(|key| trail.request.key_for_bucket(key, bucket_name, "kmsKeyRef", outcome))
         .transpose();
-    let user = Grantee { arn: &trail.arn, setting: DELIVERY, grants_access: grants_access(spec) };
+    let user = Grantee { arn: &trail.arn, setting: DELIVERY, sids: grants::TRAIL, grants_access: grants_access(spec) };
     let granted = keep_grants(outcome, &trail.request, needs, &in_use, user);
-    granted.map_err(|problem| problem.about(Trail::GRANTS))?;
+    granted.map_err(|problem| problem.about(GRANTS))?;
     noted.map(drop).map_err(|problem| problem.about("kmsKeyRef"))
 }
 

@@ -16,6 +16,7 @@ use crate::{
     api::{Reason, Status, Tags, ledger::Claim, org_trail::OrgTrailSpec},
     aws::{Advice, AwsError, ErrorKind, Optional},
     plan::{Halt, Problem, Refusals},
+    policy::roles,
     reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, When},
     resource::{Live, Lookup, Resource, TagChange, create, delete},
     setting::{Registration, Setting, non_empty},
@@ -58,6 +59,10 @@ impl Resource for Trail {
         let session = request.pinned_session(outcome).await?;
         let declared_name = spec.trail_name.clone().unwrap_or_else(|| request.object.key.name.clone());
         let name = outcome.status.trail_name.get_or_insert(declared_name).clone();
+        // CloudTrail tries the role when it creates the trail, so this cannot wait until then.
+        let [role, group] =
+            [&spec.cloud_watch_logs_role_arn, &spec.cloud_watch_logs_log_group_arn].map(|arn| non_empty(arn.clone()));
+        outcome.status.required_role_policy = role.zip(group).map(|(role, group)| roles::for_log_group(&role, &group));
         let mut organization = None;
         if spec.is_organization_trail != Some(false) {
             let unknown = |error| advice::without_organization(error).on_recheck(outcome.was_ready());

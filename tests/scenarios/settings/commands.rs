@@ -10,7 +10,7 @@ use super::{
 use crate::support::*;
 
 /// Rows with a value that rules out another row's.
-const APART: &[&str] = &["versioning", "enabled", "switches", "insights"];
+const APART: &[&str] = &["versioning", "acl", "enabled", "switches", "insights"];
 
 /// Part of a write's name, and the setting that it writes. The first match counts.
 const WRITES: &[(&str, &str)] = &[
@@ -20,6 +20,9 @@ const WRITES: &[(&str, &str)] = &[
     ("Encryption", "encryption"),
     ("PublicAccessBlock", "publicAccessBlock"),
     ("Ownership", "objectOwnership"),
+    ("Acl", "acl"),
+    ("Abac", "abac"),
+    ("Grant", "grants"),
     ("ObjectLock", "objectLock"),
     ("Lifecycle", "lifecycle"),
     ("Logging", "logging"),

@@ -14,7 +14,7 @@ use stage::{Stage, Subject, yaml};
 use crate::support::*;
 
 /// Fields that name the resource, are fixed at creation, or say how Settle treats it.
-const NOT_SETTINGS: [&str; 21] = [
+const NOT_SETTINGS: [&str; 26] = [
     "region",
     "accountRef",
     "deletionPolicy",
@@ -31,11 +31,24 @@ const NOT_SETTINGS: [&str; 21] = [
     "keySpec",
     "keyUsage",
     "multiRegion",
+    "primaryKeyRef",
+    "primaryKeyArn",
+    "origin",
+    "customKeyStoreId",
+    "xksKeyId",
     "bypassPolicyLockoutSafetyCheck",
     "pendingWindowInDays",
     "trailName",
     "isOrganizationTrail",
     "grantAccess",
+];
+
+/// Members that need more than a row has, by the end of their path, each with the scenarios that cover it.
+const ELSEWHERE: [(&str, &str); 4] = [
+    ("Ref.namespace", "sharing.rs"),
+    (".grantAccess", "disaster_recovery.rs"),
+    ("ServicePrincipal", "key_grants.rs"),
+    ("grantee.id", "acls.rs"),
 ];
 
 #[test]
@@ -45,8 +58,7 @@ fn every_member_of_every_setting_is_in_a_row() {
         schema["properties"].as_object_mut().unwrap().retain(|field, _| !NOT_SETTINGS.contains(&field.as_str()));
         let specs: Vec<_> = rows_of(kind).flat_map(|row| row.values).map(|(spec, _)| yaml(spec)).collect();
         let mut unused = unused_members("spec", &schema, &specs);
-        // A row has one namespace. References to another are in `sharing.rs`.
-        unused.retain(|path| !path.ends_with("Ref.namespace"));
+        unused.retain(|path| ELSEWHERE.iter().all(|(end, _)| !path.ends_with(end)));
         assert_eq!(unused, BTreeSet::new(), "no row of {kind} has these");
     }
 }

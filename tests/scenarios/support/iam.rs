@@ -41,7 +41,7 @@ fn needed(call: &Call) -> Vec<String> {
     };
     let has = |pointer: &str| call.params.pointer(pointer).is_some_and(is_set);
     let body = call.params["body"].as_str().unwrap_or_default();
-    let dependent: [(&[&str], bool, &[&str]); 11] = [
+    let dependent: [(&[&str], bool, &[&str]); 12] = [
         (&["AssumeRole"], call.has_session_tags, &["sts:TagSession"]),
         (&["CreateKey"], has("/MultiRegion"), &["iam:CreateServiceLinkedRole"]),
         (&["CreateBucket"], body.contains("<Tag>"), &["s3:TagResource"]),
@@ -53,7 +53,8 @@ fn needed(call: &Call) -> Vec<String> {
         ),
         (&["DeleteObjects"], body.contains("<VersionId>"), &["s3:DeleteObjectVersion"]),
         (&["PutBucketReplication"], true, &["iam:PassRole"]),
-        (&["CreateKey"], has("/Tags"), &["kms:TagResource"]),
+        (&["ReplicateKey"], true, &["kms:CreateKey"]),
+        (&["CreateKey", "ReplicateKey"], has("/Tags"), &["kms:TagResource"]),
         (&["CreateTrail"], has("/TagsList"), &["cloudtrail:AddTags"]),
         (&["CreateTrail", "UpdateTrail"], has("/CloudWatchLogsRoleArn"), &["iam:PassRole"]),
         (

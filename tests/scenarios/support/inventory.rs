@@ -8,7 +8,13 @@ pub fn inventory(aws: &World) -> Value {
     let mut read = |plural: &str, service: &str, operations: &[&str], params: &dyn Fn(&str, &Value) -> Value| {
         for resource in state[plural].as_array_mut().unwrap() {
             for operation in operations {
-                let answer = aws.try_call("delegate", REGION, service, operation, params(operation, resource));
+                let answer = aws.try_call(
+                    "delegate",
+                    &text(&resource["region"]),
+                    service,
+                    operation,
+                    params(operation, resource),
+                );
                 resource[operation] = answer.map_or_else(Value::String, without_incidentals);
             }
         }
@@ -25,7 +31,7 @@ pub fn inventory(aws: &World) -> Value {
     read(
         "keys",
         "kms",
-        &["DescribeKey", "GetKeyPolicy", "GetKeyRotationStatus"],
+        &["DescribeKey", "GetKeyPolicy", "GetKeyRotationStatus", "ListGrants"],
         &|_, key| json!({"KeyId": key["id"]}),
     );
     read("trails", "cloudtrail", &["GetTrail", "GetEventSelectors", "ListTags"], &|operation, trail| match operation {
@@ -38,11 +44,12 @@ pub fn inventory(aws: &World) -> Value {
 
 fn without_incidentals(mut answer: Value) -> Value {
     if let Some(members) = answer.as_object_mut() {
-        let incidental = ["ResponseMetadata", "CurrentKeyMaterialId"];
+        let incidental = ["ResponseMetadata", "CurrentKeyMaterialId", "GrantId"];
         members.retain(|name, _| !incidental.contains(&name.as_str()) && !name.ends_with("Date"));
         for (name, value) in members {
             *value = match name.as_str() {
                 "Policy" => Scenario::statements(value).into_values().collect(),
+                "Grants" => list(value).into_iter().map(without_incidentals).collect(),
                 _ => without_incidentals(value.take()),
             };
         }

@@ -127,7 +127,7 @@ impl World {
     }
 
     pub fn live_keys(&self) -> Vec<Value> {
-        list(&self.state()["keys"]).into_iter().filter(|key| key["state"] != "PendingDeletion").collect()
+        list(&self.state()["keys"]).into_iter().filter(|key| !text(&key["state"]).ends_with("Deletion")).collect()
     }
 
     /// The controller's calls after the one with this number.

@@ -38,7 +38,7 @@ cases! {
 }
 
 /// No release can run these yet. Capture them with the next.
-const UNRELEASED: [&str; 1] = ["platform"];
+const UNRELEASED: [&str; 2] = ["disaster-recovery", "platform"];
 
 #[test]
 fn every_example_is_a_case() {

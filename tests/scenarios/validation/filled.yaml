@@ -5,6 +5,8 @@ Bucket:
   exportTo: {configMapName: a}
   versioning: {status: Enabled}
   accelerate: {status: Enabled}
+  abac: {status: Enabled}
+  acl: {canned: private}
   requestPayment: {payer: Requester}
   encryption: {kmsKeyId: a}
   publicAccessBlock: {blockPublicAcls: false}
@@ -28,7 +30,13 @@ Bucket:
       storageClassAnalysis: {dataExport: {destination: {s3BucketDestination: {bucket: abc}}}}
   metrics: [{id: a, filter: {tags: {a: b}}}]
 BucketPolicy: {bucketRef: {name: a}, policy: a}
-KmsKey: {accountRef: {name: a}, tags: {a: b}, exportTo: {configMapName: a}}
+KmsKey:
+  accountRef: {name: a}
+  tags: {a: b}
+  exportTo: {configMapName: a}
+  region: us-west-2
+  primaryKeyRef: {name: a}
+  grants: [{name: a, granteePrincipal: "arn:aws:iam::111122223333:root", operations: [Decrypt], constraints: {encryptionContextEquals: {a: b}}}]
 OrgTrail: {accountRef: {name: a}, tags: {a: b}, exportTo: {configMapName: a}, s3BucketRef: {name: a}, kmsKeyRef: {name: a}}
 AwsAccount: {roleArn: "arn:aws:iam::111122223333:role/a", namespaceSelector: {matchLabels: {a: b}}}
 Baseline:

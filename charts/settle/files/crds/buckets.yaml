@@ -52,6 +52,21 @@ spec:
             default: {}
             description: An S3 bucket. A setting that was never declared is left alone.
             properties:
+              abac:
+                description: >-
+                  Attribute-based access control, under which policies can test the bucket's
+                  tags. Removing this field disables it.
+                properties:
+                  status:
+                    description: Enabled or Disabled.
+                    enum:
+                    - Enabled
+                    - Disabled
+                    type: string
+                required:
+                - status
+                type: object
+                x-kubernetes-map-type: atomic
               accelerate:
                 description: Transfer Acceleration.
                 properties:
@@ -79,6 +94,65 @@ spec:
                 - name
                 type: object
                 x-kubernetes-map-type: atomic
+              acl:
+                description: >-
+                  The bucket's whole ACL. Unless it is private, it needs an objectOwnership that
+                  allows ACLs. Removing this field makes it private.
+                properties:
+                  canned:
+                    description: One of S3's canned ACLs.
+                    enum:
+                    - private
+                    - public-read
+                    - public-read-write
+                    - authenticated-read
+                    - log-delivery-write
+                    type: string
+                  grants:
+                    description: Every grant besides the owner's FULL_CONTROL, which Settle always adds.
+                    items:
+                      properties:
+                        grantee:
+                          description: Who gets the permission.
+                          properties:
+                            id:
+                              description: An account's canonical user id, which is not its account id.
+                              maxLength: 128
+                              pattern: ^[0-9a-f]{64,128}$
+                              type: string
+                            uri:
+                              description: One of S3's groups.
+                              enum:
+                              - http://acs.amazonaws.com/groups/global/AllUsers
+                              - http://acs.amazonaws.com/groups/global/AuthenticatedUsers
+                              - http://acs.amazonaws.com/groups/s3/LogDelivery
+                              type: string
+                          type: object
+                          x-kubernetes-validations:
+                          - message: give exactly one of id and uri
+                            rule: has(self.id) != has(self.uri)
+                        permission:
+                          description: >-
+                            READ lists the objects and WRITE adds some. READ_ACP and WRITE_ACP are about
+                            the ACL itself.
+                          enum:
+                          - FULL_CONTROL
+                          - READ
+                          - READ_ACP
+                          - WRITE
+                          - WRITE_ACP
+                          type: string
+                      required:
+                      - grantee
+                      - permission
+                      type: object
+                    maxItems: 99
+                    type: array
+                type: object
+                x-kubernetes-map-type: atomic
+                x-kubernetes-validations:
+                - message: give exactly one of canned and grants
+                  rule: has(self.canned) != has(self.grants)
               adopt:
                 description: Take over a resource that exists. Never creates one, and applies no defaults.
                 type: boolean
@@ -100,6 +174,9 @@ spec:
                           type: object
                       type: object
                       x-kubernetes-map-type: atomic
+                    grantAccess:
+                      description: "Put the statements that S3 needs for the export in the policies of the referenced Bucket and of its key. Default: false."
+                      type: boolean
                     id:
                       description: Its name, unique in the bucket.
                       maxLength: 64
@@ -115,7 +192,9 @@ spec:
                               description: Where it goes.
                               properties:
                                 s3BucketDestination:
-                                  description: A bucket in the same region, whose policy must let S3 write to it.
+                                  description: >-
+                                    A bucket in the same region, whose policy must let S3 write to it; see
+                                    grantAccess.
                                   properties:
                                     bucket:
                                       description: The name or ARN of a bucket.
@@ -171,14 +250,16 @@ spec:
                   - id
                   type: object
                 maxItems: 1000
+                nullable: true
                 type: array
                 x-kubernetes-list-map-keys:
                 - id
                 x-kubernetes-list-type: map
               bucketName:
                 description: >-
-                  The bucket's whole name. Under adopt or observeOnly it may follow S3's older,
-                  looser rules. Fixed at creation.
+                  The bucket's whole name. One that ends in -ACCOUNT-REGION-an is made in the
+                  account's own namespace. Under adopt or observeOnly it may follow S3's older, looser
+                  rules. Fixed at creation.
                 maxLength: 255
                 minLength: 3
                 type: string
@@ -399,6 +480,7 @@ spec:
                   - tierings
                   type: object
                 maxItems: 1000
+                nullable: true
                 type: array
                 x-kubernetes-list-map-keys:
                 - id
@@ -418,7 +500,9 @@ spec:
                       description: Where the report goes.
                       properties:
                         s3BucketDestination:
-                          description: A bucket in the same region, whose policy must let S3 write to it.
+                          description: >-
+                            A bucket in the same region, whose policy must let S3 write to it; see
+                            grantAccess.
                           properties:
                             accountId:
                               description: The id of the account that must own that bucket.
@@ -511,6 +595,9 @@ spec:
                           type: string
                       type: object
                       x-kubernetes-map-type: atomic
+                    grantAccess:
+                      description: "Put the statements that S3 needs in the policies of the referenced Bucket and of the report's key. Default: false."
+                      type: boolean
                     id:
                       description: Its name, unique in the bucket.
                       maxLength: 64
@@ -550,6 +637,7 @@ spec:
                   - destination
                   type: object
                 maxItems: 1000
+                nullable: true
                 type: array
                 x-kubernetes-list-map-keys:
                 - id
@@ -840,6 +928,7 @@ spec:
                   - id
                   type: object
                 maxItems: 1000
+                nullable: true
                 type: array
                 x-kubernetes-list-map-keys:
                 - id
@@ -1042,8 +1131,13 @@ spec:
               replication:
                 description: All of the bucket's replication rules. Removing this field removes them.
                 properties:
+                  grantAccess:
+                    description: "Put the statements that the role needs in the policies of the destinations and of the keys on both sides. Default: false."
+                    type: boolean
                   roleArn:
-                    description: The role that S3 assumes to replicate. Settle needs iam:PassRole on it.
+                    description: >-
+                      The role that S3 assumes to replicate. Settle needs iam:PassRole on it, and
+                      status.requiredRolePolicy has what it needs itself.
                     maxLength: 2048
                     pattern: "^arn:"
                     type: string
@@ -1523,6 +1617,12 @@ spec:
               rule: "!(has(self.versioning) && self.versioning.status == 'Suspended' && (has(self.objectLock) || (has(self.replication) && has(self.replication.rules) && size(self.replication.rules) > 0)))"
             - message: "accelerate needs a bucket name without dots: remove accelerate, or choose another name"
               rule: "!(has(self.accelerate) && self.accelerate.status == 'Enabled' && ((has(self.bucketName) && self.bucketName.contains('.')) || (has(self.bucketNamePrefix) && self.bucketNamePrefix.contains('.'))))"
+            - message: >-
+                an acl that is not private needs objectOwnership BucketOwnerPreferred or
+                ObjectWriter
+              rule: "!has(self.acl) || (has(self.acl.canned) ? self.acl.canned == 'private' : !(has(self.acl.grants) && size(self.acl.grants) > 0)) || (has(self.objectOwnership) ? self.objectOwnership != 'BucketOwnerEnforced' : ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: "a public acl needs publicAccessBlock.blockPublicAcls: false"
+              rule: "!has(self.acl) || !(has(self.acl.canned) ? self.acl.canned in ['public-read', 'public-read-write', 'authenticated-read'] : ((has(self.acl.grants) && size(self.acl.grants) > 0) && self.acl.grants.exists(g, has(g.grantee.uri) && g.grantee.uri != 'http://acs.amazonaws.com/groups/s3/LogDelivery'))) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)) || (has(self.publicAccessBlock) && has(self.publicAccessBlock.blockPublicAcls) && !self.publicAccessBlock.blockPublicAcls)"
           status:
             default:
               observedGeneration: -1
@@ -1616,12 +1716,34 @@ spec:
               region:
                 description: The region that Settle calls AWS in.
                 type: string
+              requiredRolePolicy:
+                description: >-
+                  What the IAM role that the spec names needs. Settle neither reads nor writes
+                  that role.
+                properties:
+                  policy:
+                    description: Its permissions policy, as JSON that is ready to paste.
+                    type: string
+                  roleArn:
+                    description: The role.
+                    type: string
+                  trustPolicy:
+                    description: Its trust policy, likewise.
+                    type: string
+                required:
+                - roleArn
+                - policy
+                - trustPolicy
+                type: object
               requiredStatements:
                 description: Statements that this object needs in policies which Settle does not write.
                 items:
                   properties:
                     resource:
                       description: The ARN of the bucket or key whose policy needs them.
+                      type: string
+                    setting:
+                      description: The setting that needs them.
                       type: string
                     statements:
                       description: A JSON list of statements, ready to paste.

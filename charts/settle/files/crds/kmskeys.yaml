@@ -38,7 +38,7 @@ spec:
     name: v1alpha1
     schema:
       openAPIV3Schema:
-        description: A KMS key with its policy, rotation and aliases.
+        description: A KMS key, or a replica of one, with its policy, rotation, aliases and grants.
         properties:
           apiVersion:
             type: string
@@ -48,7 +48,7 @@ spec:
             type: object
           spec:
             default: {}
-            description: A KMS key with its policy, rotation and aliases.
+            description: A KMS key, or a replica of one, with its policy, rotation, aliases and grants.
             properties:
               accountRef:
                 description: "The AwsAccount to act in. Default: the controller's own identity. Fixed at creation."
@@ -82,6 +82,13 @@ spec:
               bypassPolicyLockoutSafetyCheck:
                 description: Write a policy even if it stops Settle from ever changing it again.
                 type: boolean
+              customKeyStoreId:
+                description: >-
+                  The custom key store of a key whose origin is AWS_CLOUDHSM or
+                  EXTERNAL_KEY_STORE. Fixed at creation.
+                maxLength: 64
+                minLength: 1
+                type: string
               deletionPolicy:
                 default: Retain
                 description: "What deleting this object does in AWS: Retain (the default) or Delete."
@@ -120,8 +127,114 @@ spec:
               forceDestroy:
                 description: >-
                   With deletionPolicy Delete, delete the key although a bucket or trail in AWS
-                  may still need it. Data under it becomes unreadable.
+                  may still need it, or it has replicas. Data under it becomes unreadable.
                 type: boolean
+              grants:
+                description: >-
+                  KMS grants, which allow use of the key apart from its policy. Other people's
+                  grants are left alone.
+                items:
+                  properties:
+                    constraints:
+                      description: Limits on the requests that the grant allows.
+                      properties:
+                        encryptionContextEquals:
+                          additionalProperties:
+                            maxLength: 384
+                            type: string
+                          description: The request's encryption context must have exactly these pairs.
+                          maxProperties: 8
+                          minProperties: 1
+                          type: object
+                        encryptionContextSubset:
+                          additionalProperties:
+                            maxLength: 384
+                            type: string
+                          description: The request's encryption context must have at least these pairs.
+                          maxProperties: 8
+                          minProperties: 1
+                          type: object
+                        sourceArn:
+                          description: The request must be made on behalf of the resource with this ARN.
+                          maxLength: 512
+                          pattern: "^arn:"
+                          type: string
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      x-kubernetes-validations:
+                      - message: give encryptionContextEquals or encryptionContextSubset, not both
+                        rule: "!(has(self.encryptionContextEquals) && has(self.encryptionContextSubset))"
+                    granteePrincipal:
+                      description: The ARN of the role, user or account root that may use the key.
+                      maxLength: 256
+                      pattern: ^arn:[a-z-]+:(iam|sts)::[0-9]{12}:[a-zA-Z0-9_+=,.@:/-]+$
+                      type: string
+                    granteeServicePrincipal:
+                      description: The AWS service that may use the key, instead of a granteePrincipal.
+                      maxLength: 128
+                      pattern: ^[a-z0-9-]+([.][a-z0-9-]+)+$
+                      type: string
+                    name:
+                      description: The grant's name in KMS, unique in this list.
+                      maxLength: 256
+                      pattern: ^[a-zA-Z0-9:/_-]+$
+                      type: string
+                    operations:
+                      description: What the grantee may do.
+                      items:
+                        enum:
+                        - CreateGrant
+                        - Decapsulate
+                        - Decrypt
+                        - DeriveSharedSecret
+                        - DescribeKey
+                        - Encapsulate
+                        - Encrypt
+                        - GenerateDataKey
+                        - GenerateDataKeyPair
+                        - GenerateDataKeyPairWithoutPlaintext
+                        - GenerateDataKeyWithoutPlaintext
+                        - GenerateMac
+                        - GetPublicKey
+                        - ReEncryptFrom
+                        - ReEncryptTo
+                        - RetireGrant
+                        - Sign
+                        - Verify
+                        - VerifyMac
+                        type: string
+                      maxItems: 32
+                      minItems: 1
+                      type: array
+                    retiringPrincipal:
+                      description: The ARN of a principal that may retire the grant. Settle then creates it again.
+                      maxLength: 256
+                      pattern: ^arn:[a-z-]+:(iam|sts)::[0-9]{12}:[a-zA-Z0-9_+=,.@:/-]+$
+                      type: string
+                    retiringServicePrincipal:
+                      description: An AWS service that may retire the grant, instead of a retiringPrincipal.
+                      maxLength: 128
+                      pattern: ^[a-z0-9-]+([.][a-z0-9-]+)+$
+                      type: string
+                  required:
+                  - name
+                  - operations
+                  type: object
+                  x-kubernetes-validations:
+                  - message: give exactly one of granteePrincipal and granteeServicePrincipal
+                    rule: has(self.granteePrincipal) != has(self.granteeServicePrincipal)
+                  - message: give retiringPrincipal or retiringServicePrincipal, not both
+                    rule: "!(has(self.retiringPrincipal) && has(self.retiringServicePrincipal))"
+                  - message: >-
+                      granteeServicePrincipal needs constraints.sourceArn, and retiringPrincipal or
+                      retiringServicePrincipal
+                    rule: "!has(self.granteeServicePrincipal) || (has(self.constraints) && has(self.constraints.sourceArn) && (has(self.retiringPrincipal) || has(self.retiringServicePrincipal)))"
+                maxItems: 1000
+                nullable: true
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               interval:
                 description: "Time between drift checks, such as 90s or 1h. Default: the controller's --resync."
                 maxLength: 32
@@ -177,6 +290,14 @@ spec:
               observeOnly:
                 description: Read and report differences, but never write or delete.
                 type: boolean
+              origin:
+                description: "Where the key material comes from. With EXTERNAL, the key waits until you import it. Default: AWS_KMS. Fixed at creation."
+                enum:
+                - AWS_KMS
+                - EXTERNAL
+                - AWS_CLOUDHSM
+                - EXTERNAL_KEY_STORE
+                type: string
               pendingWindowInDays:
                 description: "Days that KMS waits before it deletes the key. Default: 30."
                 format: int32
@@ -185,9 +306,32 @@ spec:
                 type: integer
               policy:
                 description: >-
-                  The whole key policy, grants aside, as a YAML object or a string of JSON.
-                  Removing this field leaves the policy as it is.
+                  The whole key policy, apart from what Settle adds for other objects, as a YAML
+                  object or a string of JSON. Removing this field leaves the policy as it is.
                 x-kubernetes-preserve-unknown-fields: true
+              primaryKeyArn:
+                description: >-
+                  The same by ARN. The primary must belong to this namespace, or to nobody where
+                  adoption is allowed. Fixed at creation.
+                maxLength: 256
+                type: string
+                x-kubernetes-validations:
+                - message: primaryKeyArn must be the ARN of a multi-region key, whose id starts with mrk-
+                  rule: self.matches('^arn:[a-z-]+:kms:[a-z0-9-]+:[0-9]{12}:key/mrk-[0-9a-z-]+$')
+              primaryKeyRef:
+                description: >-
+                  Make this key a replica of that multi-region KmsKey, which is in the same
+                  account and another region. Fixed at creation.
+                properties:
+                  name:
+                    description: The object's name.
+                    maxLength: 253
+                    minLength: 1
+                    type: string
+                required:
+                - name
+                type: object
+                x-kubernetes-map-type: atomic
               region:
                 description: "The AWS region. Default: the account's, else the controller's. Fixed at creation."
                 maxLength: 32
@@ -286,6 +430,11 @@ spec:
                   rule: self.all(k, !k.startsWith('settle.dev/') && !k.matches('^(?i)aws:'))
                 - message: a tag key has 1 to 128 characters
                   rule: self.all(k, size(k) >= 1 && size(k) <= 128)
+              xksKeyId:
+                description: The external key of a key whose origin is EXTERNAL_KEY_STORE. Fixed at creation.
+                maxLength: 128
+                pattern: ^[a-zA-Z0-9_.-]+$
+                type: string
             type: object
             x-kubernetes-validations:
             - message: "region is fixed at creation: restore it, or create a new object"
@@ -314,6 +463,26 @@ spec:
               rule: >-
                 has(self.multiRegion) == has(oldSelf.multiRegion) && (!has(self.multiRegion) ||
                 self.multiRegion == oldSelf.multiRegion)
+            - message: "primaryKeyRef is fixed at creation: restore it, or create a new object"
+              rule: >-
+                has(self.primaryKeyRef) == has(oldSelf.primaryKeyRef) &&
+                (!has(self.primaryKeyRef) || self.primaryKeyRef == oldSelf.primaryKeyRef)
+            - message: "primaryKeyArn is fixed at creation: restore it, or create a new object"
+              rule: >-
+                has(self.primaryKeyArn) == has(oldSelf.primaryKeyArn) &&
+                (!has(self.primaryKeyArn) || self.primaryKeyArn == oldSelf.primaryKeyArn)
+            - message: "origin is fixed at creation: restore it, or create a new object"
+              rule: >-
+                has(self.origin) == has(oldSelf.origin) && (!has(self.origin) || self.origin ==
+                oldSelf.origin)
+            - message: "customKeyStoreId is fixed at creation: restore it, or create a new object"
+              rule: >-
+                has(self.customKeyStoreId) == has(oldSelf.customKeyStoreId) &&
+                (!has(self.customKeyStoreId) || self.customKeyStoreId == oldSelf.customKeyStoreId)
+            - message: "xksKeyId is fixed at creation: restore it, or create a new object"
+              rule: >-
+                has(self.xksKeyId) == has(oldSelf.xksKeyId) && (!has(self.xksKeyId) ||
+                self.xksKeyId == oldSelf.xksKeyId)
             - message: "rotationPeriodInDays needs enableKeyRotation: true"
               rule: "!has(self.rotationPeriodInDays) || (has(self.enableKeyRotation) && self.enableKeyRotation)"
             - message: "only SYMMETRIC_DEFAULT keys rotate: remove enableKeyRotation"
@@ -345,6 +514,30 @@ spec:
                 has(self.keySpec) || !has(self.keyUsage) || self.keyUsage == 'ENCRYPT_DECRYPT'
                 || has(self.keyId) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly)
                 && self.observeOnly))
+            - message: give primaryKeyRef or primaryKeyArn, not both
+              rule: "!(has(self.primaryKeyRef) && has(self.primaryKeyArn))"
+            - message: a replica needs a region, other than its primary's
+              rule: "!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || (has(self.region))"
+            - message: "a replica cannot be in its primary's region: choose another region"
+              rule: "!has(self.primaryKeyArn) || !has(self.region) || !self.primaryKeyArn.contains(':kms:' + self.region + ':')"
+            - message: "a replica has the keySpec of its primary: set it there"
+              rule: "!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || (!has(self.keySpec))"
+            - message: "a replica has the keyUsage of its primary: set it there"
+              rule: "!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || (!has(self.keyUsage))"
+            - message: "a replica has the multiRegion of its primary: set it there"
+              rule: "!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || (!has(self.multiRegion))"
+            - message: "a replica has the origin of its primary: set it there"
+              rule: "!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || (!has(self.origin))"
+            - message: "a replica has the enableKeyRotation of its primary: set it there"
+              rule: "!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || (!has(self.enableKeyRotation))"
+            - message: "customKeyStoreId goes with origin AWS_CLOUDHSM or EXTERNAL_KEY_STORE: give both, or neither"
+              rule: "has(self.customKeyStoreId) ? (has(self.origin) && self.origin in ['AWS_CLOUDHSM', 'EXTERNAL_KEY_STORE']) : (!(has(self.origin) && self.origin in ['AWS_CLOUDHSM', 'EXTERNAL_KEY_STORE']) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: "xksKeyId goes with origin EXTERNAL_KEY_STORE: give both, or neither"
+              rule: "has(self.xksKeyId) ? (has(self.origin) && self.origin in ['EXTERNAL_KEY_STORE']) : (!(has(self.origin) && self.origin in ['EXTERNAL_KEY_STORE']) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
+            - message: "a key in a custom key store is symmetric and in one region: remove keySpec and multiRegion"
+              rule: "!(has(self.origin) && self.origin in ['AWS_CLOUDHSM', 'EXTERNAL_KEY_STORE']) || ((!has(self.keySpec) || self.keySpec == 'SYMMETRIC_DEFAULT') && !(has(self.multiRegion) && self.multiRegion))"
+            - message: "only keys with origin AWS_KMS rotate automatically: remove enableKeyRotation"
+              rule: "!has(self.origin) || self.origin == 'AWS_KMS' || !(has(self.enableKeyRotation) && self.enableKeyRotation)"
           status:
             default:
               observedGeneration: -1
@@ -460,6 +653,8 @@ spec:
         x-kubernetes-validations:
         - message: "metadata.name has at most 100 characters, so that it fits in the owner tag: shorten it"
           rule: size(self.metadata.name) <= 100
+        - message: "a key cannot be a replica of itself: name another KmsKey in spec.primaryKeyRef"
+          rule: "!has(self.spec.primaryKeyRef) || self.spec.primaryKeyRef.name != self.metadata.name"
     served: true
     storage: true
     subresources:

@@ -1,5 +1,6 @@
 use aws_sdk_s3::types as s3;
 
+use super::reports::{self, Report};
 use crate::{
     api::bucket::{
         Analytics, AnalyticsBucket, DataExport, Destination, ExportFormat, Filter, SchemaVersion, StorageClassAnalysis,
@@ -7,7 +8,9 @@ use crate::{
     kinds::bucket::{
         LiveBucket,
         filter::{self, Form},
+        grants::Target,
     },
+    policy::grants::ANALYTICS,
     setting::prelude::*,
 };
 
@@ -29,12 +32,17 @@ impl KeyedSetting for Analyses {
         live.spec.analytics.clone()
     }
 
-    fn resolve(live: &LiveBucket, entry: &mut Analytics, _: &mut Outcome) -> Result<(), Problem> {
-        if let Some(export) = &mut entry.storage_class_analysis.data_export {
+    fn resolve(live: &LiveBucket, entries: &mut [Analytics], outcome: &mut Outcome) -> Result<(), Problem> {
+        let mut all = Vec::new();
+        for entry in entries {
+            let grants_access = entry.grant_access.take() == Some(true);
+            let Some(export) = &mut entry.storage_class_analysis.data_export else { continue };
             let to = &mut export.destination.s3_bucket_destination;
-            to.bucket = Some(live.session.bucket_arn(&live.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?));
+            let bucket = Target::bucket(live, to.bucket_ref.take(), to.bucket.as_deref())?;
+            to.bucket = Some(bucket.arn.clone());
+            all.push(Report { bucket, prefix: to.prefix.clone().unwrap_or_default(), key: None, grants_access });
         }
-        Ok(())
+        reports::arrange(live, (Self::NAME, ANALYTICS), all, outcome)
     }
 
     fn canonical(entry: &mut Analytics) {
@@ -60,6 +68,7 @@ impl KeyedSetting for Analyses {
             storage_class_analysis: StorageClassAnalysis {
                 data_export: read.storage_class_analysis.and_then(read_export),
             },
+            grant_access: None,
         };
         let entries = page.analytics_configuration_list.into_iter().flatten().map(entry);
         Ok((Some(entries.collect()), page.next_continuation_token))

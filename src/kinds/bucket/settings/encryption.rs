@@ -82,7 +82,7 @@ fn resolve_key(live: &LiveBucket, declared: &mut Option<Rule>, outcome: &mut Out
     let Some((rule, encryption)) = declared.as_mut().zip(live.spec.encryption.as_ref()) else { return Ok(()) };
     if let Some(key) = &encryption.kms_key_ref {
         rule.kms_key_id = live.request.key_for_bucket(key, &live.name, name, outcome)?;
-    } else if let Some(key) = live.request.named(Purpose::Encryption, &rule.kms_key_id) {
+    } else if let Some(key) = live.request.named(Purpose::Encryption, &live.key_named(&rule.kms_key_id)) {
         key.check_key(name, outcome)?;
     }
     // S3 accepts a key of another region, and then fails every upload.

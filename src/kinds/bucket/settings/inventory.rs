@@ -1,10 +1,12 @@
 use aws_sdk_s3::types as s3;
 
+use super::reports::{self, Report};
 use crate::{
     api::bucket::{
         Destination, Flag, Inventory, InventoryBucket, InventoryEncryption, InventoryKey, PrefixFilter, Schedule,
     },
-    kinds::bucket::LiveBucket,
+    kinds::bucket::{LiveBucket, grants::Target},
+    policy::grants::INVENTORY,
     setting::prelude::*,
 };
 
@@ -24,16 +26,25 @@ impl KeyedSetting for Inventories {
         live.spec.inventory.clone()
     }
 
-    fn resolve(live: &LiveBucket, entry: &mut Inventory, outcome: &mut Outcome) -> Result<(), Problem> {
-        let to = &mut entry.destination.s3_bucket_destination;
-        let name = live.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?;
-        to.bucket = Some(live.session.bucket_arn(&name));
-        if let Some(key) = to.encryption.as_mut().and_then(|encryption| encryption.ssekms.as_mut())
-            && let Some(reference) = key.kms_key_ref.take()
-        {
-            key.key_id = Some(live.request.key_for_bucket(&reference, &name, Self::NAME, outcome)?);
+    fn resolve(live: &LiveBucket, entries: &mut [Inventory], outcome: &mut Outcome) -> Result<(), Problem> {
+        let mut all = Vec::new();
+        for entry in entries {
+            let to = &mut entry.destination.s3_bucket_destination;
+            let bucket = Target::bucket(live, to.bucket_ref.take(), to.bucket.as_deref())?;
+            to.bucket = Some(bucket.arn.clone());
+            let mut key = None;
+            if let Some(given) = to.encryption.as_mut().and_then(|encryption| encryption.ssekms.as_mut()) {
+                key = bucket.key(live, (given.kms_key_ref.take(), given.key_id.as_deref()), Self::NAME, outcome)?;
+                given.key_id = given.key_id.take().or(key.as_ref().map(|key| key.arn.clone()));
+            }
+            all.push(Report {
+                bucket,
+                prefix: to.prefix.clone().unwrap_or_default(),
+                key: to.encryption.is_some().then_some(key),
+                grants_access: entry.grant_access.take() == Some(true),
+            });
         }
-        Ok(())
+        reports::arrange(live, (Self::NAME, INVENTORY), all, outcome)
     }
 
     fn canonical(entry: &mut Inventory) {
@@ -92,6 +103,7 @@ fn read_entry(read: s3::InventoryConfiguration) -> Option<Inventory> {
         filter: PrefixFilter { prefix: read.filter.map(|filter| filter.prefix) },
         optional_fields: read.optional_fields.iter().flatten().map(ToString::to_string).collect(),
         destination: Destination { s3_bucket_destination },
+        grant_access: None,
     })
 }
 

@@ -4,7 +4,7 @@ use crate::{
     api::{
         Purpose,
         bucket::{DateSource, KeyFormat, Logging, PartitionedPrefix},
-        ledger::{Limitation, Offer, Statements},
+        ledger::{Limitation, Statements},
     },
     aws::Arn,
     kinds::bucket::LiveBucket,
@@ -81,13 +81,14 @@ impl Setting for AccessLogging {
         }
 
         // Only while the logs move is it worth a read to know where they go until then.
-        let is_outdated = |offer: &Offer| need.as_ref().is_none_or(|need| need.statements != offer.statements);
+        let is_needed = |sid: &str| need.as_ref().is_some_and(|need| need.statements.contains_key(sid));
+        let mut offered = outcome.status.ledger.offers.iter().flat_map(|offer| offer.statements.keys());
         let mut in_use = None;
-        if outcome.status.ledger.offers.iter().any(is_outdated) {
+        if offered.any(|sid| grants::is_named(sid, grants::ACCESS_LOGS) && !is_needed(sid)) {
             let unread = |error| Problem::from_error(Self::NAME, &error).on_recheck(outcome.was_ready());
             in_use = grant(live, &Self::read(live).await.map_err(unread)?);
         }
-        let user = Grantee { arn: &live.arn, setting: Self::NAME, grants_access };
+        let user = Grantee { arn: &live.arn, setting: Self::NAME, sids: grants::ACCESS_LOGS, grants_access };
         keep_grants(outcome, &live.request, Vec::from_iter(need), in_use.as_slice(), user)
     }
 

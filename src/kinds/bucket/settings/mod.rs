@@ -1,6 +1,8 @@
 //! A bucket's settings, one file each.
 
+mod abac;
 mod accelerate;
+mod acl;
 mod analytics;
 mod cors;
 pub mod encryption;
@@ -12,10 +14,11 @@ mod metrics;
 mod names;
 mod notification;
 pub mod object_lock;
-pub mod object_ownership;
+mod object_ownership;
 pub mod policy;
 mod public_access_block;
 pub mod replication;
+mod reports;
 mod request_payment;
 mod versioning;
 mod website;
@@ -30,6 +33,7 @@ use crate::{
 pub const SETTINGS: &[Registration<LiveBucket>] = &[
     register::<Typed<object_ownership::Ownership>>(),
     register::<Typed<public_access_block::Block>>(),
+    register::<Typed<acl::AccessControl>>(),
     register::<Typed<versioning::Versioning>>(),
     register::<Typed<object_lock::Lock>>(),
     register::<Typed<encryption::DefaultEncryption>>(),
@@ -46,4 +50,5 @@ pub const SETTINGS: &[Registration<LiveBucket>] = &[
     register::<Keyed<inventory::Inventories>>(),
     register::<Keyed<analytics::Analyses>>(),
     register::<Keyed<metrics::RequestMetrics>>(),
+    register::<Typed<abac::Abac>>(),
 ];

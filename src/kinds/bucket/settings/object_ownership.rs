@@ -1,5 +1,6 @@
 use aws_sdk_s3::types::{OwnershipControls, OwnershipControlsRule};
 
+use super::{acl, names};
 use crate::{api::bucket::ObjectOwnership, kinds::bucket::LiveBucket, setting::prelude::*};
 
 pub struct Ownership;
@@ -8,7 +9,7 @@ impl Setting for Ownership {
     type Live = LiveBucket;
     type Value = ObjectOwnership;
 
-    const NAME: &str = "objectOwnership";
+    const NAME: &str = names::OBJECT_OWNERSHIP;
     const READS: &[&str] = &["s3:GetBucketOwnershipControls"];
     const WRITES: &[&str] = &["s3:PutBucketOwnershipControls"];
 
@@ -18,6 +19,12 @@ impl Setting for Ownership {
 
     fn reset() -> Option<ObjectOwnership> {
         Some(ObjectOwnership::BucketOwnerEnforced)
+    }
+
+    /// S3 turns ACLs off only once the bucket's own is private.
+    fn needs(live: &LiveBucket) -> &'static [&'static str] {
+        let turns_acls_off = Self::declared(live).or(Self::reset()) == Some(ObjectOwnership::BucketOwnerEnforced);
+        if turns_acls_off && acl::allowed_grants(live).is_empty() { &[names::ACL] } else { &[] }
     }
 
     /// AWS's default is what keeps ACLs from granting access, so it is worth watching.
@@ -39,10 +46,9 @@ impl Setting for Ownership {
     async fn write(live: &LiveBucket, goal: ObjectOwnership) -> Result<(), AwsError> {
         let rule = OwnershipControlsRule::builder().object_ownership(to_sdk(goal)).build()?;
         let controls = OwnershipControls::builder().rules(rule).build()?;
-        let command = format!("aws s3api put-bucket-acl --bucket {} --acl private", shell_words::quote(&live.name));
-        let advice = Advice::outside(format!(
-            "The bucket's ACL grants access to others. Move those grants into a BucketPolicy, then run `{command}`."
-        ));
+        let advice = Advice::spec(
+            "The bucket's ACL grants access to others. Move those grants into a BucketPolicy, then set acl: {canned: private}.",
+        );
         let result = s3!(live, put_bucket_ownership_controls().ownership_controls(controls));
         result.map(drop).map_err(|error| error.advise_on("InvalidBucketAclWithObjectOwnership", advice))
     }

@@ -2,6 +2,7 @@
 
 pub mod aliases;
 pub mod description;
+pub mod grants;
 pub mod policy;
 mod rotation;
 pub mod state;
@@ -19,5 +20,6 @@ pub const SETTINGS: &[Registration<LiveKey>] = &[
     register::<Typed<rotation::Rotation>>(),
     register::<Typed<description::Description>>(),
     register::<Policy<policy::KeyPolicyStore>>(),
+    register::<grants::Grants>(),
     register::<aliases::Aliases>(),
 ];

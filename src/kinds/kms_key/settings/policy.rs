@@ -1,6 +1,6 @@
 use crate::{
     api::{Kind, Reason, ledger::Offer},
-    aws::{Advice, Arn, AwsError, ErrorKind, call},
+    aws::{Advice, AwsError, ErrorKind, call},
     kinds::kms_key::{KmsKey, LiveKey},
     plan::Problem,
     policy::{Contribution, Document, SizeLimit, placeholders::Placeholder},
@@ -18,8 +18,7 @@ const POLICY_NAME: &str = "default";
 
 async fn declared(key: &KmsKey) -> Result<Option<Document>, Problem> {
     let Some(policy) = &key.spec.policy else { return Ok(None) };
-    let session = &key.session;
-    let place = Arn { partition: &session.partition, region: &session.region, account: &session.account, resource: "" };
+    let place = key.session.place();
     let document = expand::expand(policy, Kind::KmsKey, &key.request, Target { owner: &key.request, place }).await?;
     if document.statements.is_empty() {
         return Err(Problem::invalid("policy", "it has no statements, which would lock everybody out of the key"));

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::state::{Enabled, RESTORED, Restored};
+use super::state::while_enabled;
 use crate::{
     api::{kms_key::DEFAULT_ROTATION_DAYS, ledger::Phase},
     aws::call,
@@ -50,7 +50,7 @@ impl Setting for Rotation {
                 *declared = None;
                 outcome.leave_inherited(Self::NAME);
             }
-            if declared.is_none() && !choice.is_enforced {
+            if declared.is_none() && !choice.is_enforced && live.metadata.primary.is_none() {
                 outcome.warn_of_skipped_default(Self::NAME, &choice.baseline, "KMS takes no rotation for this key");
             }
             return Ok(());
@@ -66,9 +66,8 @@ impl Setting for Rotation {
         None
     }
 
-    /// KMS changes it only while the key is enabled.
     fn needs(live: &LiveKey) -> &'static [&'static str] {
-        if live.spec.enabled == Some(false) { RESTORED } else { &[Restored::NAME, Enabled::NAME] }
+        while_enabled(live)
     }
 
     /// A replica shows the rotation of its primary.

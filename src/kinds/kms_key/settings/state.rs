@@ -100,8 +100,14 @@ pub async fn schedule_deletion(live: &LiveKey, journal: &mut Journal, days: i32)
 }
 
 pub const ROTATION: &str = "rotation";
+pub const GRANTS: &str = "grants";
 
-/// A key that is to be disabled waits for its rotation, which could never be set afterwards.
+/// What a setting needs that KMS changes only while the key is enabled.
+pub fn while_enabled(live: &LiveKey) -> &'static [&'static str] {
+    if live.spec.enabled == Some(false) { RESTORED } else { &[Restored::NAME, Enabled::NAME] }
+}
+
+/// A key that is to be disabled waits for its rotation and grants, which could never be set afterwards.
 /// Unless it is new, it waits only a tenth of the window: disabling it may be urgent.
 pub fn may_delay_disabling(outcome: &Outcome) -> bool {
     let waiting = outcome.status.pending.iter().find(|pending| pending.setting == Enabled::NAME);
@@ -116,6 +122,26 @@ fn distrust_if_restored(outcome: &mut Outcome) {
         let previous = [true, false].map(|is_enabled| Fingerprint::of(&json!(is_enabled))).into();
         enabled.insert(String::new(), Item { changed, previous, ..Item::default() });
     }
+}
+
+/// Settle never handles key material. The KMS guide says that only the second algorithm can wrap an RSA private key.
+fn how_to_import(live: &LiveKey) -> String {
+    let is_rsa = live.metadata.key_spec.as_ref().is_some_and(|spec| spec.as_ref().starts_with("RSA"));
+    let algorithm = if is_rsa { "RSA_AES_KEY_WRAP_SHA_256" } else { "RSAES_OAEP_SHA_256" };
+    let material = if live.metadata.primary.is_some() { "its primary's key material" } else { "your key material" };
+    let key = shell_words::join(["--region", &live.session.region, "--key-id", &live.id]);
+    format!(
+        "Run `aws kms get-parameters-for-import {key} --wrapping-algorithm {algorithm} --wrapping-key-spec RSA_4096`, \
+         decode the public key and the token from base64, and wrap {material} with that key. Within 24 hours, run \
+         `aws kms import-key-material {key} --encrypted-key-material fileb://wrapped.bin --import-token \
+         fileb://token.bin --expiration-model KEY_MATERIAL_DOES_NOT_EXPIRE`."
+    )
+}
+
+fn how_to_connect(live: &LiveKey) -> String {
+    let store = live.metadata.custom_key_store_id.as_deref().unwrap_or("ID");
+    let arguments = shell_words::join(["--region", &live.session.region, "--custom-key-store-id", store]);
+    format!("Connect its custom key store with `aws kms connect-custom-key-store {arguments}`.")
 }
 
 pub struct Enabled;
@@ -138,13 +164,17 @@ impl Setting for Enabled {
         if *declared == Some(true) {
             distrust_if_restored(outcome);
         }
-        let unusable = |state, advice| {
+        let unusable = |state: &str, advice: String, outcome: &mut Outcome| {
             let cause = format!("the key is {state}, and cannot be used.");
-            Err(Problem::new(Self::NAME, Reason::WaitingForResource, cause).advise(Advice::outside(advice)))
+            if *declared == Some(true) {
+                return Err(Problem::new(Self::NAME, Reason::WaitingForResource, cause).advise(Advice::outside(advice)));
+            }
+            outcome.add_warning(Self::NAME, format!("{cause} {advice}"));
+            Ok(())
         };
-        match (&live.metadata.state, declared) {
-            (KeyState::PendingImport, Some(true)) => unusable("PendingImport", "Import its key material."),
-            (KeyState::Unavailable, Some(true)) => unusable("Unavailable", "Connect its custom key store."),
+        match (&live.metadata.state, *declared) {
+            (KeyState::PendingImport, _) => unusable("PendingImport", how_to_import(live), outcome),
+            (KeyState::Unavailable, _) => unusable("Unavailable", how_to_connect(live), outcome),
             (KeyState::Changing(state), Some(_)) => {
                 Err(Problem::new(Self::NAME, Reason::Conflict, format!("the key is {state}."))
                     .advise(Advice::Controller("That passes by itself; nothing to do."))
@@ -156,13 +186,13 @@ impl Setting for Enabled {
 
     fn needs(live: &LiveKey) -> &'static [&'static str] {
         if live.spec.enabled == Some(false) && live.may_delay_disabling {
-            &[Restored::NAME, ROTATION]
+            &[Restored::NAME, ROTATION, GRANTS]
         } else {
             RESTORED
         }
     }
 
-    /// Even a key that no longer waits for its rotation gets one more try at that.
+    /// Even a key that no longer waits for those gets one more try at them.
     fn goes_last(live: &LiveKey) -> bool {
         live.spec.enabled == Some(false)
     }

@@ -280,6 +280,35 @@ pub static ROWS: &[Row] = &[
         ..ROW
     },
     Row {
+        name: "acl",
+        base: "{objectOwnership: BucketOwnerPreferred}",
+        read: "GetBucketAcl",
+        view: |answer| {
+            let mut to_groups = list(&answer["Grants"]);
+            to_groups.retain(|grant| grant["Grantee"]["Type"] == "Group");
+            to_groups.sort_by_key(|grant| text(&grant["Permission"]));
+            to_groups.iter().map(|grant| json!([text(&grant["Grantee"]["URI"]).rsplit('/').next(), grant["Permission"]])).collect()
+        },
+        values: &[
+            ("{acl: {canned: log-delivery-write}}", "[[LogDelivery, READ_ACP], [LogDelivery, WRITE]]"),
+            ("{acl: {grants: [{grantee: {uri: 'http://acs.amazonaws.com/groups/s3/LogDelivery'}, permission: WRITE}]}}", "[[LogDelivery, WRITE]]"),
+        ],
+        drift: ("PutBucketAcl", "{ACL: private}"),
+        empty: Some(("{acl: {canned: private}}", "[]")),
+        removed: Reset("[]"),
+        ..ROW
+    },
+    Row {
+        name: "abac",
+        read: "GetBucketAbac",
+        view: |answer| answer["AbacStatus"].clone(),
+        values: &[("{abac: {status: Enabled}}", "{Status: Enabled}")],
+        drift: ("PutBucketAbac", "{AbacStatus: {Status: Disabled}}"),
+        empty: Some(("{abac: {status: Disabled}}", "{Status: Disabled}")),
+        removed: Reset("{Status: Disabled}"),
+        ..ROW
+    },
+    Row {
         name: "replication",
         base: VERSIONED,
         read: "GetBucketReplication",

@@ -8,6 +8,8 @@ use crate::{
 
 const KEY: Row = Row { kind: KmsKey, ..ROW };
 
+const THEIR_GRANT: &str = "[{theirs: {GranteePrincipal: 'arn:aws:iam::<account>:root', Operations: [Encrypt]}}]";
+
 pub static ROWS: &[Row] = &[
     Row {
         kind: KmsKey,
@@ -66,6 +68,37 @@ pub static ROWS: &[Row] = &[
         drift: ("DeleteAlias", "{AliasName: alias/c/<self>}"),
         empty: Some(("{aliases: []}", "[alias/theirs]")),
         removed: Reset("[alias/theirs]"),
+        ..KEY
+    },
+    Row {
+        name: "grants",
+        read: "ListGrants",
+        view: |answer| {
+            let members = ["GranteePrincipal", "RetiringPrincipal", "Operations", "Constraints"];
+            let mut grants = list(&answer["Grants"]);
+            grants.sort_by_key(|grant| text(&grant["Name"]));
+            grants.iter().map(|grant| json!({text(&grant["Name"]): only(grant, &members)})).collect()
+        },
+        values: &[
+            (
+                "{grants: [
+                    {name: a, granteePrincipal: 'arn:aws:iam::<account>:root', operations: [Encrypt, Decrypt], constraints: {encryptionContextEquals: {Team: red}}},
+                    {name: b, granteePrincipal: 'arn:aws:iam::<member>:root', operations: [DescribeKey], constraints: {sourceArn: 'arn:aws:sns:<region>:<account>:a'}}]}",
+                "[{a: {GranteePrincipal: 'arn:aws:iam::<account>:root', Operations: [Decrypt, Encrypt], Constraints: {EncryptionContextEquals: {Team: red}}}},
+                  {b: {GranteePrincipal: 'arn:aws:iam::<member>:root', Operations: [DescribeKey], Constraints: {SourceArn: 'arn:aws:sns:<region>:<account>:a'}}}]",
+            ),
+            (
+                "{grants: [{name: a, granteePrincipal: 'arn:aws:iam::<account>:root', retiringPrincipal: 'arn:aws:iam::<account>:root',
+                    operations: [Decrypt], constraints: {encryptionContextSubset: {Team: blue}}}]}",
+                "[{a: {GranteePrincipal: 'arn:aws:iam::<account>:root', RetiringPrincipal: 'arn:aws:iam::<account>:root',
+                       Operations: [Decrypt], Constraints: {EncryptionContextSubset: {Team: blue}}}},
+                  {theirs: {GranteePrincipal: 'arn:aws:iam::<account>:root', Operations: [Encrypt]}}]",
+            ),
+        ],
+        others: &[("CreateGrant", "{Name: theirs, GranteePrincipal: 'arn:aws:iam::<account>:root', Operations: [Encrypt]}")],
+        drift: ("CreateGrant", "{Name: a, GranteePrincipal: 'arn:aws:iam::<account>:root', Operations: [Decrypt]}"),
+        empty: Some(("{grants: []}", THEIR_GRANT)),
+        removed: Reset(THEIR_GRANT),
         ..KEY
     },
     Row {

@@ -1,22 +1,26 @@
+mod access;
 mod convert;
 
 use std::collections::BTreeSet;
 
 use aws_sdk_s3::types as s3;
 
-use self::convert::{not_filter, read_rule, source_key_use, write_rule};
+use self::{
+    access::Destination,
+    convert::{not_filter, read_rule, source_key_use, write_rule},
+};
 use super::versioning::Versioning;
 use crate::{
     api::{
         Reason,
         bucket::{
-            Minutes, ReplicaDestination, Replication, ReplicationMetrics, ReplicationRule,
+            Minutes, Replication, ReplicationMetrics, ReplicationRule,
             RuleStatus::{Disabled, Enabled},
             Toggle,
         },
     },
     aws::Arn,
-    kinds::bucket::LiveBucket,
+    kinds::bucket::{LiveBucket, grants::Target},
     setting::prelude::*,
 };
 
@@ -70,18 +74,21 @@ fn check_role(live: &LiveBucket, rules: &[ReplicationRule], role: Option<&str>) 
     }
 }
 
-fn resolve_destination(live: &LiveBucket, to: &mut ReplicaDestination, outcome: &mut Outcome) -> Result<(), Problem> {
-    if let Some(bucket) =
-        to.bucket_ref.as_ref().filter(|_| to.access_control_translation.is_some() && to.account.is_none())
-    {
-        to.account = live.request.resolve(bucket)?.status.account_id.clone();
+fn resolve_destination(
+    live: &LiveBucket,
+    rule: &mut ReplicationRule,
+    outcome: &mut Outcome,
+) -> Result<Destination, Problem> {
+    let (copies_kms_objects, to) = (rule.copies_kms_objects(), &mut rule.destination);
+    let is_reference = to.bucket_ref.is_some();
+    let bucket = Target::bucket(live, to.bucket_ref.take(), to.bucket.as_deref())?;
+    if is_reference && to.access_control_translation.is_some() {
+        to.account = to.account.take().or(bucket.account.clone());
     }
-    let name = live.bucket_named(to.bucket_ref.take(), to.bucket.as_deref())?;
-    if let Some(key) = to.kms_key_ref.take() {
-        to.kms_key_id = Some(live.request.key_for_bucket(&key, &name, Replicas::NAME, outcome)?);
-    }
-    to.bucket = Some(live.session.bucket_arn(&name));
-    Ok(())
+    let key = bucket.key(live, (to.kms_key_ref.take(), to.kms_key_id.as_deref()), Replicas::NAME, outcome)?;
+    to.kms_key_id = to.kms_key_id.take().or(key.as_ref().map(|key| key.arn.clone()));
+    to.bucket = Some(bucket.arn.clone());
+    Ok(Destination { bucket, key: key.filter(|_| copies_kms_objects) })
 }
 
 /// S3 leaves out objects under a KMS key unless a rule asks for them, and reports no failure.
@@ -89,9 +96,7 @@ fn warn_of_skipped_objects(live: &LiveBucket, rules: &[ReplicationRule], outcome
     let mut rules = rules.to_vec();
     number(&mut rules);
     for rule in rules.iter().filter(|rule| live.uses_kms() && rule.status != Some(Disabled)) {
-        let (to, selected) = (&rule.destination, &rule.source_selection_criteria.sse_kms_encrypted_objects);
-        let has_key = to.kms_key_ref.is_some() || to.kms_key_id.as_ref().is_some_and(|id| !id.is_empty());
-        if !selected.as_ref().map_or(has_key, |selected| selected.status == Enabled) {
+        if !rule.copies_kms_objects() {
             let message = format!(
                 "the rule {:?} skips objects under a KMS key, and the bucket puts every new object under one. Give the \
                  rule's destination a kmsKeyRef, and do not disable sourceSelectionCriteria.sseKmsEncryptedObjects.",
@@ -116,16 +121,21 @@ impl Setting for Replicas {
         live.spec.replication.clone()
     }
 
+    /// The setting is held until its grants are in force. Old grants are withdrawn here too, even if it is undeclared.
     async fn resolve(
         live: &LiveBucket,
         declared: &mut Option<Replication>,
         outcome: &mut Outcome,
     ) -> Result<(), Problem> {
-        let Some(Replication { rules, role_arn }) = declared else { return Ok(()) };
+        let mut none = Replication::default();
+        let replication = declared.as_mut().unwrap_or(&mut none);
+        let Replication { rules, role_arn, .. } = replication;
         check_distinct(rules)?;
         check_role(live, rules, role_arn.as_deref())?;
         warn_of_skipped_objects(live, rules, outcome);
-        rules.iter_mut().try_for_each(|rule| resolve_destination(live, &mut rule.destination, outcome))
+        let destinations =
+            rules.iter_mut().map(|rule| resolve_destination(live, rule, outcome)).collect::<Result<_, _>>()?;
+        access::arrange(live, replication, destinations, outcome)
     }
 
     /// Fills in what AWS would otherwise make up or demand, and drops what is merely switched off.
@@ -134,6 +144,7 @@ impl Setting for Replicas {
             *replication = Replication::default();
             return;
         }
+        replication.grant_access = None;
         number(&mut replication.rules);
         for rule in &mut replication.rules {
             rule.status.get_or_insert(Enabled);
@@ -228,7 +239,11 @@ async fn get(live: &LiveBucket) -> Result<Option<s3::ReplicationConfiguration>, 
 }
 
 fn read_configuration(read: s3::ReplicationConfiguration) -> Replication {
-    Replication { role_arn: Some(read.role), rules: read.rules.into_iter().map(read_rule).collect() }
+    Replication {
+        role_arn: Some(read.role),
+        grant_access: None,
+        rules: read.rules.into_iter().map(read_rule).collect(),
+    }
 }
 
 /// What the rules in AWS have that no field can say, and that leaves the rest of them as declared.

@@ -1,11 +1,15 @@
+mod grant;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::grant::{Grant, GrantConstraints, GrantOperation};
 use super::{
-    Common, KindInfo, ServiceLinkedRole, Share,
+    Common, KindInfo, Reference, ServiceLinkedRole, Share,
     kind::schema,
-    rules::{EXISTING, fixed, rule, with_common},
+    purpose,
+    rules::{EXISTING, fixed, not_both, rule, with_common},
     sharing::KeyUse,
 };
 
@@ -20,8 +24,12 @@ string_enum!(KeyUsage {
     EncryptDecrypt = "ENCRYPT_DECRYPT", SignVerify = "SIGN_VERIFY", GenerateVerifyMac = "GENERATE_VERIFY_MAC",
     KeyAgreement = "KEY_AGREEMENT", EncapsulateDecapsulate = "ENCAPSULATE_DECAPSULATE",
 });
+string_enum!(KeyOrigin {
+    AwsKms = "AWS_KMS", External = "EXTERNAL", CloudHsm = "AWS_CLOUDHSM", ExternalKeyStore = "EXTERNAL_KEY_STORE",
+});
 
 pub(super) const INFO: KindInfo = KindInfo {
+    root_rules,
     is_spec_required: false,
     columns: &[("Key", "string", "keyId")],
     status_fields: &["arn", "accountId", "region", "warnings", "breaches", "ledger"],
@@ -38,7 +46,7 @@ pub(super) const INFO: KindInfo = KindInfo {
 
 pub const DEFAULT_ROTATION_DAYS: i32 = 365;
 
-/// A KMS key with its policy, rotation and aliases.
+/// A KMS key, or a replica of one, with its policy, rotation, aliases and grants.
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase")]
 #[schemars(extend("x-kubernetes-validations" = rules()))]
@@ -56,6 +64,22 @@ pub struct KmsKeySpec {
     pub key_usage: Option<KeyUsage>,
     /// Create a multi-region primary key. Fixed at creation.
     pub multi_region: Option<bool>,
+    /// Make this key a replica of that multi-region KmsKey, which is in the same account and another region. Fixed at creation.
+    #[schemars(extend("x-literal" = "primaryKeyArn"))]
+    pub primary_key_ref: Option<Reference<purpose::Replica>>,
+    /// The same by ARN. The primary must belong to this namespace, or to nobody where adoption is allowed. Fixed at creation.
+    #[schemars(length(max = 256), extend("x-kubernetes-validations" = [
+        rule("self.matches('^arn:[a-z-]+:kms:[a-z0-9-]+:[0-9]{12}:key/mrk-[0-9a-z-]+$')", "primaryKeyArn must be the ARN of a multi-region key, whose id starts with mrk-"),
+    ]))]
+    pub primary_key_arn: Option<String>,
+    /// Where the key material comes from. With EXTERNAL, the key waits until you import it. Default: AWS_KMS. Fixed at creation.
+    pub origin: Option<KeyOrigin>,
+    /// The custom key store of a key whose origin is AWS_CLOUDHSM or EXTERNAL_KEY_STORE. Fixed at creation.
+    #[schemars(length(min = 1, max = 64))]
+    pub custom_key_store_id: Option<String>,
+    /// The external key of a key whose origin is EXTERNAL_KEY_STORE. Fixed at creation.
+    #[schemars(length(max = 128), pattern("^[a-zA-Z0-9_.-]+$"))]
+    pub xks_key_id: Option<String>,
     /// The key's description.
     #[schemars(length(max = 8192))]
     pub description: Option<String>,
@@ -66,7 +90,7 @@ pub struct KmsKeySpec {
     /// Days between rotations. Default: 365.
     #[schemars(range(min = 90, max = 2560))]
     pub rotation_period_in_days: Option<i32>,
-    /// The whole key policy, grants aside, as a YAML object or a string of JSON. Removing this field leaves the policy as it is.
+    /// The whole key policy, apart from what Settle adds for other objects, as a YAML object or a string of JSON. Removing this field leaves the policy as it is.
     pub policy: Option<Value>,
     /// Write a policy even if it stops Settle from ever changing it again.
     pub bypass_policy_lockout_safety_check: bool,
@@ -76,14 +100,24 @@ pub struct KmsKeySpec {
         rule("self.all(a, !a.matches('^(alias/)?(aws|settle)/'))", "aliases under aws/ and settle/ are reserved: choose another name"),
     ]))]
     pub aliases: Vec<String>,
+    /// KMS grants, which allow use of the key apart from its policy. Other people's grants are left alone.
+    #[schemars(length(max = 1000), extend("x-kubernetes-list-type" = "map", "x-kubernetes-list-map-keys" = ["name"]))]
+    #[serde(deserialize_with = "super::null_as_empty")]
+    pub grants: Vec<Grant>,
     /// Days that KMS waits before it deletes the key. Default: 30.
     #[schemars(range(min = 7, max = 30))]
     pub pending_window_in_days: Option<i32>,
-    /// With deletionPolicy Delete, delete the key although a bucket or trail in AWS may still need it. Data under it becomes unreadable.
+    /// With deletionPolicy Delete, delete the key although a bucket or trail in AWS may still need it, or it has replicas. Data under it becomes unreadable.
     pub force_destroy: bool,
     /// The other namespaces that may refer to this KmsKey. Who may use the key in AWS is still up to its policy.
     #[schemars(length(max = 64))]
     pub shared_with: Vec<Share<KeyUse>>,
+}
+
+impl KmsKeySpec {
+    pub fn is_replica(&self) -> bool {
+        self.primary_key_ref.is_some() || self.primary_key_arn.is_some()
+    }
 }
 
 /// What KMS lets each family of key specs be used for.
@@ -126,12 +160,68 @@ pub(super) fn period_needs_rotation() -> Value {
     )
 }
 
+fn root_rules() -> Vec<Value> {
+    vec![rule(
+        "!has(self.spec.primaryKeyRef) || self.spec.primaryKeyRef.name != self.metadata.name",
+        "a key cannot be a replica of itself: name another KmsKey in spec.primaryKeyRef",
+    )]
+}
+
+fn replica_rules() -> Vec<Value> {
+    let of_replica = |holds: &str, message: &str| {
+        rule(&format!("!(has(self.primaryKeyRef) || has(self.primaryKeyArn)) || ({holds})"), message)
+    };
+    let shared = ["keySpec", "keyUsage", "multiRegion", "origin", "enableKeyRotation"].map(|field| {
+        of_replica(&format!("!has(self.{field})"), &format!("a replica has the {field} of its primary: set it there"))
+    });
+    let own = [
+        not_both("primaryKeyRef", "primaryKeyArn"),
+        of_replica("has(self.region)", "a replica needs a region, other than its primary's"),
+        rule(
+            "!has(self.primaryKeyArn) || !has(self.region) || !self.primaryKeyArn.contains(':kms:' + self.region + ':')",
+            "a replica cannot be in its primary's region: choose another region",
+        ),
+    ];
+    own.into_iter().chain(shared).collect()
+}
+
+fn origin_rules() -> Vec<Value> {
+    let origin_is = |origins: &str| format!("(has(self.origin) && self.origin in [{origins}])");
+    let (in_store, in_external_store) =
+        (origin_is("'AWS_CLOUDHSM', 'EXTERNAL_KEY_STORE'"), origin_is("'EXTERNAL_KEY_STORE'"));
+    vec![
+        rule(
+            &format!("has(self.customKeyStoreId) ? {in_store} : (!{in_store} || {EXISTING})"),
+            "customKeyStoreId goes with origin AWS_CLOUDHSM or EXTERNAL_KEY_STORE: give both, or neither",
+        ),
+        rule(
+            &format!("has(self.xksKeyId) ? {in_external_store} : (!{in_external_store} || {EXISTING})"),
+            "xksKeyId goes with origin EXTERNAL_KEY_STORE: give both, or neither",
+        ),
+        rule(
+            &format!(
+                "!{in_store} || ((!has(self.keySpec) || self.keySpec == 'SYMMETRIC_DEFAULT') && !(has(self.multiRegion) && self.multiRegion))"
+            ),
+            "a key in a custom key store is symmetric and in one region: remove keySpec and multiRegion",
+        ),
+        rule(
+            "!has(self.origin) || self.origin == 'AWS_KMS' || !(has(self.enableKeyRotation) && self.enableKeyRotation)",
+            "only keys with origin AWS_KMS rotate automatically: remove enableKeyRotation",
+        ),
+    ]
+}
+
 fn rules() -> Vec<Value> {
     let own = [
         fixed("keyId"),
         fixed("keySpec"),
         fixed("keyUsage"),
         fixed("multiRegion"),
+        fixed("primaryKeyRef"),
+        fixed("primaryKeyArn"),
+        fixed("origin"),
+        fixed("customKeyStoreId"),
+        fixed("xksKeyId"),
         period_needs_rotation(),
         rule(
             "!(has(self.enableKeyRotation) && self.enableKeyRotation && ((has(self.keySpec) && self.keySpec != 'SYMMETRIC_DEFAULT') || (has(self.keyUsage) && self.keyUsage != 'ENCRYPT_DECRYPT')))",
@@ -142,5 +232,5 @@ fn rules() -> Vec<Value> {
             "a key holds 50 tags and Settle needs three of them: give at most 47 tags",
         ),
     ];
-    with_common(own.into_iter().chain(usage_rules()))
+    with_common(own.into_iter().chain(usage_rules()).chain(replica_rules()).chain(origin_rules()))
 }

@@ -1,0 +1,106 @@
+//! The calls on a key's grants.
+
+use std::collections::HashMap;
+
+use aws_sdk_kms::types as kms;
+
+use crate::{
+    api::{
+        from_sdk,
+        kms_key::{Grant, GrantConstraints},
+        to_sdk,
+    },
+    aws::{Advice, AwsError, ErrorKind, Optional, all_pages, call},
+    kinds::kms_key::{LiveKey, settings::state::Enabled},
+    setting::Setting,
+};
+
+/// A grant in KMS.
+pub struct Listed {
+    pub id: String,
+    /// Its name is empty if it has none, or if another account has issued it. Either way it cannot be Settle's.
+    pub grant: Grant,
+}
+
+/// Leaves out the grants that AWS's services make for themselves, of which a key can have 50,000.
+pub async fn list(live: &LiveKey) -> Result<Vec<Listed>, AwsError> {
+    let page = |marker| async move {
+        let page = call!(live.session, kms.list_grants().key_id(&live.id).limit(100).set_marker(marker))?;
+        let entries = page.grants.into_iter().flatten().filter(|entry| !is_made_by_a_service(entry));
+        Ok((Some(entries.filter_map(|entry| read(entry, live)).collect()), page.next_marker))
+    };
+    all_pages(page).await
+}
+
+/// The reference for ListGrants says that such a grant has the service's name where an ARN would be.
+fn is_made_by_a_service(entry: &kms::GrantListEntry) -> bool {
+    let is_service = |name: Option<&str>| name.is_some_and(|name| !name.starts_with("arn:") && name.contains('.'));
+    entry.grantee_service_principal.is_none() && is_service(entry.grantee_principal())
+        || entry.retiring_service_principal.is_none() && is_service(entry.retiring_principal())
+}
+
+fn read(entry: kms::GrantListEntry, live: &LiveKey) -> Option<Listed> {
+    let session = &live.session;
+    // An account may show as its id, and a spec gives its root's ARN.
+    let spell = |name: String| match name.bytes().all(|byte| byte.is_ascii_digit()) {
+        true => format!("arn:{}:iam::{name}:root", session.partition),
+        false => name,
+    };
+    let is_issued_here = entry.issuing_account.is_none_or(|issuer| issuer.contains(&session.account));
+    let pairs = |pairs: Option<HashMap<_, _>>| pairs.filter(|pairs| !pairs.is_empty()).map(FromIterator::from_iter);
+    let constraints = entry.constraints.map(|constraints| GrantConstraints {
+        encryption_context_equals: pairs(constraints.encryption_context_equals),
+        encryption_context_subset: pairs(constraints.encryption_context_subset),
+        source_arn: constraints.source_arn,
+    });
+    let grant = Grant {
+        name: entry.name.filter(|_| is_issued_here).unwrap_or_default(),
+        grantee_principal: entry.grantee_principal.filter(|_| entry.grantee_service_principal.is_none()).map(spell),
+        grantee_service_principal: entry.grantee_service_principal,
+        operations: entry.operations.into_iter().flatten().map(from_sdk).collect(),
+        constraints: constraints.unwrap_or_default(),
+        retiring_principal: entry.retiring_principal.filter(|_| entry.retiring_service_principal.is_none()).map(spell),
+        retiring_service_principal: entry.retiring_service_principal,
+    };
+    Some(Listed { id: entry.grant_id?, grant })
+}
+
+/// With the same name and parameters, KMS returns the grant that it has. So a call that got no answer can be repeated.
+pub async fn create(live: &LiveKey, grant: Grant) -> Result<(), AwsError> {
+    let GrantConstraints { encryption_context_equals: equals, encryption_context_subset: subset, source_arn } =
+        grant.constraints;
+    let constraints = (equals.is_some() || subset.is_some() || source_arn.is_some()).then(|| {
+        kms::GrantConstraints::builder()
+            .set_encryption_context_equals(equals.map(HashMap::from_iter))
+            .set_encryption_context_subset(subset.map(HashMap::from_iter))
+            .set_source_arn(source_arn)
+            .build()
+    });
+    let created = call!(
+        live.session,
+        kms.create_grant()
+            .key_id(&live.id)
+            .name(grant.name)
+            .set_grantee_principal(grant.grantee_principal)
+            .set_grantee_service_principal(grant.grantee_service_principal)
+            .set_operations(Some(grant.operations.iter().map(to_sdk).collect()))
+            .set_constraints(constraints)
+            .set_retiring_principal(grant.retiring_principal)
+            .set_retiring_service_principal(grant.retiring_service_principal)
+    );
+    created.map(drop).map_err(|error| match error.code.as_str() {
+        // A role that is not visible yet looks just like a misspelt one.
+        "InvalidArnException" => AwsError { kind: ErrorKind::Rejected, ..error }
+            .advise(Advice::outside("Check that the grantee and the retiring principal exist.")),
+        "DisabledException" if Enabled::declared(live) != Some(true) => {
+            error.advise(Advice::spec("KMS makes grants only on an enabled key: set enabled: true until that is done."))
+        }
+        _ => error,
+    })
+}
+
+/// Returns `false` if KMS does not know the grant.
+pub async fn revoke(live: &LiveKey, id: &str) -> Result<bool, AwsError> {
+    let revoked = call!(live.session, kms.revoke_grant().key_id(&live.id).grant_id(id));
+    Ok(revoked.unless(ErrorKind::NotFound)?.is_some())
+}
