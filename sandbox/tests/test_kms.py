@@ -139,3 +139,35 @@ def test_a_policy_keeps_a_bare_star_and_has_the_layout_of_kms(kms, key):
         '    "Principal" : "*",',
         '    "Action" : [ "kms:Get*", "kms:Put*" ],',
     ]
+
+
+def test_a_named_grant_is_made_once_for_the_same_parameters(world, kms, key):
+    role = f"arn:aws:iam::{world.ids['delegate']}:role/app"
+    grant = {"KeyId": key, "GranteePrincipal": role, "Operations": ["Decrypt"]}
+    first = kms.create_grant(Name="a", **grant)["GrantId"]
+    assert kms.create_grant(Name="a", **grant)["GrantId"] == first
+    assert kms.create_grant(Name="a", **grant | {"Operations": ["Encrypt"]})["GrantId"] != first
+    assert kms.create_grant(**grant)["GrantId"] != kms.create_grant(**grant)["GrantId"]
+    assert sorted(one["Name"] for one in kms.list_grants(KeyId=key)["Grants"]) == ["", "", "a", "a"]
+
+    world.weather(deletedPrincipals=[role])
+    assert kms.list_grants(KeyId=key)["Grants"][0]["GranteePrincipal"].startswith("AROA")
+    with refused("InvalidArnException"):
+        kms.create_grant(**grant)
+    kms.disable_key(KeyId=key)
+    with refused("DisabledException"):
+        kms.create_grant(**grant)
+    kms.revoke_grant(KeyId=key, GrantId=first)
+    with refused("NotFoundException"):
+        kms.revoke_grant(KeyId=key, GrantId=first)
+
+
+def test_a_key_in_a_custom_store_needs_that_store_connected(world, kms):
+    external = {"Origin": "EXTERNAL_KEY_STORE", "CustomKeyStoreId": "cks-1"}
+    with refused("ValidationException"):
+        kms.create_key(**external)
+    made = kms.create_key(XksKeyId="x", **external)["KeyMetadata"]
+    assert (made["CustomKeyStoreId"], made["XksKeyConfiguration"]) == ("cks-1", {"Id": "x"})
+    world.weather(disconnectedKeyStores=["cks-1"])
+    with refused("CustomKeyStoreInvalidStateException"):
+        kms.create_key(XksKeyId="y", **external)

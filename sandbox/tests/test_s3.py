@@ -391,3 +391,16 @@ def test_replication_rules_must_differ_and_they_pin_versioning(s3, bucket):
     put({}, {})
     with refused("InvalidBucketState", "replication"):
         s3.put_bucket_versioning(Bucket=bucket, VersioningConfiguration={"Status": "Suspended"})
+
+
+def test_a_public_acl_needs_acls_on_and_the_block_off(s3, bucket):
+    with refused("AccessControlListNotSupported"):
+        s3.put_bucket_acl(Bucket=bucket, ACL="public-read")
+    s3.delete_bucket_ownership_controls(Bucket=bucket)
+    with refused("AccessDenied", "BlockPublicAcls"):
+        s3.put_bucket_acl(Bucket=bucket, ACL="public-read")
+    s3.delete_public_access_block(Bucket=bucket)
+    s3.put_bucket_acl(Bucket=bucket, ACL="public-read")
+    _, public = s3.get_bucket_acl(Bucket=bucket)["Grants"]
+    assert public["Grantee"]["URI"].endswith("/AllUsers")
+    assert public["Permission"] == "READ"

@@ -38,6 +38,8 @@ pub enum Step {
     CreateBucket(String),
     /// An outsider adds this statement to this bucket's policy.
     AddStatement(String, Value),
+    /// An outsider gives this object's key a KMS grant of this name, for a grantee of its own.
+    AddKmsGrant(String, String),
     /// Whether this bucket holds objects.
     Fill(String, bool),
     /// Whether every call about this bucket is denied.
@@ -89,12 +91,16 @@ pub fn shrink(mut steps: Vec<Step>, promise: &str) -> (Vec<Step>, Violation) {
 
 /// The step without each one of its optional parts.
 fn simpler(step: &Step) -> Vec<Step> {
-    const REQUIRED: [&str; 10] = [
+    const REQUIRED: [&str; 14] = [
         "bucketName",
         "bucketRef",
         "policy",
         "s3BucketRef",
         "keyId",
+        "multiRegion",
+        "primaryKeyArn",
+        "primaryKeyRef",
+        "region",
         "accountRef",
         "roleArn",
         "mode",

@@ -1,10 +1,11 @@
 //! What each step does to the cluster or to AWS.
 
+use aws_sdk_kms::types::{GrantListEntry, GrantOperation};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::{
-    aws::{ACCOUNT, Resource, policy},
+    aws::{ACCOUNT, Resource, in_region, policy},
     checks::{owner_tag, reason, resource_id},
     cluster::{Cluster, is_deleted},
     script::Step,
@@ -59,7 +60,8 @@ impl World {
                 });
                 // The new owner of a key removes the old owner's alias.
                 if name.contains("/KmsKey/") && self.cluster.objects.get(&name).and_then(resource_id).is_some() {
-                    let alias = format!("alias/settle/{}", owner_tag(&name));
+                    let region = self.cluster.objects[&name]["spec"]["region"].as_str().unwrap_or_default();
+                    let alias = in_region(&format!("alias/settle/{}", owner_tag(&name)), region);
                     self.change_aws(|state| drop(state.resources.remove(&alias)));
                 }
             }
@@ -85,6 +87,14 @@ impl World {
                     bucket.statements.extend(stored);
                 });
             }
+            Step::AddKmsGrant(name, grant) => self.change_resource_of(&name, |key| {
+                let grant = GrantListEntry::builder()
+                    .name(grant)
+                    .grant_id(format!("stranger-{}", key.kms_grants.len()))
+                    .grantee_principal(policy::role_arn("stranger"))
+                    .operations(GrantOperation::Decrypt);
+                key.kms_grants.push(grant.build());
+            }),
             Step::Fill(bucket, is_on) => {
                 self.change_resource(&format!("bucket/{bucket}"), |bucket| _ = bucket.set("holdsObjects", is_on))
             }

@@ -75,15 +75,23 @@ impl Primary {
         Ok(there)
     }
 
+    /// The id that its replica in this session's account and region has.
+    pub fn shared_id(&self, session: &Session) -> Result<String, Problem> {
+        self.region(session).map(|_| id_in(&self.arn).to_owned())
+    }
+
     pub fn session(&self, key: &KmsKey) -> Result<Arc<Session>, Problem> {
-        let own = key.session.place();
+        Ok(Arc::new(key.request.context.sessions.in_region(&key.session, self.region(&key.session)?)))
+    }
+
+    /// Its region, if a replica of it can be where the session is.
+    fn region(&self, own: &Session) -> Result<&str, Problem> {
+        let own = own.place();
         match Arn::parse(&self.arn) {
             Some(arn) if (arn.partition, arn.account) != (own.partition, own.account) => {
                 Err(self.refuse(&format!("is not in account {}, and a replica shares its primary's", own.account)))
             }
-            Some(arn) if arn.region != own.region => {
-                Ok(Arc::new(key.request.context.sessions.in_region(&key.session, arn.region)))
-            }
+            Some(arn) if arn.region != own.region => Ok(arn.region),
             _ => Err(self.refuse("must be in another region than its replica")),
         }
     }

@@ -57,7 +57,7 @@ impl Resource for KmsKey {
 
     async fn resolve(spec: KmsKeySpec, request: &Request, outcome: &mut Outcome) -> Result<Self, Problem> {
         let session = request.pinned_session(outcome).await?;
-        let shared_id = Primary::of(&spec, request).map(|primary| Ok(id_in(&primary?.arn).to_owned()));
+        let shared_id = Primary::of(&spec, request).map(|primary| primary?.shared_id(&session));
         let identity =
             KeyIdentity::new(session.clone(), &request.owner(), &request.object.uid, spec.key_id.clone(), shared_id);
         let may_delay_disabling = state::may_delay_disabling(outcome);

@@ -2,4 +2,5 @@ mod document;
 mod effects;
 mod evaluate;
 mod generated;
+mod replication;
 mod trust;

@@ -147,8 +147,12 @@ fn what_a_former_baseline_left_keeps_its_sid_and_never_denies_the_buckets_own_ke
     let policy = json!(s.bucket_policy(&bucket)).to_string();
     assert!(policy.contains(&text(&s.ready(KmsKey, "key")["arn"])) && !policy.contains("AES256"), "{policy}");
     assert_eq!(s.sids(&bucket).iter().filter(|sid| sid.starts_with("Guard")).count(), 2);
+
+    // Once the statement has followed the key, the next check lets go of it again, which changes only the status.
+    let mark = s.aws.mark();
     s.start(&[]);
-    s.assert_silent(3);
+    s.wait_for_checks(4);
+    assert_eq!(s.aws.writes_after(mark), [""; 0]);
 }
 
 #[test]

@@ -12,6 +12,7 @@ macro_rules! operations {
 mod cloudtrail;
 mod identity;
 mod kms;
+mod kms_grants;
 pub mod policy;
 mod s3;
 mod state;
@@ -23,7 +24,7 @@ use jiff::Timestamp;
 use settle::aws::{AwsError, Backend, Call, ErrorKind, Output, Service};
 use tokio::time::sleep;
 
-pub use self::state::{ACCOUNT, OUTSIDER, REGION, Resource, State, key_arn};
+pub use self::state::{ACCOUNT, FAR_REGION, OUTSIDER, REGION, Resource, State, id_and_region, in_region, key_arn};
 use crate::world::{Shared, W, World, unless_crashed};
 
 pub struct Aws {

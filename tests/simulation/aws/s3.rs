@@ -2,10 +2,13 @@
 
 use aws_sdk_s3::{
     operation::{
-        create_bucket::*, delete_bucket::*, delete_bucket_policy::*, get_bucket_encryption::*, get_bucket_logging::*,
-        get_bucket_policy::*, get_bucket_tagging::*, get_bucket_versioning::*, get_public_access_block::*,
-        head_bucket::*, put_bucket_encryption::*, put_bucket_logging::*, put_bucket_policy::*, put_bucket_tagging::*,
-        put_bucket_versioning::*, put_public_access_block::*,
+        create_bucket::*, delete_bucket::*, delete_bucket_inventory_configuration::*, delete_bucket_policy::*,
+        delete_bucket_replication::*, get_bucket_abac::*, get_bucket_acl::*, get_bucket_encryption::*,
+        get_bucket_logging::*, get_bucket_policy::*, get_bucket_replication::*, get_bucket_tagging::*,
+        get_bucket_versioning::*, get_public_access_block::*, head_bucket::*, list_bucket_inventory_configurations::*,
+        put_bucket_acl::*, put_bucket_encryption::*, put_bucket_inventory_configuration::*, put_bucket_logging::*,
+        put_bucket_policy::*, put_bucket_replication::*, put_bucket_tagging::*, put_bucket_versioning::*,
+        put_public_access_block::*,
     },
     types::*,
 };
@@ -15,6 +18,7 @@ use super::{Resource, State, policy, refuse};
 
 const MAX_POLICY_BYTES: usize = 20_480;
 const MAX_TAGS: usize = 50;
+const OWNER: &str = "owner";
 
 fn bucket<'a>(state: &'a mut State, call: &Call, name: &Option<String>) -> Result<&'a mut Resource, AwsError> {
     let bucket = state.edit(&format!("bucket/{}", name.as_ref().unwrap()));
@@ -65,13 +69,18 @@ pub fn answer(state: &mut State, call: &Call) -> Result<Output, AwsError> {
             bucket(state, call, &input.bucket)?.tags = pairs(input.tagging().unwrap().tag_set()).collect();
             PutBucketTaggingOutput::builder().build()
         },
+        GetBucketAbacInput(input) => bucket(state, call, &input.bucket).map(|_| GetBucketAbacOutput::builder().build())?,
         GetBucketVersioningInput(input) => {
             let status = bucket(state, call, &input.bucket)?.optional("versioning");
             GetBucketVersioningOutput::builder().set_status(status.as_deref().map(Into::into)).build()
         },
         PutBucketVersioningInput(input) => {
             let status = input.versioning_configuration().unwrap().status().unwrap();
-            bucket(state, call, &input.bucket)?.set("versioning", status);
+            let bucket = bucket(state, call, &input.bucket)?;
+            if bucket.replication.is_some() && *status != BucketVersioningStatus::Enabled {
+                return Err(refuse(call, 409, "InvalidBucketState", "A replication configuration is present"));
+            }
+            bucket.set("versioning", status);
             PutBucketVersioningOutput::builder().build()
         },
         GetPublicAccessBlockInput(input) => {
@@ -113,6 +122,53 @@ pub fn answer(state: &mut State, call: &Call) -> Result<Output, AwsError> {
             }
             bucket(state, call, &input.bucket)?.set("logsTo", target);
             PutBucketLoggingOutput::builder().build()
+        },
+        GetBucketReplicationInput(input) => {
+            let replication = bucket(state, call, &input.bucket)?.replication.clone();
+            let replication = replication.ok_or_else(|| refuse(call, 404, "ReplicationConfigurationNotFoundError", ""))?;
+            GetBucketReplicationOutput::builder().replication_configuration(replication).build()
+        },
+        PutBucketReplicationInput(input) => {
+            let is_versioned = |bucket: &Resource| bucket.get("versioning") == "Enabled";
+            let to = &input.replication_configuration().unwrap().rules[0].destination().unwrap().bucket;
+            let is_destination_versioned = state.get(&to.replace("arn:aws:s3:::", "bucket/")).map(is_versioned);
+            let bucket = bucket(state, call, &input.bucket)?;
+            let refusal = match is_destination_versioned {
+                _ if !is_versioned(bucket) => Some("Versioning must be 'Enabled' on the bucket"),
+                None => Some("Destination bucket must exist."),
+                Some(is_versioned) => (!is_versioned).then_some("Destination bucket must have versioning enabled."),
+            };
+            refusal.map_or(Ok(()), |text| Err(refuse(call, 400, "InvalidRequest", text)))?;
+            bucket.replication.clone_from(&input.replication_configuration);
+            PutBucketReplicationOutput::builder().build()
+        },
+        DeleteBucketReplicationInput(input) => {
+            bucket(state, call, &input.bucket)?.replication = None;
+            DeleteBucketReplicationOutput::builder().build()
+        },
+        ListBucketInventoryConfigurationsInput(input) => {
+            let entries = bucket(state, call, &input.bucket)?.inventories.values().cloned().collect();
+            ListBucketInventoryConfigurationsOutput::builder().set_inventory_configuration_list(Some(entries)).build()
+        },
+        PutBucketInventoryConfigurationInput(input) => {
+            let entry = input.inventory_configuration.clone().unwrap();
+            bucket(state, call, &input.bucket)?.inventories.insert(entry.id.clone(), entry);
+            PutBucketInventoryConfigurationOutput::builder().build()
+        },
+        DeleteBucketInventoryConfigurationInput(input) => {
+            let removed = bucket(state, call, &input.bucket)?.inventories.remove(input.id().unwrap());
+            removed.ok_or_else(|| refuse(call, 404, "NoSuchConfiguration", ""))?;
+            DeleteBucketInventoryConfigurationOutput::builder().build()
+        },
+        GetBucketAclInput(input) => {
+            let grants = bucket(state, call, &input.bucket)?.acl.clone();
+            GetBucketAclOutput::builder().owner(Owner::builder().id(OWNER).build()).set_grants(Some(grants)).build()
+        },
+        PutBucketAclInput(input) => {
+            let grants = input.access_control_policy().unwrap().grants().iter();
+            let others = grants.filter(|grant| grant.grantee().unwrap().id() != Some(OWNER));
+            bucket(state, call, &input.bucket)?.acl = others.cloned().collect();
+            PutBucketAclOutput::builder().build()
         },
         GetBucketPolicyInput(input) => {
             let statements = bucket(state, call, &input.bucket)?.statements.clone();

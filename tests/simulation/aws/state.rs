@@ -2,6 +2,8 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use aws_sdk_kms::types::GrantListEntry;
+use aws_sdk_s3::types::{Grant, InventoryConfiguration, ReplicationConfiguration};
 use serde_json::Value;
 use settle::api::Tags;
 
@@ -10,6 +12,8 @@ pub const ACCOUNT: &str = "111111111111";
 /// An account that no Baseline trusts.
 pub const OUTSIDER: &str = "999999999999";
 pub const REGION: &str = "eu-west-1";
+/// Where the replicas of keys are.
+pub const FAR_REGION: &str = "eu-central-1";
 
 /// A bucket, key, alias or trail. One type serves all, so that the checks can treat them alike.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -19,6 +23,11 @@ pub struct Resource {
     /// Its policy, with each role as its unique id.
     pub statements: Vec<Value>,
     pub fields: BTreeMap<String, String>,
+    pub kms_grants: Vec<GrantListEntry>,
+    /// Without the owner's grant.
+    pub acl: Vec<Grant>,
+    pub replication: Option<ReplicationConfiguration>,
+    pub inventories: BTreeMap<String, InventoryConfiguration>,
 }
 
 impl Resource {
@@ -51,7 +60,7 @@ impl Resource {
 
 #[derive(Clone)]
 pub struct State {
-    /// By `bucket/NAME`, `key/ID`, `alias/NAME` or `trail/NAME`.
+    /// By `bucket/NAME`, `key/ID`, `alias/NAME` or `trail/NAME`, as `in_region` gives them.
     pub resources: BTreeMap<String, Arc<Resource>>,
     /// The unique id of each role that exists, by its name.
     pub roles: BTreeMap<String, String>,
@@ -85,6 +94,17 @@ impl State {
     }
 }
 
+/// A replica has its primary's id. So outside the usual region, the id of a key or alias ends in `@REGION`.
+pub fn in_region(id: &str, region: &str) -> String {
+    if region == REGION || region.is_empty() { id.to_owned() } else { format!("{id}@{region}") }
+}
+
+/// The reverse of `in_region`.
+pub fn id_and_region(id: &str) -> (&str, &str) {
+    id.split_once('@').unwrap_or((id, REGION))
+}
+
 pub fn key_arn(id: &str) -> String {
-    format!("arn:aws:kms:{REGION}:{ACCOUNT}:key/{id}")
+    let (id, region) = id_and_region(id);
+    format!("arn:aws:kms:{region}:{ACCOUNT}:key/{id}")
 }

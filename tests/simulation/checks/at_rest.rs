@@ -26,6 +26,8 @@ impl World {
                 continue;
             }
             let broken = self.broken_by(&name, &object).or_else(|| self.sharing_broken_by(&name, &object));
+            let broken = broken.or_else(|| self.key_broken_by(&name, &object));
+            let broken = broken.or_else(|| self.replication_broken_by(&name, &object));
             if let Some((promise, detail)) = broken.or_else(|| self.baseline_broken_by(&name, &object)) {
                 let detail = format!("{name}: {detail}. {}", self.reasons());
                 self.fail(promise, detail);

@@ -21,6 +21,12 @@ fn is_outside(statement: &Value) -> bool {
         && (statement["Principal"].to_string().contains(OUTSIDER) || policy::is_public(statement))
 }
 
+/// By its ACL or by a KMS grant.
+fn grants_to_outsider(resource: &Resource) -> bool {
+    !resource.acl.is_empty()
+        || resource.kms_grants.iter().any(|grant| grant.grantee_principal().unwrap().contains(OUTSIDER))
+}
+
 fn has_tls(spec: &Value) -> bool {
     !listed(&spec["bucketPolicy"]["presets"]).is_empty()
 }
@@ -62,6 +68,9 @@ impl World {
         };
         let spec_of = |name: &str| self.cluster.objects.get(name).map_or(&Value::Null, |object| &object["spec"]);
         let (bucket, policy) = (spec_of("b/Bucket/web"), spec_of("b/BucketPolicy/h"));
+        let has_consent_to_replicas = ["a/Bucket/logs Replication", "a/Bucket/logs Reports", "a/KmsKey/key Encryption"]
+            .iter()
+            .all(|consent| self.consents().iter().any(|given| given == consent));
         let liberties = [
             ("a public bucket", !forbids(blocks)),
             ("an outsider", !forbids(limits_accounts)),
@@ -80,6 +89,7 @@ impl World {
                 self.enforcing().any(|spec| has_tls(spec) || spec["bucketPolicy"]["policy"].is_object()),
             ),
             ("a lapse of consent", !self.consents().contains(&"a/Bucket/logs AccessLogs".to_owned())),
+            ("a lapse of consent to replicas", !has_consent_to_replicas),
         ];
         liberties.into_iter().filter(|(_, holds)| *holds).map(|(name, _)| name.to_owned()).collect()
     }
@@ -116,6 +126,10 @@ impl World {
             (
                 loses(|bucket| !bucket.get("key").contains(OUTSIDER)) && forbidden("an outsider"),
                 "it got an outsider's key",
+            ),
+            (
+                loses(|any| !grants_to_outsider(any)) && forbidden("an outsider"),
+                "it got an ACL or grant for an outsider",
             ),
             (loses(|bucket| bucket.statements.iter().any(is_tls)) && remembers && never("removing TLS"), "it lost TLS"),
             (loses(|any| any.tags.contains_key("cost")) && never("removing the tag"), "it lost its tag"),
@@ -188,6 +202,11 @@ impl World {
                     !outsiders.is_empty(),
                     outsiders.iter().any(is_declared) && is_bucket && !self.facts.forgetful.contains(name),
                     "the limit on accounts",
+                ),
+                (
+                    limits_accounts(spec) && grants_to_outsider(resource),
+                    !self.facts.forgetful.contains(name),
+                    "the limit on ACLs and grants",
                 ),
             ];
             for (_, can_mend, what) in lacks.into_iter().filter(|(lacks, ..)| *lacks) {

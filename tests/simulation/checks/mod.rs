@@ -2,6 +2,8 @@
 
 mod at_rest;
 mod baselines;
+mod keys;
+mod replication;
 mod sharing;
 mod status;
 mod writes;
@@ -16,7 +18,7 @@ use serde_json::Value;
 use settle::api::{Kind, Reason};
 
 use crate::{
-    aws::Resource,
+    aws::{Resource, in_region},
     cluster::{is_deleted, parts},
     world::{CLUSTER_NAME, W, World},
 };
@@ -68,8 +70,12 @@ pub fn reason(object: &Value) -> Option<Reason> {
 
 /// The resource whose ARN an object has published.
 pub fn resource_id(object: &Value) -> Option<String> {
-    let resource = object["status"]["arn"].as_str()?.rsplit(':').next()?;
-    Some(if object["kind"] == "Bucket" { format!("bucket/{resource}") } else { resource.to_owned() })
+    object["status"]["arn"].as_str().map(id_of)
+}
+
+fn id_of(arn: &str) -> String {
+    let ["arn", _, service, region, _, resource] = arn.split(':').collect::<Vec<_>>()[..] else { return String::new() };
+    if service == "s3" { format!("bucket/{resource}") } else { in_region(resource, region) }
 }
 
 pub fn owner_tag(name: &str) -> String {
@@ -166,7 +172,9 @@ impl World {
     /// Runs before the objects change, and before each write is checked.
     pub fn note_permissions(&mut self) {
         let now = self.now();
-        for permission in self.consents().into_iter().chain(self.liberties()) {
+        for permission in
+            [self.consents(), self.liberties(), self.undeclared_grants(), self.requests_for_grants()].concat()
+        {
             self.facts.permitted.insert(permission, now);
         }
     }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use settle::api::{Kind, Reason};
 
-use super::{listed, mark, reason, resource_id, with_sid};
+use super::{listed, mark, reason, replication, resource_id, with_sid};
 use crate::{
     aws::{Resource, policy},
     cluster::{is_deleted, parts},
@@ -12,6 +12,11 @@ use crate::{
 
 /// The use that a statement in namespace `a` grants to the bucket `web` or to the trail, if it does.
 fn granted_use(statement: &Value) -> Option<&'static str> {
+    if let Some(bucket) = replication::grantee(statement) {
+        let sid = statement["Sid"].as_str().filter(|_| bucket == "web")?;
+        let uses = [("ReplicationWrite", "Replication"), ("InventoryWrite", "Reports")];
+        return Some(uses.into_iter().find(|(name, _)| sid.contains(name)).map_or("Encryption", |(_, used)| used));
+    }
     let (source, action) =
         (statement["Condition"]["StringEquals"]["aws:SourceArn"].as_str()?, statement["Action"].as_str()?);
     match (source.ends_with(":::web"), source.ends_with("trail/trail"), action.starts_with("kms:")) {
@@ -101,11 +106,15 @@ impl World {
             return self.keys_broken_by(spec, target, resource_of(target)?);
         }
 
+        let replicas = &spec["replication"]["rules"][0]["destination"];
         for (reference, target, used) in [
             (&spec["logging"]["targetBucketRef"], "a/Bucket/logs", "AccessLogs"),
             (&spec["s3BucketRef"], "a/Bucket/logs", "TrailLogs"),
             (&spec["encryption"]["kmsKeyRef"], "a/KmsKey/key", "Encryption"),
             (&spec["kmsKeyRef"], "a/KmsKey/key", "Encryption"),
+            (&replicas["bucketRef"], "a/Bucket/logs", "Replication"),
+            (&replicas["kmsKeyRef"], "a/KmsKey/key", "Encryption"),
+            (&spec["inventory"][0]["destination"]["s3BucketDestination"]["bucketRef"], "a/Bucket/logs", "Reports"),
         ] {
             if is_ready && name.starts_with("b/") && reference["namespace"] == "a" && !has_consent(target, used) {
                 return Some(("a reference needs consent", format!("it is Ready without that for {used}")));

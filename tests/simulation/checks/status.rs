@@ -72,6 +72,9 @@ impl World {
             let missing = missing.or_else(|| self.missing_generated(spec, resource))?;
             return Some((id, format!("{missing} is missing")));
         }
+        if let Some(lack) = Self::missing_kms_grant(spec, resource).or_else(|| Self::missing_delivery(spec, resource)) {
+            return Some((id, lack));
+        }
         let mut wanted = self.wanted_fields(name, spec, resource).into_iter();
         let differing = wanted.find(|(_, actual, wanted)| wanted.as_ref().is_some_and(|wanted| wanted != actual));
         differing.map(|(field, actual, wanted)| (id, format!("{field} is {actual:?}, not {wanted:?}")))

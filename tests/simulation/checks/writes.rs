@@ -5,7 +5,7 @@ use settle::api::{Kind, Reason};
 
 use super::{declared_statements, mark, reason, resource_id};
 use crate::{
-    aws::{Resource, State, key_arn, policy},
+    aws::{Resource, State, id_and_region, in_region, key_arn, policy},
     cluster::is_deleted,
     world::{CLUSTER_NAME, W, World},
 };
@@ -29,6 +29,8 @@ impl World {
         if let Some(after) = after {
             self.check_sharing(id, before, after);
             self.check_baselines(id, before, after);
+            self.check_key(id, before, after);
+            self.check_replication(id, before, after);
         }
         let is_foreign = |resource: &Resource| match resource.owner() {
             "" => !self.facts.has_been_adopting && !id.starts_with("alias/"),
@@ -48,13 +50,14 @@ impl World {
     }
 
     /// Whether this has been true of a resource in every state that the controller may have seen.
-    fn has_long_held(&self, id: &str, holds: impl Fn(&Resource) -> bool) -> bool {
+    pub(super) fn has_long_held(&self, id: &str, holds: impl Fn(&Resource) -> bool) -> bool {
         self.aws.since(self.horizon()).all(|state| state.get(id).is_some_and(&holds))
     }
 
     fn check_creation(&mut self, id: &str, new: &Resource) {
         self.check_baselines_of_creation(id, new);
-        let alias = format!("alias/settle/{}", new.owner());
+        self.check_replica_creation(id, new);
+        let alias = in_region(&format!("alias/settle/{}", new.owner()), id_and_region(id).1);
         let creator = serde_json::json!(new.tags.get("settle.dev/created-by")).to_string();
         // A call that was sent before the object found its key may land this much later.
         let has_published =
@@ -140,7 +143,9 @@ impl World {
             self.facts.forgetful.insert(name.to_owned());
             return if has_deleted {
                 // A key may be deleted before its ARN was ever published.
-                let id = resource_id(object).or(object["status"]["keyId"].as_str().map(|id| format!("key/{id}")));
+                let region = object["spec"]["region"].as_str().unwrap_or_default();
+                let unpublished = object["status"]["keyId"].as_str().map(|id| in_region(&format!("key/{id}"), region));
+                let id = resource_id(object).or(unpublished);
                 self.facts.deleted.extend(id.map(|id| (id, self.now())))
             } else {
                 self.note_status_lost(name, object)

@@ -1,5 +1,6 @@
 //! Random histories. They draw on few objects and few values, so that those meet often.
 
+mod recovery;
 mod teams;
 
 use fastrand::Rng;
@@ -24,9 +25,13 @@ const CASTS: [&[&str]; 7] = [
 
 pub fn history(seed: u64) -> Vec<Step> {
     let mut rng = Rng::with_seed(seed);
-    let has_teams = seed % 2 == 1;
-    let cast = if has_teams { rng.choice(teams::CASTS) } else { rng.choice(CASTS) }.unwrap();
-    let mut generator = Generator { cast, has_teams, exists_already: rng.u8(..10) == 0, rng };
+    let (theme, cast) = match seed % 3 {
+        0 => (Theme::Basics, rng.choice(CASTS)),
+        1 => (Theme::Teams, rng.choice(teams::CASTS)),
+        _ => (Theme::Recovery, rng.choice(recovery::CASTS)),
+    };
+    let (exists_already, names_primary_by_arn) = (rng.u8(..10) == 0, rng.bool());
+    let mut generator = Generator { cast: cast.unwrap(), theme, exists_already, names_primary_by_arn, rng };
     let mut steps = vec![Step::Weather(generator.weather())];
     let mut first = generator.cast.to_vec();
     generator.rng.shuffle(&mut first);
@@ -44,13 +49,31 @@ pub fn history(seed: u64) -> Vec<Step> {
     steps
 }
 
+fn without_nulls(value: Value) -> Value {
+    let Value::Object(members) = value else { return value };
+    members
+        .into_iter()
+        .filter(|(_, member)| !member.is_null())
+        .map(|(name, member)| (name, without_nulls(member)))
+        .collect()
+}
+
+/// Which file the cast and its specs are from.
+#[derive(Clone, Copy)]
+enum Theme {
+    Basics,
+    Teams,
+    Recovery,
+}
+
 struct Generator {
     rng: Rng,
     cast: &'static [&'static str],
-    /// Whether the cast is one of `teams.rs`.
-    has_teams: bool,
+    theme: Theme,
     /// Whether somebody has made the bucket `logs` before.
     exists_already: bool,
+    /// A replica's primary is fixed at creation, so this holds for the whole history.
+    names_primary_by_arn: bool,
 }
 
 impl Generator {
@@ -60,6 +83,14 @@ impl Generator {
 
     fn one_in(&mut self, times: u8) -> bool {
         self.rng.u8(..times) == 0
+    }
+
+    fn maybe(&mut self, times: u8, value: Value) -> Value {
+        if self.one_in(times) { value } else { Value::Null }
+    }
+
+    fn mostly(&mut self, value: Value) -> Value {
+        if self.one_in(4) { Value::Null } else { value }
     }
 
     fn weather(&mut self) -> Weather {
@@ -97,7 +128,12 @@ impl Generator {
     }
 
     fn step(&mut self) -> Step {
-        if let Some(step) = self.has_teams.then(|| self.team_step()).flatten() {
+        let special = match self.theme {
+            Theme::Basics => None,
+            Theme::Teams => self.team_step(),
+            Theme::Recovery => self.recovery_step(),
+        };
+        if let Some(step) = special {
             return step;
         }
         let name = self.rng.choice(self.cast).unwrap().to_string();
@@ -149,8 +185,10 @@ impl Generator {
     }
 
     fn apply(&mut self, name: &str) -> Step {
-        if self.has_teams {
-            return Step::Apply(name.into(), self.team_spec(name));
+        match self.theme {
+            Theme::Basics => {}
+            Theme::Teams => return Step::Apply(name.into(), self.team_spec(name)),
+            Theme::Recovery => return Step::Apply(name.into(), self.recovery_spec(name)),
         }
         let own_name = name.rsplit('/').next().unwrap();
         let has = |other: &str| self.cast.contains(&other);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::Generator;
+use super::{Generator, without_nulls};
 use crate::{
     aws::{OUTSIDER, key_arn, policy::role_arn},
     script::Step,
@@ -18,24 +18,7 @@ pub const CASTS: [&[&str]; 7] = [
     &["/Baseline/main", "a/KmsKey/key", "a/Bucket/logs", "b/Bucket/web", "b/KmsKey/own"],
 ];
 
-fn without_nulls(value: Value) -> Value {
-    let Value::Object(members) = value else { return value };
-    members
-        .into_iter()
-        .filter(|(_, member)| !member.is_null())
-        .map(|(name, member)| (name, without_nulls(member)))
-        .collect()
-}
-
 impl Generator {
-    fn maybe(&mut self, times: u8, value: Value) -> Value {
-        if self.one_in(times) { value } else { Value::Null }
-    }
-
-    fn mostly(&mut self, value: Value) -> Value {
-        if self.one_in(4) { Value::Null } else { value }
-    }
-
     pub(super) fn team_step(&mut self) -> Option<Step> {
         match self.rng.u8(..24) {
             0 => Some(Step::Label("b".into(), self.pick(["app", "app", "other"]).into())),
@@ -75,7 +58,9 @@ impl Generator {
                 let statement = |sid: &str, account: &str| json!({"Sid": sid, "Effect": "Allow", "Principal": {"AWS": account}, "Action": "kms:*", "Resource": "*"});
                 let policy =
                     json!({"Statement": [statement("Admin", crate::aws::ACCOUNT), statement("Other", account)]});
-                json!({"policy": self.maybe(2, policy), "bypassPolicyLockoutSafetyCheck": self.maybe(8, json!(true))})
+                let grantee = format!("arn:aws:iam::{}:root", self.pick([OUTSIDER, crate::aws::ACCOUNT]));
+                let grants = json!([{"name": "app", "granteePrincipal": grantee, "operations": ["Decrypt"]}]);
+                json!({"policy": self.maybe(2, policy), "grants": self.maybe(2, grants), "bypassPolicyLockoutSafetyCheck": self.maybe(8, json!(true))})
             }
             "a/Bucket/logs" => json!({
                 "bucketName": "logs",
@@ -100,6 +85,7 @@ impl Generator {
                     "publicAccessBlock": self.maybe(3, json!({"blockPublicPolicy": false})),
                     "versioning": self.maybe(4, json!({"status": "Suspended"})),
                     "tags": self.pick([Value::Null, Value::Null, json!({"team": "b"}), json!({"cost": "free"}), json!(full)]),
+                    "acl": self.maybe(5, json!({"grants": [{"grantee": {"id": "ab".repeat(32)}, "permission": "READ"}]})),
                     "interval": self.maybe(4, json!("1000h")),
                     "adopt": self.maybe(12, json!(true)),
                     "observeOnly": self.maybe(16, json!(true)),
