@@ -1623,6 +1623,8 @@ spec:
               rule: "!has(self.acl) || (has(self.acl.canned) ? self.acl.canned == 'private' : !(has(self.acl.grants) && size(self.acl.grants) > 0)) || (has(self.objectOwnership) ? self.objectOwnership != 'BucketOwnerEnforced' : ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
             - message: "a public acl needs publicAccessBlock.blockPublicAcls: false"
               rule: "!has(self.acl) || !(has(self.acl.canned) ? self.acl.canned in ['public-read', 'public-read-write', 'authenticated-read'] : ((has(self.acl.grants) && size(self.acl.grants) > 0) && self.acl.grants.exists(g, has(g.grantee.uri) && g.grantee.uri != 'http://acs.amazonaws.com/groups/s3/LogDelivery'))) || ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)) || (has(self.publicAccessBlock) && has(self.publicAccessBlock.blockPublicAcls) && !self.publicAccessBlock.blockPublicAcls)"
+            - message: "a public acl needs publicAccessBlock.ignorePublicAcls: false"
+              rule: "!has(self.acl) || !(has(self.acl.canned) ? self.acl.canned in ['public-read', 'public-read-write', 'authenticated-read'] : ((has(self.acl.grants) && size(self.acl.grants) > 0) && self.acl.grants.exists(g, has(g.grantee.uri) && g.grantee.uri != 'http://acs.amazonaws.com/groups/s3/LogDelivery'))) || (has(self.publicAccessBlock) ? (has(self.publicAccessBlock.ignorePublicAcls) && !self.publicAccessBlock.ignorePublicAcls) : ((has(self.adopt) && self.adopt) || (has(self.observeOnly) && self.observeOnly)))"
           status:
             default:
               observedGeneration: -1

@@ -161,7 +161,9 @@ def _route_world(world: World, route: list[str], body: Json, request: Request) -
         case ["PUT", "keys", key_id, *region]:
             _set_key_state(world, _ring_of(world, key_id, region), key_id, body)
         case ["POST", "keys", key_id, region, "promote"]:
-            _ring_of(world, key_id, [region])
+            days = _ring_of(world, key_id, []).rotation_days
+            if key_id in days:
+                _ring_of(world, key_id, [region]).rotation_days[key_id] = days.pop(key_id)
             keys = [ring.keys[key_id] for ring in world.key_rings.values() if key_id in ring.keys]
             replicas.promote(keys, region)
         case ["DELETE", "keys", key_id, *region]:

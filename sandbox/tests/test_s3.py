@@ -404,3 +404,6 @@ def test_a_public_acl_needs_acls_on_and_the_block_off(s3, bucket):
     _, public = s3.get_bucket_acl(Bucket=bucket)["Grants"]
     assert public["Grantee"]["URI"].endswith("/AllUsers")
     assert public["Permission"] == "READ"
+    ignore = {"IgnorePublicAcls": True}
+    s3.put_public_access_block(Bucket=bucket, PublicAccessBlockConfiguration=ignore)
+    assert len(s3.get_bucket_acl(Bucket=bucket)["Grants"]) == 1

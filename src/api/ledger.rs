@@ -116,6 +116,8 @@ pub enum Limitation {
     DefaultRetention,
     /// The bucket puts each new object under a KMS key.
     KmsEncryption,
+    /// The bucket takes no replicas.
+    VersioningSuspended,
 }
 
 /// A Deny that applies to a service's deliveries.

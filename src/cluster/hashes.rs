@@ -6,7 +6,7 @@ use kube::api::ObjectMeta;
 use serde_json::{Value, json};
 
 use super::ObjectKey;
-use crate::api::{Fingerprint, Kind, Reason, Status};
+use crate::api::{Fingerprint, Kind, Purpose, Reason, Status};
 
 /// Each hash covers what must requeue the objects that its name gives.
 #[derive(Debug)]
@@ -29,11 +29,19 @@ pub(super) struct TriggerHashes {
 }
 
 impl TriggerHashes {
-    pub fn new(kind: Kind, meta: &ObjectMeta, spec: &Value, status: &Status, references: &BTreeSet<ObjectKey>) -> Self {
+    pub fn new(
+        kind: Kind,
+        meta: &ObjectMeta,
+        spec: &Value,
+        status: &Status,
+        references: &BTreeSet<(ObjectKey, Purpose)>,
+    ) -> Self {
         let (ledger, is_deleted) = (&status.ledger, meta.deletion_timestamp.is_some());
         let verdicts: Vec<_> = ledger.sources.iter().map(|(name, source)| (name, &source.verdict)).collect();
-        let reference_names: Vec<_> =
-            references.iter().map(|target| (target.kind, &target.namespace, &target.name)).collect();
+        let reference_names: Vec<_> = references
+            .iter()
+            .map(|(target, purpose)| (target.kind, &target.namespace, &target.name, purpose))
+            .collect();
         let (is_disowned, is_suspended) =
             (status.reason() == Some(Reason::NotOwned), status.reason() == Some(Reason::Suspended));
         let offers_and_references = json!([reference_names, ledger.offers, ledger.encrypts]);

@@ -84,10 +84,9 @@ impl Object {
                 uses.insert(target);
             }
         }
-        let targets: BTreeSet<_> = references.iter().map(|(target, _)| target.clone()).collect();
-        uses.extend(targets.clone());
+        uses.extend(references.iter().map(|(target, _)| target.clone()));
 
-        let hashes = TriggerHashes::new(kind, &meta, spec, &status, &targets);
+        let hashes = TriggerHashes::new(kind, &meta, spec, &status, &references);
         let account_region = if kind == Purpose::Account.target() {
             AccountRegion::new(Some(&key.name), None)
         } else if kind.policy_reference().is_some() {

@@ -128,6 +128,18 @@ fn through_s3(actions: &[&str], service: &Value, bucket: &str) -> Value {
     json!({"Effect": "Allow", "Action": actions, "Resource": "*", "Condition": condition})
 }
 
+/// The bucket whose objects a grant on the key of replicas lets its role decrypt.
+pub fn destination_of(grant: &Value) -> Option<&str> {
+    statement::sid(grant)?.strip_prefix(GRANT_SID_PREFIX).filter(|name| name.starts_with(ENCRYPT))?;
+    statement::each(&grant["Condition"]["StringLike"][CONTEXT]).iter().find_map(|any| any.as_str()?.strip_suffix("/*"))
+}
+
+/// The role that a grant is for, if it is one of these.
+pub fn role_of(grant: &Value) -> Option<&str> {
+    statement::sid(grant).filter(|sid| sid.starts_with(GRANT_SID_PREFIX))?;
+    grant["Condition"]["StringEquals"][ROLE].as_str()
+}
+
 /// The grants that this statement may be, by the role and the bucket that it names.
 pub(super) fn shapes(statement: &Value) -> Vec<Value> {
     let condition = &statement["Condition"];

@@ -57,21 +57,19 @@ fn indirect_uses<R: Resource>(live: &Live<R>, request: &Request) -> Vec<(Arc<Obj
     let own = &request.object;
     let place = Arn::parse(&live.arn).map_or(("", ""), |arn| (arn.account, arn.region));
     // An alias with no ARN around it is looked up in its user's own account and region. An id is the same in each
-    // region of a multi-region key.
-    let is_named = |user: &Object, name: &str| {
-        let is_alias = R::is_also_named(live, name);
+    // region of a multi-region key, and a resource's own data can be only under the one beside it.
+    let is_named = |user: &Object, used: &Use| {
+        let is_alias = R::is_also_named(live, &used.name);
+        let is_local = !used.name.starts_with("arn:") && (is_alias || used.is_for_own_data(user.key.kind));
         let is_beside = || {
             let status = user.shared_status();
             status.region.as_deref() == Some(place.1) && (!is_alias || status.account_id.as_deref() == Some(place.0))
         };
-        (is_alias || Arn::is_named(&live.arn, name)) && (name.starts_with("arn:") || place.1.is_empty() || is_beside())
+        (is_alias || Arn::is_named(&live.arn, &used.name)) && (!is_local || is_beside())
     };
     let is_indirect = |user: &Object, used: &Use| {
         let is_direct = || own.serves(user) && request.is_referred_to_by(user);
-        used.kind == own.key.kind
-            && user.arn.as_deref() != Some(&live.arn)
-            && is_named(user, &used.name)
-            && !is_direct()
+        used.kind == own.key.kind && user.arn.as_deref() != Some(&live.arn) && is_named(user, used) && !is_direct()
     };
     let mut found = Vec::new();
     // The store is locked during this filter, so it must not ask the store for consent.

@@ -21,7 +21,7 @@ pub const SETTING: &str = "grants";
 const MAX_REQUIRED: usize = 100;
 
 /// Statements that the object needs in the policy of the resource with this ARN.
-pub struct Need {
+pub struct LogNeed {
     pub arn: String,
     pub statements: Statements,
     /// The object that stands for that resource, if the spec refers to one.
@@ -30,12 +30,12 @@ pub struct Need {
 
 /// The trail or bucket whose logs are delivered.
 #[derive(Clone, Copy)]
-pub struct Grantee<'a> {
+pub struct LogSource<'a> {
     pub arn: &'a str,
     /// The setting that its warnings are about.
     pub setting: &'a str,
     /// How the names of its grants start.
-    pub sids: &'a str,
+    pub sid_prefix: &'a str,
     /// Whether Settle writes its grants.
     pub grants_access: bool,
 }
@@ -67,9 +67,9 @@ pub fn set_required(outcome: &mut Outcome, setting: &str, needed: impl IntoItera
 pub fn keep_grants(
     outcome: &mut Outcome,
     request: &Request,
-    needs: Vec<Need>,
+    needs: Vec<LogNeed>,
     in_use: &[(String, Statements)],
-    user: Grantee,
+    user: LogSource,
 ) -> Result<(), Problem> {
     let (mut offered, mut required) = (Vec::new(), Vec::new());
     for need in &needs {
@@ -83,7 +83,7 @@ pub fn keep_grants(
         }
     }
     set_required(outcome, user.setting, required);
-    keep_offers(outcome, request, &offered, user.sids, |arn, sid| {
+    keep_offers(outcome, request, &offered, user.sid_prefix, |arn, sid| {
         needs.iter().any(|need| need.arn == arn && need.statements.contains_key(sid))
             || in_use.iter().any(|(place, statements)| place == arn && statements.contains_key(sid))
     })
@@ -92,12 +92,12 @@ pub fn keep_grants(
 /// Offers statements to their targets, and returns `Ok` once they are in force. An earlier one that is not kept (by
 /// its target's ARN and its Sid) goes a window later, since deliveries to the old place may still be under way.
 ///
-/// Several settings may have statements in one offer. This touches only the grants whose names start with `sids`.
+/// Several settings may have statements in one offer. This touches only the grants whose names start with `sid_prefix`.
 pub fn keep_offers(
     outcome: &mut Outcome,
     request: &Request,
     offered: &[(&Referent, &Statements)],
-    sids: &str,
+    sid_prefix: &str,
     is_kept: impl Fn(&str, &str) -> bool,
 ) -> Result<(), Problem> {
     let (now, window) = (outcome.now(), outcome.window);
@@ -115,14 +115,14 @@ pub fn keep_offers(
     }
 
     let mut result = Ok(());
-    for mut offer in offers.into_iter().filter(|offer| offer.statements.keys().any(|sid| is_named(sid, sids))) {
-        for sid in offer.statements.keys().filter(|sid| is_named(sid, sids)) {
+    for mut offer in offers.into_iter().filter(|offer| offer.statements.keys().any(|sid| is_named(sid, sid_prefix))) {
+        for sid in offer.statements.keys().filter(|sid| is_named(sid, sid_prefix)) {
             match is_kept(&offer.arn, sid) {
                 true => drop(offer.superseded.remove(sid)),
                 false => drop(offer.superseded.entry(sid.clone()).or_insert(now)),
             }
         }
-        let has_expired = |sid: &String, since: &Timestamp| is_named(sid, sids) && !window.covers(*since, now);
+        let has_expired = |sid: &String, since: &Timestamp| is_named(sid, sid_prefix) && !window.covers(*since, now);
         if offer.superseded.iter().filter(|(sid, since)| has_expired(sid, since)).count() == offer.statements.len() {
             // The old place has nothing to do with whether this object is Ready. Its verdict wakes this one.
             drop(offers::withdraw(outcome, request, &offer, ""));
@@ -131,7 +131,7 @@ pub fn keep_offers(
         for (sid, _) in offer.superseded.extract_if(.., |sid, since| has_expired(sid, since)) {
             offer.statements.remove(&sid);
         }
-        let own = offer.superseded.iter().filter(|(sid, _)| is_named(sid, sids));
+        let own = offer.superseded.iter().filter(|(sid, _)| is_named(sid, sid_prefix));
         own.for_each(|(_, since)| outcome.requeue_at(*since + window.0));
         let offer = offers::publish(outcome, Offer { withdrawn: false, ..offer });
         if let Some((_, target)) = awaited.iter().find(|(awaited, _)| awaited.has_target_of(&offer)) {

@@ -229,6 +229,8 @@ impl<S: PolicyStore> Policy<S> {
         }
         self.note_stand_in(&in_force, outcome);
         vet::warn_of_outsiders(&in_force, S::request(&self.live), outcome);
+        let is_left = |key: &str| !self.is_incomplete && self.composition.has_no_object(key);
+        vet::warn_of_left_roles(in_force.iter().filter(|(key, _)| is_left(key)), outcome);
 
         let foreign = in_force.iter().filter(|(key, _)| self.composition.is_in_no_offer(key));
         let unoffered_bytes = foreign.map(|(_, statement)| S::LIMIT.size_of(statement)).sum();

@@ -5,18 +5,26 @@ use serde_json::Value;
 
 use super::SETTING;
 use crate::{
-    api::ledger::{Offer, Origin, Statements},
+    api::{
+        Purpose,
+        ledger::{Offer, Origin, Statements},
+    },
     baseline::Baseline,
+    cluster::Store,
     plan::{Problem, Reader},
-    policy::{Contribution, grants, trust},
+    policy::{Contribution, grants, replication, trust},
     reconcile::{Outcome, Request},
 };
 
 /// Only grants cross a namespace, and only for a use that the target shares with it.
 pub(super) fn by_consent(list: &mut Vec<Contribution>, request: &Request, arn: &str, outcome: &Outcome) {
     let (target, sources) = (&request.object, &outcome.status.ledger.sources);
-    let consent = |namespace: &str, key: &str| {
-        grants::purpose(key).map_or(Some(false), |purpose| request.context.store.consents(target, namespace, purpose))
+    let store = &request.context.store;
+    let consent = |namespace: &str, key: &str, statement: Option<&Value>| {
+        if statement.is_some_and(|statement| is_for_unshared_bucket(statement, namespace, store)) {
+            return Some(false);
+        }
+        grants::purpose(key).map_or(Some(false), |purpose| store.consents(target, namespace, purpose))
     };
     for this in list.iter_mut() {
         let Some(Origin::Namespace(namespace)) = &this.origin else { continue };
@@ -24,9 +32,10 @@ pub(super) fn by_consent(list: &mut Vec<Contribution>, request: &Request, arn: &
             continue;
         };
         let good = sources.get(&this.source).and_then(|known| known.good.as_ref()).into_iter().flatten();
-        let revoked = offer.statements.iter().chain(good).filter(|(key, _)| consent(namespace, key) == Some(false));
+        let revoked =
+            offer.statements.iter().chain(good).filter(|(key, one)| consent(namespace, key, Some(one)) == Some(false));
         this.veto.revoked = revoked.map(|(key, statement)| (key.clone(), statement.clone())).collect();
-        let answers: Vec<_> = offer.statements.keys().map(|key| consent(namespace, key)).collect();
+        let answers: Vec<_> = offer.statements.iter().map(|(key, one)| consent(namespace, key, Some(one))).collect();
         if answers.contains(&Some(false)) {
             let title = format!("{} \"{}/{}\"", target.key.kind, target.key.namespace, target.key.name);
             this.veto.cause = Some(format!("{title} is no longer shared with this namespace for that."));
@@ -45,7 +54,8 @@ pub(super) fn by_consent(list: &mut Vec<Contribution>, request: &Request, arn: &
     // A source that has gone, or has lost its status, gets an offer of just those grants that it may keep.
     for (name, known) in sources {
         let Some(Origin::Namespace(namespace)) = &known.origin else { continue };
-        let is_revoked = |key: &String| consent(namespace, key) == Some(false);
+        let is_revoked =
+            |key: &String| consent(namespace, key, known.good.as_ref().and_then(|good| good.get(key))) == Some(false);
         if !known.claimed.iter().any(is_revoked) || list.iter().any(|this| this.source == *name && this.offer.is_some())
         {
             continue;
@@ -57,6 +67,15 @@ pub(super) fn by_consent(list: &mut Vec<Contribution>, request: &Request, arn: &
         let (source, title, origin) = (name.clone(), format!("an object in {namespace:?}"), known.origin.clone());
         list.push(Contribution { source, title, origin, offer, ..Contribution::default() });
     }
+}
+
+/// A key's grant for replicas lets the role decrypt their whole bucket, so it ends with that bucket's consent too.
+fn is_for_unshared_bucket(grant: &Value, namespace: &str, store: &Store) -> bool {
+    replication::destination_of(grant).is_some_and(|bucket| {
+        let mut owners = store.filter(|object| object.arn.as_deref() == Some(bucket));
+        owners.retain(|object| !object.common().observe_only);
+        owners.iter().any(|owner| store.consents(owner, namespace, Purpose::Replication) == Some(false))
+    })
 }
 
 /// Holds each offer that would let in somebody outside the trusted accounts, and revokes such an Allow. A grant that
@@ -126,6 +145,18 @@ pub(super) fn warn_of_outsiders(in_force: &Statements, request: &Request, outcom
     for baseline in &request.effective.baselines {
         for cause in in_force.iter().filter_map(|(key, statement)| describe(key, statement, baseline, &own)) {
             outcome.warn_of_standing_breach(&baseline.name, SETTING, &cause);
+        }
+    }
+}
+
+/// A role's grant stays when its object goes under `Retain` or is lost in a rebuild, and nothing else would show it.
+pub(super) fn warn_of_left_roles<'a>(left: impl Iterator<Item = (&'a String, &'a Value)>, outcome: &mut Outcome) {
+    for (sid, role) in left.filter_map(|(sid, statement)| Some((sid, replication::role_of(statement)?))) {
+        if outcome.item(SETTING, sid).is_none_or(|item| !item.removed) {
+            let message =
+                format!("the statement {sid:?} is a grant for {role} to replicate, and no object asks for it.");
+            outcome
+                .add_warning(SETTING, message + " If no bucket needs it any more, remove it from the policy in AWS.");
         }
     }
 }

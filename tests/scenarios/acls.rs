@@ -1,6 +1,6 @@
 //! A bucket's ACL among the settings that it depends on, and tags under ABAC.
 
-use crate::support::{estate::merged, lifetime::patch_spec, *};
+use crate::support::{estate::merged, *};
 
 fn public() -> Value {
     let block = json!({"blockPublicAcls": false, "ignorePublicAcls": false});
@@ -38,15 +38,35 @@ fn one_edit_opens_or_closes_the_acl_with_no_refused_write() {
         let mark = s.aws.mark();
         s.data_bucket(way_back);
         assert_eq!((grants(&s, &bucket), ownership(&s, &bucket)), (vec![], json!("BucketOwnerEnforced")));
-        assert_eq!(s.aws.writes_after(mark), ["PutPublicAccessBlock", "PutBucketAcl", "PutBucketOwnershipControls"]);
+        assert_eq!(s.aws.writes_after(mark), ["PutBucketAcl", "PutBucketOwnershipControls", "PutPublicAccessBlock"]);
     }
 
     assert_says(&s.plan_text(&[manifest(Bucket, "data", public())]), "this opens access to everyone");
     s.aws.weather(json!({"lagSeconds": 1, "staleChance": 0.6}));
-    s.data_bucket(merged(public(), &json!({"publicAccessBlock": {"blockPublicAcls": false}})));
+    s.data_bucket(public());
     assert_eq!(grants(&s, &bucket), ["AllUsers READ"]);
-    patch_spec(&s, Bucket, "data", json!({"publicAccessBlock": {"ignorePublicAcls": true}}));
-    assert_says(&s.warnings(Bucket, "data", 1)[0], "its public grants have no effect");
+}
+
+#[test]
+fn a_public_grant_that_the_block_hides_goes_before_acls_are_turned_off_or_the_block_is_lifted() {
+    let lifted = json!({"publicAccessBlock": {"ignorePublicAcls": false}});
+    for (edit, exposing) in [
+        (json!({"objectOwnership": "BucketOwnerEnforced"}), "PutBucketOwnershipControls"),
+        (lifted, "PutPublicAccessBlock"),
+    ] {
+        let s = Scenario::started();
+        let bucket = s.data_bucket(merged(public(), &json!({"acl": null})));
+        s.aws.s3("PutBucketAcl", json!({"Bucket": bucket, "ACL": "public-read"}));
+        let hidden = json!({"objectOwnership": "ObjectWriter"});
+        s.data_bucket(hidden.clone());
+        assert_eq!(grants(&s, &bucket), ["AllUsers READ"]);
+
+        let mark = s.aws.mark();
+        s.data_bucket(merged(merged(hidden, &json!({"acl": {"canned": "private"}})), &edit));
+        assert_eq!(grants(&s, &bucket), [""; 0]);
+        let applied = s.aws.calls_after(mark).into_iter().filter(|call| call.applied).map(|call| call.operation);
+        assert_eq!(Vec::from_iter(applied), ["PutBucketAcl", exposing]);
+    }
 }
 
 #[test]

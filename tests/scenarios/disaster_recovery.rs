@@ -174,6 +174,11 @@ fn without_grant_access_nothing_is_opened_and_pasting_what_is_missing_makes_it_w
         Vec::from_iter(required(&s, "ledger").into_keys()) == [&*source_key]
     });
     assert_says(&upload(&s, "ledger", json!({})).unwrap_err(), &format!("kms:Decrypt on {source_key}"));
+    // The policy stays when its field goes.
+    patch_spec(&s, KmsKey, "ledger", json!({"policy": null}));
+    s.ready(KmsKey, "ledger");
+    s.wait_for_checks(3);
+    assert_eq!(Vec::from_iter(required(&s, "ledger").into_keys()), [&*source_key]);
     patch_spec(&s, Bucket, "ledger", json!({"replication": {"grantAccess": true}}));
     assert_eq!(required(&s, "ledger"), BTreeMap::new());
     upload(&s, "ledger", json!({})).unwrap();
@@ -212,6 +217,60 @@ fn the_old_roles_grants_stay_for_as_long_as_aws_uses_them_and_all_go_with_grant_
     patch_spec(&s, Bucket, "ledger", json!({"replication": null}));
     let status = s.ready(Bucket, "ledger");
     assert_eq!((&status["requiredStatements"], &status["requiredRolePolicy"]), (&Value::Null, &Value::Null));
+}
+
+#[test]
+fn grants_that_are_no_longer_asked_for_go_despite_edits_and_other_entries_troubles() {
+    let s = Scenario::started();
+    let entry = |name: &str| inventory_to(name, json!({"bucketRef": {"name": name}}));
+    ["a", "b", "c"].iter().for_each(|name| s.apply(Bucket, name, json!({})));
+    s.data_bucket(json!({"inventory": [entry("a"), entry("b")]}));
+    let granted = || ["a", "b", "c"].map(|name| grants_on(&s, Bucket, name).len());
+    assert_eq!(granted(), [1, 1, 0]);
+
+    // AWS goes on sending the reports of the refused entry to their old bucket.
+    s.aws.fault(json!({"effect": "deny", "operation": "PutBucketInventoryConfiguration"}));
+    patch_spec(&s, Bucket, "data", json!({"inventory": [merged(entry("c"), &json!({"id": "a"}))]}));
+    wait_until("the deleted entry's grant goes", || {
+        patch_spec(&s, Bucket, "data", json!({"tags": {"edit": fastrand::u32(..).to_string()}}));
+        granted() == [1, 0, 1]
+    });
+
+    let unresolved = merged(entry("missing"), &json!({"grantAccess": false}));
+    patch_spec(&s, Bucket, "data", json!({"inventory": [unresolved]}));
+    wait_until("all grants go", || granted() == [0; 3]);
+}
+
+#[test]
+fn a_grant_that_a_retained_bucket_leaves_is_warned_of_until_somebody_removes_it() {
+    let s = Scenario::started();
+    let objects = example(&s);
+    applied(&s, &objects);
+    s.kube.delete(Bucket, "ledger");
+    for (kind, name) in [(Bucket, "ledger-backup"), (KmsKey, "ledger-backup"), (KmsKey, "ledger")] {
+        assert_says(&s.warnings(kind, name, 1)[0], "role/ledger-replication to replicate, and no object asks");
+    }
+    let bucket = json!({"Bucket": s.bucket_name("ledger-backup")});
+    s.aws.try_call("member", FAR, "s3", "DeleteBucketPolicy", bucket).unwrap();
+    s.warnings(Bucket, "ledger-backup", 0);
+    s.apply_all(&objects);
+    s.warnings(KmsKey, "ledger", 0);
+}
+
+#[test]
+fn reports_to_a_bucket_that_already_gets_replicas_do_not_wait_for_its_next_check() {
+    let s = Scenario::new();
+    s.start(&["--resync", "1h"]);
+    let (versioned, to) = (json!({"versioning": {"status": "Enabled"}}), json!({"bucketRef": {"name": "to"}}));
+    s.apply(KmsKey, "key", json!({}));
+    s.apply(Bucket, "to", merged(versioned.clone(), &json!({"encryption": {"kmsKeyRef": {"name": "key"}}})));
+    let replication = json!({"replication": {"roleArn": role(&s, "copy"), "rules": [{"destination": to}]}});
+    s.data_bucket(merged(versioned, &replication));
+    // A restart puts an end to the second look at what was just written.
+    s.start(&["--resync", "1h"]);
+    patch_spec(&s, Bucket, "data", json!({"inventory": [inventory_to("a", to)]}));
+    s.ready(Bucket, "data");
+    assert_eq!(grants_on(&s, KmsKey, "key"), ["InventoryEncrypt"]);
 }
 
 #[test]
@@ -262,7 +321,7 @@ fn a_trails_logs_are_copied_although_they_have_a_key_of_their_own() {
 }
 
 #[test]
-fn plan_shows_the_grants_and_a_deny_or_a_key_in_the_wrong_region_is_warned_of() {
+fn plan_shows_the_grants_and_what_stops_the_copies_is_warned_of() {
     let s = Scenario::started();
     let mut objects = example(&s);
     let planned = s.plan_text(&objects);
@@ -283,6 +342,8 @@ fn plan_shows_the_grants_and_a_deny_or_a_key_in_the_wrong_region_is_warned_of() 
     let warnings = s.warnings(Bucket, "ledger", 2).join("\n");
     assert_says(&warnings, "\"NoCopies\" in the policy of");
     assert_says(&warnings, "is in eu-west-1, and the destination in eu-central-1");
+    patch_spec(&s, Bucket, "ledger-backup", json!({"versioning": {"status": "Suspended"}}));
+    assert_says(&s.warnings(Bucket, "ledger", 3).join("\n"), "has its versioning suspended");
 
     for role in [format!("arn:aws:iam::{}:role/a", s.aws.account("outsider")), role(&s, "${aws:username}")] {
         patch_spec(&s, Bucket, "ledger", json!({"replication": {"roleArn": role}}));
@@ -370,9 +431,17 @@ fn another_namespace_gives_grants_only_with_consent_and_its_key_only_for_a_bucke
     create_role(&team, "data", None);
     upload(&team, "data", json!({})).unwrap();
 
+    // Being suspended keeps no grant, and nor does going back to the literal.
+    patch_spec(&team, Bucket, "data", json!({"suspend": true}));
+    team.reconciling(Bucket, "data", "Suspended");
     platform.apply(Bucket, "vault", vault(&["Reports"]));
-    assert_says(&team.stalled(Bucket, "data", "NotAllowed"), "shared with this namespace");
     wait_until("the grant goes", || grants_on(&platform, Bucket, "vault") == ["InventoryWrite"]);
+    platform.kube.kubectl(&["annotate", "kmskey/central", "checked=now"]);
+    wait_until("the key's grant for it goes", || grants_on(&platform, KmsKey, "central") == ["ReplicationDecrypt"]);
+    patch_spec(&team, Bucket, "data", json!({"suspend": null}));
+    assert_says(&team.stalled(Bucket, "data", "NotAllowed"), "shared with this namespace");
+    replicate(json!({"bucket": name}));
+    assert_eq!(grants_on(&platform, KmsKey, "central"), ["ReplicationDecrypt"]);
     patch_spec(&platform, KmsKey, "central", json!({"sharedWith": null}));
     wait_until("the key's grants go", || grants_on(&platform, KmsKey, "central").is_empty());
 }

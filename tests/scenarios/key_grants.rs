@@ -165,4 +165,12 @@ fn a_grant_outside_the_trusted_accounts_is_revoked_or_else_a_breach() {
     assert_says(&s.warnings(KmsKey, "key", 1)[0], "the grant \"theirs\" names");
     s.counts(&s.baseline_name("main"), (1, 1));
     assert_eq!(in_kms(&s), ["theirs stranger Decrypt"]);
+
+    // A service's own grants are no breach, but naming a service does not hide an outsider.
+    let service = "ec2.eu-west-1.amazonaws.com";
+    create_outside(&s, json!({"GranteePrincipal": "AWS Internal", "Name": "gateway"}));
+    create_outside(&s, json!({"GranteePrincipal": role(&s, "volume"), "RetiringPrincipal": service}));
+    create_outside(&s, json!({"GranteePrincipal": outsider("hidden"), "RetiringPrincipal": service}));
+    wait_until("the outsider shows", || s.status_of(KmsKey, "key")["warnings"].to_string().contains("role/hidden"));
+    s.warnings(KmsKey, "key", 2);
 }

@@ -97,7 +97,6 @@ fn a_rebuilt_cluster_finds_the_replica_without_its_primary_and_follows_a_failove
     assert_eq!(s.aws.writes_after(mark), [""; 0]);
 
     // The old primary now holds nothing, and the old replica is held by it.
-    patch_spec(&s, KmsKey, "primary", json!({"enableKeyRotation": null}));
     s.aws.control("POST", &format!("/keys/{}/{FAR}/promote", text(&replica["keyId"])), json!({}));
     s.all_ready(&objects);
     s.assert_silent(2);
@@ -106,6 +105,27 @@ fn a_rebuilt_cluster_finds_the_replica_without_its_primary_and_follows_a_failove
     remove(&s, &objects[1..]);
     s.gone(KmsKey, "replica");
     assert_eq!(states(&s), ["eu-west-1=PendingDeletion", "us-west-2=PendingReplicaDeletion"]);
+}
+
+#[test]
+fn a_promoted_replica_gets_the_rotation_once_its_object_is_applied_again_as_a_primary() {
+    let s = settled(&pair());
+    let replica = s.ready(KmsKey, "replica");
+    s.aws.control("POST", &format!("/keys/{}/{FAR}/promote", text(&replica["keyId"])), json!({}));
+    patch_spec(&s, KmsKey, "primary", json!({"rotationPeriodInDays": 100}));
+    assert_says(&s.held_up(KmsKey, "primary", "Rejected"), "names no primary");
+
+    patch_spec(&s, KmsKey, "replica", json!({"deletionPolicy": "Retain"}));
+    s.kube.delete(KmsKey, "replica");
+    s.gone(KmsKey, "replica");
+    let promoted = json!({"region": FAR, "multiRegion": true, "enableKeyRotation": true, "rotationPeriodInDays": 100});
+    s.apply(KmsKey, "replica", promoted);
+    assert_eq!(s.ready(KmsKey, "replica")["arn"], replica["arn"]);
+    assert_eq!(far(&s, "GetKeyRotationStatus", &replica["keyId"])["RotationPeriodInDays"], 100);
+    s.ready(KmsKey, "primary");
+    s.kube.delete(KmsKey, "primary");
+    s.gone(KmsKey, "primary");
+    assert_eq!(states(&s), ["eu-west-1=PendingDeletion", "us-west-2=Enabled"]);
 }
 
 #[test]
@@ -174,6 +194,8 @@ fn only_the_primarys_own_namespace_can_replicate_it_or_adopt_its_replica() {
     platform.aws.kms("ReplicateKey", json!({"KeyId": central["keyId"], "ReplicaRegion": FAR}));
     team.apply(KmsKey, "adopted", merged(by_arn(&central["arn"]), &json!({"adopt": true})));
     team.stalled(KmsKey, "adopted", "NotOwned");
+    team.apply(KmsKey, "by-id", json!({"region": FAR, "keyId": central["keyId"], "adopt": true}));
+    assert_says(&team.stalled(KmsKey, "by-id", "NotOwned"), "another namespace");
     platform.apply(KmsKey, "replica", replica_of("central"));
     assert_says(&platform.stalled(KmsKey, "replica", "NotOwned"), "Settle did not create it");
     patch_spec(&platform, KmsKey, "replica", json!({"adopt": true}));

@@ -51,6 +51,10 @@ def get_bucket_acl(cx: Context) -> Response:
     bucket = open_bucket(cx)
     stored = cx.read(bucket.settings, "acl")
     grants = json.loads(stored.text) if stored else _private(bucket)
+    # S3's guide to the public access block says that the answer is the ACL in effect.
+    block = cx.read(bucket.settings, "publicAccessBlock")
+    if not cx.backstage and text_at(block, "IgnorePublicAcls") == "true":
+        grants = [grant for grant in grants if grant[0] not in (_EVERYONE, _SIGNED_IN)]
     listing = element("AccessControlList", *(_render(*grant) for grant in grants))
     owner = element("Owner", leaves(ID=canonical_id(bucket.owner)))
     return xml_response(xml.wrap("AccessControlPolicy", owner, listing))

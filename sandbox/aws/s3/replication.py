@@ -109,6 +109,8 @@ def _copy(session: _Session, source: Bucket, name: str, key: str | None, rule: E
     if target not in session.world.cloud.buckets:
         raise _Refused(f"s3:ReplicateObject on {target}, which does not exist")
     destination = session.world.cloud.buckets[target]
+    if text_at(destination.settings.get("versioning"), "Status") != "Enabled":
+        raise _Refused(f"s3:ReplicateObject on {target}, which is not versioned")
     session.on_bucket("s3:GetReplicationConfiguration", source)
     session.on_bucket("s3:GetObjectVersionForReplication", source, name)
     session.on_bucket("s3:GetObjectVersionAcl", source, name)

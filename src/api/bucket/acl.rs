@@ -70,7 +70,7 @@ impl AclGrant {
 }
 
 /// The rules of a Bucket's spec that are about its ACL. A bucket that exists may have what S3 would refuse now.
-pub(super) fn acl_rules() -> [Value; 2] {
+pub(super) fn acl_rules() -> [Value; 3] {
     let grants = filled("self.acl.grants");
     let is_private = format!("(has(self.acl.canned) ? self.acl.canned == 'private' : !{grants})");
     let is_public = format!(
@@ -90,6 +90,13 @@ pub(super) fn acl_rules() -> [Value; 2] {
                 "!has(self.acl) || !{is_public} || {EXISTING} || (has(self.publicAccessBlock) && has(self.publicAccessBlock.blockPublicAcls) && !self.publicAccessBlock.blockPublicAcls)"
             ),
             "a public acl needs publicAccessBlock.blockPublicAcls: false",
+        ),
+        // S3 does not show a public grant that it ignores, so such an ACL could never be read back.
+        rule(
+            &format!(
+                "!has(self.acl) || !{is_public} || (has(self.publicAccessBlock) ? (has(self.publicAccessBlock.ignorePublicAcls) && !self.publicAccessBlock.ignorePublicAcls) : {EXISTING})"
+            ),
+            "a public acl needs publicAccessBlock.ignorePublicAcls: false",
         ),
     ]
 }

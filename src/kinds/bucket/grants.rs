@@ -1,6 +1,6 @@
 //! The grants for a bucket's replicas and reports. Unlike those for logs, they are written only on request.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
@@ -9,14 +9,17 @@ use crate::{
     api::{
         HasPurpose, Kind, Purpose, Reference,
         kms_key::KmsKeySpec,
-        ledger::{Phase, Statements},
+        ledger::{Phase, Statements, Use},
         purpose,
     },
     aws::Arn,
     plan::Problem,
-    policy::{coverage, grants::is_named},
+    policy::{GRANT_SID_PREFIX, coverage, grants::is_named},
     reconcile::{Outcome, Referent},
-    statements::grants::{keep_offers, set_required},
+    statements::{
+        OWN_POLICY,
+        grants::{keep_offers, set_required},
+    },
 };
 
 /// A bucket or key that a setting uses.
@@ -31,11 +34,16 @@ pub struct Target {
 }
 
 impl Target {
-    /// `is_reached` tells whether the spec leads to the object, rather than only to its resource.
-    pub fn new(arn: String, object: Option<Referent>, is_reached: bool) -> Self {
-        let takes_grants = is_reached && object.as_ref().is_some_and(|object| !object.object.common().observe_only);
+    /// One whose object, if it has any, is asked for grants.
+    pub fn new(arn: String, object: Option<Referent>) -> Self {
+        let takes_grants = object.as_ref().is_some_and(|object| !object.object.common().observe_only);
         let account = object.as_ref().and_then(|object| object.status.account_id.clone());
         Self { arn, object, takes_grants, account }
+    }
+
+    /// One that the spec names by a literal, which means that Settle must leave its policy alone.
+    pub fn literal(arn: String, object: Option<Referent>) -> Self {
+        Self { takes_grants: false, ..Self::new(arn, object) }
     }
 
     pub fn bucket<P: HasPurpose>(
@@ -45,9 +53,10 @@ impl Target {
     ) -> Result<Self, Problem> {
         let referent = reference.as_ref().map(|bucket| live.request.resolve(bucket)).transpose()?;
         let arn = live.session.bucket_arn(&live.bucket_named(reference, literal)?);
-        let is_reached = referent.is_some();
-        let object = referent.or_else(|| live.request.named(P::PURPOSE, &arn));
-        Ok(Self::new(arn, object, is_reached))
+        Ok(match referent {
+            Some(_) => Self::new(arn, referent),
+            None => Self::literal(arn.clone(), live.request.named(P::PURPOSE, &arn)),
+        })
     }
 
     /// The key, if any, under which the setting puts data in this bucket.
@@ -61,12 +70,20 @@ impl Target {
         if let Some(key) = reference {
             let name = Arn::parse(&self.arn).map_or("", |arn| arn.resource);
             let arn = live.request.key_for_bucket(&key, name, setting, outcome)?;
-            return Ok(Some(Self::new(arn, Some(live.request.resolve(&key)?), true)));
+            return Ok(Some(Self::new(arn, Some(live.request.resolve(&key)?))));
         }
         Ok(literal.filter(|literal| !literal.is_empty()).map(|literal| {
-            let arn = live.session.place().of_key(literal);
-            Self::new(arn.clone(), live.request.named(Purpose::Encryption, &arn), false)
+            let arn = self.arn_of_key(live, literal);
+            Self::literal(arn.clone(), live.request.named(Purpose::Encryption, &arn))
         }))
+    }
+
+    /// A key that is named without an ARN is in this bucket's account and region.
+    pub fn arn_of_key(&self, live: &LiveBucket, key: &str) -> String {
+        let mut place = live.session.place();
+        place.account = self.account.as_deref().unwrap_or(place.account);
+        place.region = self.region().unwrap_or(place.region);
+        place.of_key(key)
     }
 
     pub fn region(&self) -> Option<&str> {
@@ -83,15 +100,16 @@ pub struct Need {
     pub is_asked_for: bool,
 }
 
-/// Offers what is asked for, reports what is missing, and returns `Ok` once the offers are in force. `sids` is how
-/// the names of the setting's grants start.
+/// Offers what is asked for, reports what is missing, and returns `Ok` once the offers are in force. `sid_prefix` is
+/// how the names of the setting's grants start.
 pub fn arrange(
     live: &LiveBucket,
-    (setting, sids): (&str, &str),
+    (setting, sid_prefix): (&str, &str),
     needs: &[Need],
     outcome: &mut Outcome,
 ) -> Result<(), Problem> {
-    if needs.iter().any(|need| need.is_asked_for) {
+    let is_any_asked_for = needs.iter().any(|need| need.is_asked_for);
+    if is_any_asked_for {
         let mut untrusted = live.request.untrusted_destinations(outcome).into_iter();
         untrusted.find(|problem| problem.setting == setting).map_or(Ok(()), Err)?;
     }
@@ -107,28 +125,48 @@ pub fn arrange(
     }
     set_required(outcome, setting, missing);
 
-    let is_needed = |arn: &str, sid: &str| {
-        needs.iter().any(|need| need.is_asked_for && need.target.arn == arn && need.statements.contains_key(sid))
-    };
-    // Until AWS is known to have the declared setting, it may still use any earlier grant.
+    // Until AWS is known to have the declared setting, it may still use an earlier grant.
     let is_in_step = outcome.status.observed_generation == outcome.generation()
         && outcome.reported().iter().all(|problem| problem.setting != setting)
         && outcome.items(setting).all(|item| item.phase == Phase::Confirmed);
-    let mut earlier =
-        outcome.status.ledger.offers.iter().flat_map(|offer| offer.statements.keys().map(move |sid| (&offer.arn, sid)));
-    if !is_in_step && earlier.any(|(arn, sid)| is_named(sid, sids) && !is_needed(arn, sid)) {
+    let needed_by = |arn: &str, sid: &str| {
+        let by = needs.iter().filter(|need| need.target.arn == arn && need.statements.contains_key(sid));
+        by.map(|need| need.is_asked_for).max()
+    };
+    let (ledger, mut in_doubt) = (&outcome.status.ledger, BTreeSet::new());
+    for offer in ledger.offers.iter().filter(|_| !is_in_step && is_any_asked_for) {
+        // The ledger knows which buckets AWS sends to, but not every key that it needs for that.
+        let is_used = |used: &Use| used.setting == setting && Arn::is_named(&offer.arn, &used.name);
+        if offer.kind == Kind::KmsKey || ledger.used.iter().any(is_used) {
+            let sids =
+                offer.statements.keys().filter(|sid| is_named(sid, sid_prefix) && !offer.superseded.contains_key(*sid));
+            let unneeded = sids.filter(|sid| needed_by(&offer.arn, sid).is_none());
+            in_doubt.extend(unneeded.map(|sid| (offer.arn.clone(), sid.clone())));
+        }
+    }
+    if !in_doubt.is_empty() {
         outcome.requeue_at(outcome.now() + outcome.window.tenth());
     }
-    keep_offers(outcome, &live.request, &offered, sids, |arn, sid| !is_in_step || is_needed(arn, sid))
+    keep_offers(outcome, &live.request, &offered, sid_prefix, |arn, sid| {
+        needed_by(arn, sid) == Some(true) || in_doubt.contains(&(arn.to_owned(), sid.to_owned()))
+    })
+}
+
+/// Ends the grants of a setting that no longer asks for any, even if its references cannot be resolved.
+pub fn end_unless(is_asked_for: bool, live: &LiveBucket, sid_prefix: &str, outcome: &mut Outcome) {
+    if !is_asked_for {
+        // With nothing offered, there is no verdict to wait for.
+        drop(keep_offers(outcome, &live.request, &[], sid_prefix, |_, _| false));
+    }
 }
 
 /// Warns of a Deny that is in the way, and returns the statements that somebody else must add.
 fn check(live: &LiveBucket, need: &Need, is_written: bool, setting: &str, outcome: &mut Outcome) -> Statements {
     let Target { arn, object, .. } = &need.target;
     let sources = object.iter().flat_map(|object| &object.status.ledger.sources);
-    // Each grant is limited to its own user. This bucket's own may be on their way out.
+    // No grant counts: those of other buckets do not help this one, and its own may be about to go.
     let accepted = sources.flat_map(|(_, source)| source.good.iter().flatten());
-    let known: Vec<_> = accepted.filter(|(sid, _)| !is_named(sid, "")).collect();
+    let known: Vec<_> = accepted.filter(|(sid, _)| !sid.starts_with(GRANT_SID_PREFIX)).collect();
 
     let mut lacking = Statements::new();
     for (sid, grant) in &need.statements {
@@ -155,7 +193,8 @@ fn leaves_it_to_iam(live: &LiveBucket, target: &Target, grant: &Value) -> bool {
     let root = |account| json!(format!("arn:{}:iam::{account}:root", live.session.partition));
     let has_default_policy = |key: &Referent| {
         let spec: KmsKeySpec = key.object.readable_spec();
-        spec.common.creates() && spec.policy.is_none()
+        // A policy stays when its field is removed.
+        spec.common.creates() && spec.policy.is_none() && !key.status.ledger.sources.contains_key(OWN_POLICY)
     };
     let is_open = match &target.object {
         Some(object) if object.object.key.kind == Kind::KmsKey => has_default_policy(object),

@@ -56,7 +56,7 @@ pub fn publish(bucket: &Bucket, encryption: DefaultEncryption, outcome: &mut Out
     }
     let (store, own) = (&request.context.store, &request.object.key);
     let earlier = ledger.used.iter().filter(|used| used.is_for_own_data(own.kind)).map(|used| used.name.clone());
-    // Trails, replicas and reports bring keys of their own. The keys in this namespace remember those that are over.
+    // Trails, replicas and reports bring keys of their own. Once such a use has ended, only its key remembers it.
     let users = request.users().into_iter().filter(|user| request.is_referred_to_by(user));
     let asked = users.flat_map(|user| user.encrypts.clone()).filter(|(_, name)| *name == bucket.name);
     let has_noted = |key: &Object| key.shared_status().ledger.encrypted_buckets.contains(&bucket.name);

@@ -19,7 +19,7 @@ use super::{
 use crate::{
     api::{
         Reason, Severity, Status, Tags,
-        bucket::BucketSpec,
+        bucket::{BucketSpec, SwitchStatus},
         ledger::{Claim, Limitation},
     },
     aws::{Advice, AwsError, ErrorKind, Optional, trails},
@@ -115,7 +115,13 @@ impl Resource for Bucket {
     /// Settings that are not declared are not read, so only the spec can say.
     fn limitations(live: &LiveBucket) -> BTreeSet<Limitation> {
         let has_retention = live.spec.object_lock.as_ref().is_some_and(|lock| lock.default_retention.is_some());
-        let limitations = [(has_retention, Limitation::DefaultRetention), (live.uses_kms(), Limitation::KmsEncryption)];
+        let is_suspended =
+            live.spec.versioning.as_ref().is_some_and(|versioning| versioning.status == SwitchStatus::Suspended);
+        let limitations = [
+            (has_retention, Limitation::DefaultRetention),
+            (live.uses_kms(), Limitation::KmsEncryption),
+            (is_suspended, Limitation::VersioningSuspended),
+        ];
         limitations.into_iter().filter(|(holds, _)| *holds).map(|(_, limitation)| limitation).collect()
     }
 

@@ -20,7 +20,7 @@ fn offers_to_keys(outcome: &Outcome) -> Vec<Offer> {
 
 pub fn follow(spec: &BucketPolicySpec, bucket: &Referent, request: &Request, outcome: &mut Outcome) {
     let (ledger, source, earlier) = (&bucket.status.ledger, request.object.source_name(), offers_to_keys(outcome));
-    outcome.status.required_statements.clear();
+    set_required(outcome, SETTING, []);
     if spec.allow.is_empty() && earlier.is_empty() {
         return;
     }

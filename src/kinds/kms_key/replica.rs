@@ -1,7 +1,7 @@
 //! Multi-region keys: which primary an object may replicate, how it does, and which replicas hold a primary.
 //!
 //! A replica has its primary's id, and a region takes only one. So ReplicateKey can be repeated, and once the replica
-//! exists nothing here runs for it: it must stay manageable while its primary's region is down.
+//! exists nothing calls the primary's region: it must stay manageable while its primary's region is down.
 
 use std::sync::Arc;
 
@@ -26,6 +26,8 @@ use crate::{
 /// The setting under which a replica reports on its primary.
 pub const PRIMARY: &str = "primaryKey";
 
+const RULE: &str = "A replica has its primary's key material, so only the primary's own namespace may have one.";
+
 /// The key that a spec names as its primary.
 pub struct Primary {
     pub arn: String,
@@ -48,7 +50,7 @@ impl Primary {
     }
 
     /// Returns a session in the primary's region, if the object may replicate it now.
-    pub async fn check(&self, key: &KmsKey) -> Result<Arc<Session>, Problem> {
+    pub async fn session_if_allowed(&self, key: &KmsKey) -> Result<Arc<Session>, Problem> {
         const SINGLE: &str = "is not a multi-region key, which only multiRegion: true at its creation makes it";
         let there = self.session(key)?;
         // The object of a primary knows better than one read, and in a plan it knows what is to be.
@@ -104,7 +106,8 @@ impl Primary {
         })
     }
 
-    /// A replica decrypts whatever its primary has encrypted, under a policy of its own. So it is as good as the key.
+    /// A replica decrypts whatever its primary has encrypted, under a policy of its own. So making one gives as much
+    /// as owning the primary.
     pub async fn check_owner(&self, key: &KmsKey, there: &Arc<Session>) -> Result<(), Problem> {
         if is_predicted(&self.arn) {
             return Ok(());
@@ -112,14 +115,11 @@ impl Primary {
         let tags = there.tags(&self.arn).await.map_err(|error| Problem::from_error(PRIMARY, &error))?;
         let (request, arn) = (&key.request, &self.arn);
         let problem = |reason, cause: &str| Err(Problem::new(PRIMARY, reason, format!("{arn} {cause}")));
-        let rule = "A replica gets its primary's key material, so only the primary's own namespace may make one.";
         match (tags.get(OWNER_TAG), self.claimant(request), request.adoption_refusal()?) {
             (Some(tag), ..) if !tag.starts_with(&request.owner_prefix()) => {
-                problem(Reason::NotOwned, &format!("belongs to {tag:?}. {rule}"))
+                problem(Reason::NotOwned, &format!("belongs to {tag:?}. {RULE}"))
             }
-            (None, Some(namespace), _) if namespace != request.object.key.namespace => {
-                problem(Reason::NotOwned, &format!("belongs to another namespace. {rule}"))
-            }
+            (None, Some(namespace), _) if namespace != request.object.key.namespace => Err(self.of_another_namespace()),
             (None, Some(_), Some(_)) => problem(Reason::Propagating, "does not show its owner tag yet."),
             (None, None, Some(refusal)) => problem(
                 Reason::NotAllowed,
@@ -130,6 +130,17 @@ impl Primary {
             }
             _ => Ok(()),
         }
+    }
+
+    /// For a replica that is adopted by its id alone. Another cluster may well manage its primary, but not another team.
+    pub fn check_namespace(arn: &str, request: &Request) -> Result<(), Problem> {
+        let primary = Self { arn: arn.to_owned(), referent: None };
+        let other = primary.claimant(request).filter(|namespace| *namespace != request.object.key.namespace);
+        other.map_or(Ok(()), |_| Err(primary.of_another_namespace()))
+    }
+
+    fn of_another_namespace(&self) -> Problem {
+        Problem::new(PRIMARY, Reason::NotOwned, format!("{} belongs to another namespace. {RULE}", self.arn))
     }
 
     /// The namespace of the object that owns the primary, whose tag a stale read may not show.
@@ -148,7 +159,7 @@ impl Primary {
     }
 
     pub async fn replicate(&self, key: &KmsKey, tags: &Tags, journal: &mut Journal) -> Result<(), Halt> {
-        let (there, id) = (self.check(key).await?, id_in(&self.arn));
+        let (there, id) = (self.session_if_allowed(key).await?, id_in(&self.arn));
         if journal.status.key_id.as_ref().is_some_and(|earlier| earlier != id) {
             let message = "an earlier call got no answer, and may have replicated another key.";
             return Err(Problem::new(NOUN, Reason::Propagating, message).advise(Advice::WAIT).into());
@@ -175,7 +186,7 @@ impl Primary {
 }
 
 /// A replica that is not pending deletion, in words.
-pub async fn in_service(live: &LiveKey) -> Result<Option<String>, AwsError> {
+pub async fn describe_one_in_service(live: &LiveKey) -> Result<Option<String>, AwsError> {
     for replica in &live.metadata.replicas {
         let region = Arn::parse(replica).ok_or_else(|| AwsError::incomplete("replica's ARN"))?.region;
         let there = Arc::new(live.request.context.sessions.in_region(&live.session, region));

@@ -88,6 +88,8 @@ impl Resource for KmsKey {
         let adopts = self.spec.common.adopt && !is_ours && self.request.object.deleted.is_none();
         if let Some(primary) = Primary::of(&self.spec, &self.request).filter(|_| adopts).transpose()? {
             primary.check_owner(self, &primary.session(self)?).await?;
+        } else if let Some(primary) = metadata.primary.as_ref().filter(|_| adopts) {
+            Primary::check_namespace(primary, &self.request)?;
         }
         let reads = [
             (Restored::NAME, Ok(Restored::items(state::Deletion::of(&metadata)))),
@@ -131,7 +133,7 @@ impl Resource for KmsKey {
         self.identity.check_may_create()?;
         let primary = Primary::of(&self.spec, &self.request).transpose()?;
         if let Some(primary) = &primary {
-            primary.check(self).await?;
+            primary.session_if_allowed(self).await?;
         }
         Ok(fixed::changes(&self.spec, primary.as_ref()))
     }
@@ -242,7 +244,7 @@ impl Resource for KmsKey {
 
 /// What in AWS may still need the key.
 async fn use_in_aws(live: &LiveKey, status: &Status) -> Result<Option<String>, AwsError> {
-    if let Some(replica) = replica::in_service(live).await? {
+    if let Some(replica) = replica::describe_one_in_service(live).await? {
         return Ok(Some(replica));
     }
     for bucket in &status.ledger.encrypted_buckets {

@@ -10,7 +10,7 @@ use crate::{
     plan::Problem,
     policy::grants,
     reconcile::{Outcome, Referent, Request},
-    statements::grants::{Grantee, Need, SETTING as GRANTS, keep_grants},
+    statements::grants::{LogNeed, LogSource, SETTING as GRANTS, keep_grants},
 };
 
 /// The setting under which a trail reports that its logs do not arrive.
@@ -69,8 +69,8 @@ pub async fn arrange(
     };
     let on_key = grants::trail_on_key(&trail.arn, may_use_bucket_key(trail, bucket.as_ref(), outcome));
     let (arn, statements) = on_bucket(bucket_name, prefix);
-    let mut needs = vec![Need { arn, statements, target: bucket }];
-    needs.extend((!key_arn.is_empty()).then(|| Need { arn: key_arn.to_owned(), statements: on_key, target: key }));
+    let mut needs = vec![LogNeed { arn, statements, target: bucket }];
+    needs.extend((!key_arn.is_empty()).then(|| LogNeed { arn: key_arn.to_owned(), statements: on_key, target: key }));
 
     // Where it logs until then.
     let old_bucket = actual.s3_bucket_name.as_deref().unwrap_or_default();
@@ -84,7 +84,8 @@ pub async fn arrange(
         .as_ref()
         .map(|key| trail.request.key_for_bucket(key, bucket_name, "kmsKeyRef", outcome))
         .transpose();
-    let user = Grantee { arn: &trail.arn, setting: DELIVERY, sids: grants::TRAIL, grants_access: grants_access(spec) };
+    let user =
+        LogSource { arn: &trail.arn, setting: DELIVERY, sid_prefix: grants::TRAIL, grants_access: grants_access(spec) };
     let granted = keep_grants(outcome, &trail.request, needs, &in_use, user);
     granted.map_err(|problem| problem.about(GRANTS))?;
     noted.map(drop).map_err(|problem| problem.about("kmsKeyRef"))

@@ -3,10 +3,13 @@
 use serde_json::{Value, json};
 
 use crate::{
-    api::ledger::Statements,
+    api::{
+        Purpose::{Encryption, Replication, Reports},
+        ledger::Statements,
+    },
     policy::{
         coverage, grants,
-        replication::{Role, Writes},
+        replication::{Role, Writes, destination_of},
         statement::normalize,
     },
 };
@@ -46,6 +49,11 @@ fn each_grant_has_its_sid_and_a_wider_one_is_no_grant() {
         "SettleGrantAnalyticsEncrypte3b8437e5d69d4c1",
     ];
     assert_eq!(all.each_ref().map(|grant| grant["Sid"].as_str().unwrap()), sids);
+
+    // Consent is checked by what a grant's Sid says that it is for.
+    let purposes = [Replication, Replication, Encryption, Encryption, Reports, Encryption].map(Some);
+    assert_eq!(sids.map(grants::purpose), purposes);
+    assert_eq!(all.each_ref().map(destination_of), [None, None, None, Some(BUCKET), None, None]);
 
     for grant in all {
         assert!(grants::is_grant(&grant), "{grant}");

@@ -103,6 +103,15 @@ impl World {
 
     pub(super) fn replication_broken_by(&self, name: &str, object: &Value) -> Option<(&'static str, String)> {
         let (truth, spec) = (self.aws.truth(), &object["spec"]);
+        let is_unshared =
+            self.is_at_work("a/Bucket/logs") && !self.consents().contains(&"a/Bucket/logs Replication".into());
+        if is_unshared
+            && self.is_at_work(name)
+            && !self.facts.forgetful.contains(name)
+            && admits(truth.get(&resource_id(object)?)?, "SettleGrantReplicationEncrypt", "bucket/web")
+        {
+            return Some(("withdrawing consent removes the grants", "the key still lets web decrypt".into()));
+        }
         let id = resource_id(object).filter(|_| reason(object) == Some(Reason::Settled) && self.is_at_work(name))?;
         let bucket = truth.get(&id)?;
         let is_writable = |id: &str| {

@@ -1,9 +1,6 @@
 use aws_sdk_s3::types as s3;
 
-use super::{
-    names::{ACL, OBJECT_OWNERSHIP},
-    public_access_block::Block,
-};
+use super::names::{ACL, OBJECT_OWNERSHIP, PUBLIC_ACCESS_BLOCK};
 use crate::{
     api::bucket::{Acl, AclGrant, Grantee, Group, ObjectOwnership, Permission},
     kinds::bucket::LiveBucket,
@@ -11,6 +8,8 @@ use crate::{
 };
 
 pub struct AccessControl;
+
+const NO_ACLS: &str = "AccessControlListNotSupported";
 
 fn listing(grants: Vec<AclGrant>) -> Acl {
     Acl { canned: None, grants: Some(grants) }
@@ -35,9 +34,9 @@ fn distrust<'a>(live: &'a LiveBucket, grant: &AclGrant) -> Vec<(&'a str, String)
 /// The same for each Baseline that rules a declared grant out. An ACL in force would keep S3 from taking an enforced
 /// BucketOwnerEnforced.
 fn objections<'a>(live: &'a LiveBucket, grant: &AclGrant) -> Vec<(&'a str, String)> {
-    let blocks_it =
-        grant.is_public() && live.spec.public_access_block.as_ref().is_some_and(|block| block.block_public_acls);
-    let settings = [(OBJECT_OWNERSHIP, has_no_acls(live)), (Block::NAME, blocks_it)];
+    let block = live.spec.public_access_block.as_ref().filter(|_| grant.is_public());
+    let blocks_it = block.is_some_and(|block| block.block_public_acls || block.ignore_public_acls);
+    let settings = [(OBJECT_OWNERSHIP, has_no_acls(live)), (PUBLIC_ACCESS_BLOCK, blocks_it)];
     let by_settings = settings.into_iter().filter(|(_, rules_out)| *rules_out).filter_map(|(setting, _)| {
         let choice = live.request.inherited(setting)?;
         Some((choice.baseline.as_str(), format!("its {setting} rules out this ACL")))
@@ -62,13 +61,26 @@ async fn check_undeclared(live: &LiveBucket, outcome: &mut Outcome) -> Result<()
     }
     let unread = |error| Problem::from_error(ACL, &error).on_recheck(outcome.was_ready());
     // A bucket that does not show is new, or only planned, and has the private ACL.
-    let found = AccessControl::read(live).await.unless(ErrorKind::NotFound).map_err(unread)?;
-    for grant in found.map(Acl::expand).unwrap_or_default() {
+    let (owner, grants) = get(live).await.unless(ErrorKind::NotFound).map_err(unread)?.unwrap_or_default();
+    for grant in grants.into_iter().filter(|grant| grant.grantee.id.as_ref() != Some(&owner)) {
         distrust(live, &grant)
             .iter()
             .for_each(|(baseline, cause)| outcome.warn_of_standing_breach(baseline, ACL, cause));
     }
     Ok(())
+}
+
+/// Writes a declared ACL that is not public, whatever a read shows, and returns whether there is one.
+///
+/// S3's guide to the public access block says that GetBucketAcl leaves out public grants while they are ignored.
+/// Such a grant still keeps S3 from turning ACLs off, and works again once the block is lifted.
+pub async fn remove_hidden_grants(live: &LiveBucket) -> Result<bool, AwsError> {
+    let is_closed = |acl: &Acl| !acl.clone().expand().iter().any(AclGrant::is_public);
+    let Some(declared) = AccessControl::declared(live).filter(is_closed) else { return Ok(false) };
+    match AccessControl::write(live, declared).await {
+        Err(error) if error.code != NO_ACLS => Err(error),
+        _ => Ok(true),
+    }
 }
 
 impl Setting for AccessControl {
@@ -92,13 +104,6 @@ impl Setting for AccessControl {
         let refusal =
             objections.map(|(baseline, cause)| outcome.breach(baseline, ACL, &cause)).reduce(|first, _| first);
         refusal.into_iter().for_each(|problem| outcome.report(problem));
-
-        let is_ignored = Block::declared(live).is_some_and(|block| block.ignore_public_acls);
-        if is_ignored && allowed_grants(live).iter().any(AclGrant::is_public) {
-            let message =
-                "its public grants have no effect. Set publicAccessBlock.ignorePublicAcls to false, or remove them.";
-            outcome.add_warning(ACL, message.to_owned());
-        }
         Ok(())
     }
 
@@ -114,7 +119,7 @@ impl Setting for AccessControl {
     fn needs(live: &LiveBucket) -> &'static [&'static str] {
         match allowed_grants(live) {
             grants if grants.is_empty() => &[],
-            grants if grants.iter().any(AclGrant::is_public) => &[OBJECT_OWNERSHIP, Block::NAME],
+            grants if grants.iter().any(AclGrant::is_public) => &[OBJECT_OWNERSHIP, PUBLIC_ACCESS_BLOCK],
             _ => &[OBJECT_OWNERSHIP],
         }
     }
@@ -153,8 +158,8 @@ impl Setting for AccessControl {
         let Err(error) = s3!(live, put_bucket_acl().access_control_policy(policy.build())) else { return Ok(()) };
         let advice = match error.code.as_str() {
             // A bucket without ACLs is as private as an ACL can make it.
-            "AccessControlListNotSupported" if is_private => return Ok(()),
-            "AccessControlListNotSupported" => "Set objectOwnership to BucketOwnerPreferred or ObjectWriter.",
+            NO_ACLS if is_private => return Ok(()),
+            NO_ACLS => "Set objectOwnership to BucketOwnerPreferred or ObjectWriter.",
             "AccessDenied" if error.kind == ErrorKind::Rejected => {
                 "Set publicAccessBlock.blockPublicAcls to false, and check the account's own block."
             }

@@ -8,7 +8,7 @@ use crate::{
     kinds::bucket::{
         LiveBucket,
         filter::{self, Form},
-        grants::Target,
+        grants::{self, Target},
     },
     policy::grants::ANALYTICS,
     setting::prelude::*,
@@ -33,6 +33,7 @@ impl KeyedSetting for Analyses {
     }
 
     fn resolve(live: &LiveBucket, entries: &mut [Analytics], outcome: &mut Outcome) -> Result<(), Problem> {
+        grants::end_unless(entries.iter().any(|entry| entry.grant_access == Some(true)), live, ANALYTICS, outcome);
         let mut all = Vec::new();
         for entry in entries {
             let grants_access = entry.grant_access.take() == Some(true);
@@ -40,7 +41,13 @@ impl KeyedSetting for Analyses {
             let to = &mut export.destination.s3_bucket_destination;
             let bucket = Target::bucket(live, to.bucket_ref.take(), to.bucket.as_deref())?;
             to.bucket = Some(bucket.arn.clone());
-            all.push(Report { bucket, prefix: to.prefix.clone().unwrap_or_default(), key: None, grants_access });
+            all.push(Report {
+                bucket,
+                prefix: to.prefix.clone().unwrap_or_default(),
+                uses_default_encryption: true,
+                key: None,
+                grants_access,
+            });
         }
         reports::arrange(live, (Self::NAME, ANALYTICS), all, outcome)
     }

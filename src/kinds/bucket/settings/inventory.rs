@@ -5,7 +5,10 @@ use crate::{
     api::bucket::{
         Destination, Flag, Inventory, InventoryBucket, InventoryEncryption, InventoryKey, PrefixFilter, Schedule,
     },
-    kinds::bucket::{LiveBucket, grants::Target},
+    kinds::bucket::{
+        LiveBucket,
+        grants::{self, Target},
+    },
     policy::grants::INVENTORY,
     setting::prelude::*,
 };
@@ -27,6 +30,7 @@ impl KeyedSetting for Inventories {
     }
 
     fn resolve(live: &LiveBucket, entries: &mut [Inventory], outcome: &mut Outcome) -> Result<(), Problem> {
+        grants::end_unless(entries.iter().any(|entry| entry.grant_access == Some(true)), live, INVENTORY, outcome);
         let mut all = Vec::new();
         for entry in entries {
             let to = &mut entry.destination.s3_bucket_destination;
@@ -40,7 +44,8 @@ impl KeyedSetting for Inventories {
             all.push(Report {
                 bucket,
                 prefix: to.prefix.clone().unwrap_or_default(),
-                key: to.encryption.is_some().then_some(key),
+                uses_default_encryption: to.encryption.is_none(),
+                key,
                 grants_access: entry.grant_access.take() == Some(true),
             });
         }

@@ -11,7 +11,7 @@ use crate::{
     policy::grants,
     reconcile::Referent,
     setting::prelude::*,
-    statements::grants::{Grantee, Need, keep_grants},
+    statements::grants::{LogNeed, LogSource, keep_grants},
 };
 
 pub struct AccessLogging;
@@ -77,7 +77,7 @@ impl Setting for AccessLogging {
                 live.request.named(Purpose::AccessLogs, logging.target_bucket.as_ref()?)
             });
             target.iter().for_each(|target| warn_of_target(target, outcome));
-            need = grant(live, logging).map(|(arn, statements)| Need { arn, statements, target });
+            need = grant(live, logging).map(|(arn, statements)| LogNeed { arn, statements, target });
         }
 
         // Only while the logs move is it worth a read to know where they go until then.
@@ -88,7 +88,7 @@ impl Setting for AccessLogging {
             let unread = |error| Problem::from_error(Self::NAME, &error).on_recheck(outcome.was_ready());
             in_use = grant(live, &Self::read(live).await.map_err(unread)?);
         }
-        let user = Grantee { arn: &live.arn, setting: Self::NAME, sids: grants::ACCESS_LOGS, grants_access };
+        let user = LogSource { arn: &live.arn, setting: Self::NAME, sid_prefix: grants::ACCESS_LOGS, grants_access };
         keep_grants(outcome, &live.request, Vec::from_iter(need), in_use.as_slice(), user)
     }
 

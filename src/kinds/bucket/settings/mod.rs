@@ -32,8 +32,9 @@ use crate::{
 /// In the order in which they are written, unless one needs a later one. Tags follow them all.
 pub const SETTINGS: &[Registration<LiveBucket>] = &[
     register::<Typed<object_ownership::Ownership>>(),
-    register::<Typed<public_access_block::Block>>(),
+    // A public ACL must go before the block hides it from reads.
     register::<Typed<acl::AccessControl>>(),
+    register::<Typed<public_access_block::Block>>(),
     register::<Typed<versioning::Versioning>>(),
     register::<Typed<object_lock::Lock>>(),
     register::<Typed<encryption::DefaultEncryption>>(),

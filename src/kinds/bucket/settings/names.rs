@@ -4,4 +4,5 @@ pub const ACL: &str = "acl";
 pub const LIFECYCLE: &str = "lifecycle";
 pub const OBJECT_LOCK: &str = "objectLock";
 pub const OBJECT_OWNERSHIP: &str = "objectOwnership";
+pub const PUBLIC_ACCESS_BLOCK: &str = "publicAccessBlock";
 pub const REPLICATION: &str = "replication";

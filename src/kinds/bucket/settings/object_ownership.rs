@@ -5,6 +5,8 @@ use crate::{api::bucket::ObjectOwnership, kinds::bucket::LiveBucket, setting::pr
 
 pub struct Ownership;
 
+const HAS_ACL: &str = "InvalidBucketAclWithObjectOwnership";
+
 impl Setting for Ownership {
     type Live = LiveBucket;
     type Value = ObjectOwnership;
@@ -49,7 +51,10 @@ impl Setting for Ownership {
         let advice = Advice::spec(
             "The bucket's ACL grants access to others. Move those grants into a BucketPolicy, then set acl: {canned: private}.",
         );
-        let result = s3!(live, put_bucket_ownership_controls().ownership_controls(controls));
-        result.map(drop).map_err(|error| error.advise_on("InvalidBucketAclWithObjectOwnership", advice))
+        let mut result = s3!(live, put_bucket_ownership_controls().ownership_controls(controls.clone()));
+        if result.as_ref().is_err_and(|error| error.code == HAS_ACL) && acl::remove_hidden_grants(live).await? {
+            result = s3!(live, put_bucket_ownership_controls().ownership_controls(controls));
+        }
+        result.map(drop).map_err(|error| error.advise_on(HAS_ACL, advice))
     }
 }

@@ -1,5 +1,6 @@
 use aws_sdk_s3::types::PublicAccessBlockConfiguration;
 
+use super::{acl, names};
 use crate::{api::bucket::PublicAccessBlock, kinds::bucket::LiveBucket, setting::prelude::*};
 
 pub struct Block;
@@ -8,7 +9,7 @@ impl Setting for Block {
     type Live = LiveBucket;
     type Value = PublicAccessBlock;
 
-    const NAME: &str = "publicAccessBlock";
+    const NAME: &str = names::PUBLIC_ACCESS_BLOCK;
     const READS: &[&str] = &["s3:GetBucketPublicAccessBlock"];
     const WRITES: &[&str] = &["s3:PutBucketPublicAccessBlock"];
     const HAS_DEFAULT: bool = true;
@@ -54,6 +55,10 @@ impl Setting for Block {
     }
 
     async fn write(live: &LiveBucket, goal: PublicAccessBlock) -> Result<(), AwsError> {
+        if !goal.ignore_public_acls && live.spec.acl.is_some() && Self::read(live).await?.ignore_public_acls {
+            // Whatever became of that write, the block has not changed.
+            acl::remove_hidden_grants(live).await.map_err(|error| AwsError { unclear: false, ..error })?;
+        }
         let block = PublicAccessBlockConfiguration::builder()
             .block_public_acls(goal.block_public_acls)
             .block_public_policy(goal.block_public_policy)

@@ -16,8 +16,10 @@ use crate::{
 pub struct Report {
     pub bucket: Target,
     pub prefix: String,
-    /// `None` where the entry leaves their encryption to that bucket.
-    pub key: Option<Option<Target>>,
+    /// Whether the entry leaves their encryption to that bucket.
+    pub uses_default_encryption: bool,
+    /// The KMS key that the entry names.
+    pub key: Option<Target>,
     pub grants_access: bool,
 }
 
@@ -32,24 +34,23 @@ fn default_key(live: &LiveBucket, report: &Report) -> Result<Option<Target>, Pro
         return if is_granted { Err(Problem::new("", Reason::WaitingForReference, message)) } else { Ok(None) };
     };
     Ok(Some(&encryption.key).filter(|key| !key.is_empty()).map(|key| {
-        let mut place = live.session.place();
-        place.account = report.bucket.account.as_deref().unwrap_or(place.account);
-        let arn = place.of_key(key);
-        Target::new(arn.clone(), live.request.key_of(bucket, &arn), is_granted)
+        let arn = report.bucket.arn_of_key(live, key);
+        let object = live.request.key_of(bucket, &arn);
+        if is_granted { Target::new(arn, object) } else { Target::literal(arn, object) }
     }))
 }
 
 /// A bucket or key gets one statement however many entries there are, so that a thousand cannot fill its policy.
 pub fn arrange(
     live: &LiveBucket,
-    (setting, sids): (&str, &str),
+    (setting, sid_prefix): (&str, &str),
     reports: Vec<Report>,
     outcome: &mut Outcome,
 ) -> Result<(), Problem> {
     let mut prefixes = BTreeMap::<_, (Target, String)>::new();
     let mut keys = BTreeMap::new();
     for mut report in reports {
-        let key = report.key.take().map_or_else(|| default_key(live, &report), Ok)?;
+        let key = if report.uses_default_encryption { default_key(live, &report)? } else { report.key.take() };
         let id = |target: &Target| (target.arn.clone(), report.grants_access, target.takes_grants);
         keys.extend(key.map(|key| (id(&key), key)));
         let (_, common) = prefixes.entry(id(&report.bucket)).or_insert((report.bucket.clone(), report.prefix.clone()));
@@ -64,13 +65,13 @@ pub fn arrange(
     let (source, account) = (&live.arn, &live.session.account);
     let on_buckets = prefixes.into_iter().map(|((arn, is_asked_for, _), (target, prefix))| Need {
         target,
-        statements: reports_on_bucket(sids, source, account, &arn, &prefix),
+        statements: reports_on_bucket(sid_prefix, source, account, &arn, &prefix),
         is_asked_for,
     });
     let on_keys = keys.into_iter().map(|((_, is_asked_for, _), target)| Need {
         target,
-        statements: reports_on_key(sids, source, account),
+        statements: reports_on_key(sid_prefix, source, account),
         is_asked_for,
     });
-    grants::arrange(live, (setting, sids), &Vec::from_iter(on_buckets.chain(on_keys)), outcome)
+    grants::arrange(live, (setting, sid_prefix), &Vec::from_iter(on_buckets.chain(on_keys)), outcome)
 }

@@ -85,7 +85,9 @@ impl Setting for Rotation {
         if let Some(primary) = live.metadata.primary.clone() {
             let error =
                 AwsError::new(ErrorKind::Rejected, format!("the key is a replica, and rotates as {primary} does."));
-            return Err(error.advise(Advice::spec("Set the rotation on that key, and remove enableKeyRotation here.")));
+            return Err(error.advise(Advice::spec(
+                "Remove enableKeyRotation here, and set it on an object for that key which names no primary.",
+            )));
         }
         let result = match goal.rotation_period_in_days {
             Some(days) => {

@@ -20,7 +20,11 @@ use crate::{
         },
     },
     aws::Arn,
-    kinds::bucket::{LiveBucket, grants::Target},
+    kinds::bucket::{
+        LiveBucket,
+        grants::{self, Target},
+    },
+    policy,
     setting::prelude::*,
 };
 
@@ -129,7 +133,8 @@ impl Setting for Replicas {
     ) -> Result<(), Problem> {
         let mut none = Replication::default();
         let replication = declared.as_mut().unwrap_or(&mut none);
-        let Replication { rules, role_arn, .. } = replication;
+        let Replication { rules, role_arn, grant_access } = replication;
+        grants::end_unless(*grant_access == Some(true), live, policy::grants::REPLICATION, outcome);
         check_distinct(rules)?;
         check_role(live, rules, role_arn.as_deref())?;
         warn_of_skipped_objects(live, rules, outcome);

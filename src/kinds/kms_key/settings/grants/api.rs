@@ -12,13 +12,14 @@ use crate::{
     },
     aws::{Advice, AwsError, ErrorKind, Optional, all_pages, call},
     kinds::kms_key::{LiveKey, settings::state::Enabled},
+    policy::{principals::is_unique_id, statement::is_account_id},
     setting::Setting,
 };
 
 /// A grant in KMS.
 pub struct Listed {
     pub id: String,
-    /// Its name is empty if it has none, or if another account has issued it. Either way it cannot be Settle's.
+    /// Its name is empty if it has none, or if a service or another account has made it. Either way it cannot be Settle's.
     pub grant: Grant,
 }
 
@@ -26,27 +27,38 @@ pub struct Listed {
 pub async fn list(live: &LiveKey) -> Result<Vec<Listed>, AwsError> {
     let page = |marker| async move {
         let page = call!(live.session, kms.list_grants().key_id(&live.id).limit(100).set_marker(marker))?;
-        let entries = page.grants.into_iter().flatten().filter(|entry| !is_made_by_a_service(entry));
+        let entries =
+            page.grants.into_iter().flatten().filter(|entry| !is_made_by_a_service(entry, &live.session.account));
         Ok((Some(entries.filter_map(|entry| read(entry, live)).collect()), page.next_marker))
     };
     all_pages(page).await
 }
 
-/// The reference for ListGrants says that such a grant has the service's name where an ARN would be.
-fn is_made_by_a_service(entry: &kms::GrantListEntry) -> bool {
-    let is_service = |name: Option<&str>| name.is_some_and(|name| !name.starts_with("arn:") && name.contains('.'));
-    entry.grantee_service_principal.is_none() && is_service(entry.grantee_principal())
-        || entry.retiring_service_principal.is_none() && is_service(entry.retiring_principal())
+/// Such a grant has a service's name, or `AWS Internal`, where an ARN would be.
+fn is_service(principal: Option<&str>) -> bool {
+    principal.is_some_and(|name| !name.starts_with("arn:") && !is_account_id(name) && !is_unique_id(name))
+}
+
+fn is_retired_by_a_service(entry: &kms::GrantListEntry) -> bool {
+    entry.retiring_service_principal.is_none() && is_service(entry.retiring_principal())
+}
+
+/// Anybody may name a service as the retiring principal, so a grant to another account always counts.
+fn is_made_by_a_service(entry: &kms::GrantListEntry, account: &str) -> bool {
+    let grantee = entry.grantee_principal();
+    entry.grantee_service_principal.is_none() && is_service(grantee)
+        || is_retired_by_a_service(entry) && grantee.is_none_or(|name| name.contains(account) || is_unique_id(name))
 }
 
 fn read(entry: kms::GrantListEntry, live: &LiveKey) -> Option<Listed> {
     let session = &live.session;
     // An account may show as its id, and a spec gives its root's ARN.
-    let spell = |name: String| match name.bytes().all(|byte| byte.is_ascii_digit()) {
+    let spell = |name: String| match is_account_id(&name) {
         true => format!("arn:{}:iam::{name}:root", session.partition),
         false => name,
     };
-    let is_issued_here = entry.issuing_account.is_none_or(|issuer| issuer.contains(&session.account));
+    let is_services = is_retired_by_a_service(&entry);
+    let may_be_ours = !is_services && entry.issuing_account.is_none_or(|issuer| issuer.contains(&session.account));
     let pairs = |pairs: Option<HashMap<_, _>>| pairs.filter(|pairs| !pairs.is_empty()).map(FromIterator::from_iter);
     let constraints = entry.constraints.map(|constraints| GrantConstraints {
         encryption_context_equals: pairs(constraints.encryption_context_equals),
@@ -54,12 +66,15 @@ fn read(entry: kms::GrantListEntry, live: &LiveKey) -> Option<Listed> {
         source_arn: constraints.source_arn,
     });
     let grant = Grant {
-        name: entry.name.filter(|_| is_issued_here).unwrap_or_default(),
+        name: entry.name.filter(|_| may_be_ours).unwrap_or_default(),
         grantee_principal: entry.grantee_principal.filter(|_| entry.grantee_service_principal.is_none()).map(spell),
         grantee_service_principal: entry.grantee_service_principal,
         operations: entry.operations.into_iter().flatten().map(from_sdk).collect(),
         constraints: constraints.unwrap_or_default(),
-        retiring_principal: entry.retiring_principal.filter(|_| entry.retiring_service_principal.is_none()).map(spell),
+        retiring_principal: entry
+            .retiring_principal
+            .filter(|_| !is_services && entry.retiring_service_principal.is_none())
+            .map(spell),
         retiring_service_principal: entry.retiring_service_principal,
     };
     Some(Listed { id: entry.grant_id?, grant })

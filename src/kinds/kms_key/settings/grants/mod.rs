@@ -133,8 +133,8 @@ impl Plannable for Grants {
         GRANTS
     }
 
-    /// A version that the ledger does not know of, as after a rebuild. A namesake for another grantee may be anybody's.
-    /// KMS lists a grantee that was deleted as its unique id.
+    /// After a rebuild, the ledger does not know a grant's old version, so its name and grantee must tell. One with
+    /// another grantee may be anybody's. KMS lists a grantee that was deleted as its unique id.
     fn evicts(&self, _: &str, value: &Value) -> bool {
         Grant::deserialize(value).is_ok_and(|found| {
             let is_version = |declared| grantee(declared) == grantee(&found) || is_unique_id(grantee(&found));
