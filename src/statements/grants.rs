@@ -10,7 +10,10 @@ use crate::{
         ledger::{Offer, Statements},
     },
     plan::Problem,
-    policy::{GRANT_SID_PREFIX, grants::is_named},
+    policy::{
+        GRANT_SID_PREFIX,
+        grants::{is_named, purpose},
+    },
     reconcile::{Outcome, Referent, Request},
 };
 
@@ -116,13 +119,18 @@ pub fn keep_offers(
 
     let mut result = Ok(());
     for mut offer in offers.into_iter().filter(|offer| offer.statements.keys().any(|sid| is_named(sid, sid_prefix))) {
+        // The target has revoked these, and would hold the offer's other grants for as long as they are in it.
+        let mut unshared = without_consent(request, &offer);
+        unshared.retain(|sid| awaited.iter().all(|(new, _)| !new.statements.contains_key(sid)));
         for sid in offer.statements.keys().filter(|sid| is_named(sid, sid_prefix)) {
-            match is_kept(&offer.arn, sid) {
+            match is_kept(&offer.arn, sid) && !unshared.contains(sid) {
                 true => drop(offer.superseded.remove(sid)),
                 false => drop(offer.superseded.entry(sid.clone()).or_insert(now)),
             }
         }
-        let has_expired = |sid: &String, since: &Timestamp| is_named(sid, sid_prefix) && !window.covers(*since, now);
+        let has_expired = |sid: &String, since: &Timestamp| {
+            is_named(sid, sid_prefix) && (!window.covers(*since, now) || unshared.contains(sid))
+        };
         if offer.superseded.iter().filter(|(sid, since)| has_expired(sid, since)).count() == offer.statements.len() {
             // The old place has nothing to do with whether this object is Ready. Its verdict wakes this one.
             drop(offers::withdraw(outcome, request, &offer, ""));
@@ -140,4 +148,12 @@ pub fn keep_offers(
     }
     // An audit publishes nothing, so no verdict will come.
     if request.audited.is_some() { Ok(()) } else { result }
+}
+
+/// The Sids in an offer for whose use its target's object is not shared with this namespace.
+fn without_consent(request: &Request, offer: &Offer) -> Vec<String> {
+    let (store, own) = (&request.context.store, &request.object.key);
+    let Some(target) = store.get(&own.qualified(offer.kind, &offer.name)) else { return Vec::new() };
+    let is_refused = |purpose| store.consents(&target, &own.namespace, purpose) == Some(false);
+    offer.statements.keys().filter(|sid| purpose(sid).is_some_and(is_refused)).cloned().collect()
 }
