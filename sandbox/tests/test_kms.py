@@ -1,6 +1,6 @@
 import json
 
-from sandbox.tests.support import allow, policy, refused
+from sandbox.tests.support import allow, eventually, policy, refused
 
 
 def test_the_state_of_a_key_limits_what_can_be_done(kms, key):
@@ -109,6 +109,7 @@ def test_a_replica_shares_material_and_rotation_and_holds_up_deletion(world, kms
     made = kms.replicate_key(KeyId=key, ReplicaRegion="ca-central-1", Policy=own)
     assert made["ReplicaKeyMetadata"]["KeyState"] == "Creating"
     assert '"Far"' in made["ReplicaPolicy"]
+    eventually(lambda: describe(far, key)["KeyState"] == "Enabled")
     assert describe(far, key)["CurrentKeyMaterialId"] == describe(kms, key)["CurrentKeyMaterialId"]
     with refused("AlreadyExistsException"):
         kms.replicate_key(KeyId=key, ReplicaRegion="ca-central-1")

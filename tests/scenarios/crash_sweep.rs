@@ -178,7 +178,8 @@ fn sweep(story: Story, undisturbed: &Outcome, points: &[Point]) {
             let has_passed = thread::scope(|scope| scope.spawn(check).join().is_ok());
             let verdict = if has_passed { "ok" } else { "FAILED" };
             // Not `eprintln!`, which the test runner hides when the test passes.
-            writeln!(std::io::stderr(), "CRASH_SWEEP={number} (of {}) {point:?}: {verdict}", points.len()).unwrap();
+            let line = format!("CRASH_SWEEP={number} (of {}) {point:?}: {verdict}\n", points.len());
+            std::io::stderr().write_all(line.as_bytes()).unwrap();
             failed.lock().unwrap().extend((!has_passed).then_some(number));
         }
     };

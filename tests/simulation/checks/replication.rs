@@ -61,11 +61,10 @@ impl World {
         };
         let setting = SIDS.into_iter().find(|start| sid.starts_with(start)).unwrap();
         let is_recent = |what: &str| self.facts.permitted.get(what).is_some_and(|time| *time + W > self.horizon());
-        !is_recent(&format!("{} {setting} false", source.trim_start_matches("bucket/")))
-            && !(source == "bucket/web" && is_recent("a lapse of consent to replicas"))
-            && !self.is_disturbed(target)
-            && !self.is_disturbed(source)
-            && self.is_at_work(&owner)
+        let was_unasked = is_recent(&format!("{} {setting} false", source.trim_start_matches("bucket/")));
+        let was_unshared = source == "bucket/web" && is_recent("a lapse of consent to replicas");
+        let is_excused = was_unasked || was_unshared || self.is_disturbed(target) || self.is_disturbed(source);
+        !is_excused && self.is_at_work(&owner)
     }
 
     pub(super) fn check_replication(&mut self, id: &str, before: &Resource, after: &Resource) {
