@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde_json::json;
 
-use super::offers;
+use super::{offers, vet};
 use crate::{
     api::{
         RequiredStatements,
@@ -150,10 +150,14 @@ pub fn keep_offers(
     if request.audited.is_some() { Ok(()) } else { result }
 }
 
-/// The Sids in an offer for whose use its target's object is not shared with this namespace.
+/// The Sids in an offer that its target's object vetoes for lack of consent.
 fn without_consent(request: &Request, offer: &Offer) -> Vec<String> {
     let (store, own) = (&request.context.store, &request.object.key);
     let Some(target) = store.get(&own.qualified(offer.kind, &offer.name)) else { return Vec::new() };
     let is_refused = |purpose| store.consents(&target, &own.namespace, purpose) == Some(false);
-    offer.statements.keys().filter(|sid| purpose(sid).is_some_and(is_refused)).cloned().collect()
+    let crosses = target.key.namespace != own.namespace;
+    let unshared = offer.statements.iter().filter(|(sid, grant)| {
+        crosses && (purpose(sid).is_some_and(is_refused) || vet::is_for_unshared_bucket(grant, &own.namespace, store))
+    });
+    unshared.map(|(sid, _)| sid.clone()).collect()
 }

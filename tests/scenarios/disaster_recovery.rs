@@ -440,8 +440,11 @@ fn another_namespace_gives_grants_only_with_consent_and_its_key_only_for_a_bucke
     wait_until("the key's grant for it goes", || grants_on(&platform, KmsKey, "central") == ["ReplicationDecrypt"]);
     patch_spec(&team, Bucket, "data", json!({"suspend": null}));
     assert_says(&team.stalled(Bucket, "data", "NotAllowed"), "shared with this namespace");
+    platform.apply(Bucket, "next", vault(&["Replication"]));
+    replicate(json!({"bucketRef": platform.reference("next")}));
+    assert_eq!(grants_on(&platform, KmsKey, "central"), ["ReplicationDecrypt", "ReplicationEncrypt"]);
     replicate(json!({"bucket": name}));
-    assert_eq!(grants_on(&platform, KmsKey, "central"), ["ReplicationDecrypt"]);
+    wait_until("the next one goes", || grants_on(&platform, KmsKey, "central") == ["ReplicationDecrypt"]);
     patch_spec(&platform, KmsKey, "central", json!({"sharedWith": null}));
     wait_until("the key's grants go", || grants_on(&platform, KmsKey, "central").is_empty());
 }

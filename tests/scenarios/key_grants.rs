@@ -170,7 +170,10 @@ fn a_grant_outside_the_trusted_accounts_is_revoked_or_else_a_breach() {
     let service = "ec2.eu-west-1.amazonaws.com";
     create_outside(&s, json!({"GranteePrincipal": "AWS Internal", "Name": "gateway"}));
     create_outside(&s, json!({"GranteePrincipal": role(&s, "volume"), "RetiringPrincipal": service}));
-    create_outside(&s, json!({"GranteePrincipal": outsider("hidden"), "RetiringPrincipal": service}));
+    create_outside(
+        &s,
+        json!({"GranteePrincipal": outsider(&format!("hidden-{}", s.aws.account("delegate"))), "RetiringPrincipal": service}),
+    );
     wait_until("the outsider shows", || s.status_of(KmsKey, "key")["warnings"].to_string().contains("role/hidden"));
     s.warnings(KmsKey, "key", 2);
 }

@@ -126,20 +126,22 @@ pub fn arrange(
     set_required(outcome, setting, missing);
 
     // Until AWS is known to have the declared setting, it may still use an earlier grant.
+    let has_problem = outcome.reported().iter().any(|problem| problem.setting == setting);
     let is_in_step = outcome.status.observed_generation == outcome.generation()
-        && outcome.reported().iter().all(|problem| problem.setting != setting)
+        && !has_problem
         && outcome.items(setting).all(|item| item.phase == Phase::Confirmed);
     let needed_by = |arn: &str, sid: &str| {
         let by = needs.iter().filter(|need| need.target.arn == arn && need.statements.contains_key(sid));
         by.map(|need| need.is_asked_for).max()
     };
     let (ledger, mut in_doubt) = (&outcome.status.ledger, BTreeSet::new());
-    for offer in ledger.offers.iter().filter(|_| !is_in_step && is_any_asked_for) {
+    for offer in ledger.offers.iter().filter(|offer| !is_in_step && is_any_asked_for && !offer.withdrawn) {
         // The ledger knows which buckets AWS sends to, but not every key that it needs for that.
         let is_used = |used: &Use| used.setting == setting && Arn::is_named(&offer.arn, &used.name);
         if offer.kind == Kind::KmsKey || ledger.used.iter().any(is_used) {
-            let sids =
-                offer.statements.keys().filter(|sid| is_named(sid, sid_prefix) && !offer.superseded.contains_key(*sid));
+            // A mere edit does not restart a grant's wait. A problem does: a reconcile that ended early may have hidden it.
+            let may_stay = |sid: &String| has_problem || !offer.superseded.contains_key(sid);
+            let sids = offer.statements.keys().filter(|sid| is_named(sid, sid_prefix) && may_stay(sid));
             let unneeded = sids.filter(|sid| needed_by(&offer.arn, sid).is_none());
             in_doubt.extend(unneeded.map(|sid| (offer.arn.clone(), sid.clone())));
         }

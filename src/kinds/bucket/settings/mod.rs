@@ -32,7 +32,7 @@ use crate::{
 /// In the order in which they are written, unless one needs a later one. Tags follow them all.
 pub const SETTINGS: &[Registration<LiveBucket>] = &[
     register::<Typed<object_ownership::Ownership>>(),
-    // A public ACL must go before the block hides it from reads.
+    // A public ACL goes before the block hides it from reads. The block does not wait, since it protects.
     register::<Typed<acl::AccessControl>>(),
     register::<Typed<public_access_block::Block>>(),
     register::<Typed<versioning::Versioning>>(),

@@ -52,7 +52,9 @@ impl Setting for Ownership {
             "The bucket's ACL grants access to others. Move those grants into a BucketPolicy, then set acl: {canned: private}.",
         );
         let mut result = s3!(live, put_bucket_ownership_controls().ownership_controls(controls.clone()));
-        if result.as_ref().is_err_and(|error| error.code == HAS_ACL) && acl::remove_hidden_grants(live).await? {
+        let has_other_acl =
+            result.as_ref().is_err_and(|error| error.code == HAS_ACL) && acl::allowed_grants(live).is_empty();
+        if has_other_acl && acl::remove_hidden_grants(live).await? {
             result = s3!(live, put_bucket_ownership_controls().ownership_controls(controls));
         }
         result.map(drop).map_err(|error| error.advise_on(HAS_ACL, advice))

@@ -10,7 +10,7 @@ use crate::{
         kms_key::{Grant, GrantConstraints},
         to_sdk,
     },
-    aws::{Advice, AwsError, ErrorKind, Optional, all_pages, call},
+    aws::{Advice, Arn, AwsError, ErrorKind, Optional, all_pages, call},
     kinds::kms_key::{LiveKey, settings::state::Enabled},
     policy::{principals::is_unique_id, statement::is_account_id},
     setting::Setting,
@@ -46,8 +46,9 @@ fn is_retired_by_a_service(entry: &kms::GrantListEntry) -> bool {
 /// Anybody may name a service as the retiring principal, so a grant to another account always counts.
 fn is_made_by_a_service(entry: &kms::GrantListEntry, account: &str) -> bool {
     let grantee = entry.grantee_principal();
+    let is_own = |name| Arn::parse(name).map_or(name, |arn| arn.account) == account || is_unique_id(name);
     entry.grantee_service_principal.is_none() && is_service(grantee)
-        || is_retired_by_a_service(entry) && grantee.is_none_or(|name| name.contains(account) || is_unique_id(name))
+        || is_retired_by_a_service(entry) && grantee.is_none_or(is_own)
 }
 
 fn read(entry: kms::GrantListEntry, live: &LiveKey) -> Option<Listed> {

@@ -1,0 +1,14 @@
+# After a check that ended early, the status no longer says that the move waits. The old grant must stay all the same.
+- apply: [a/Bucket/logs, {bucketName: logs, versioning: {status: Enabled}}]
+- apply: [a/Bucket/second, {bucketName: second, versioning: {status: Enabled}}]
+- apply: [a/Bucket/data, {bucketName: data, versioning: {status: Enabled}, replication: {roleArn: "arn:aws:iam::111111111111:role/data", grantAccess: true, rules: [{destination: {bucketRef: {name: logs}}}]}}]
+- rest
+- apply: [a/Bucket/second, {bucketName: second, versioning: {status: Enabled}, suspend: true}]
+- apply: [a/Bucket/data, {bucketName: data, versioning: {status: Enabled}, replication: {roleArn: "arn:aws:iam::111111111111:role/data", grantAccess: true, rules: [{destination: {bucketRef: {name: second}}}]}}]
+- rest
+- deny: [data, true]
+- wait: 400
+- deny: [data, false]
+- rest
+- rest
+- expectStatement: [logs, SettleGrantReplicationWrite9ab7b4aad961345b]
