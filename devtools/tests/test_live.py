@@ -57,7 +57,8 @@ def test_a_whole_run_passes_and_leaves_only_what_was_there(live, world, name, ro
         "SETTLE_NAMESPACE": "other",
         "HTTPS_PROXY": world.sandbox.url,
     }
-    live.start(window=10, typed="yes\n")
+    # The drift checks follow from the window. With a shorter one they leave no CPU for the steps.
+    live.start(window=40, typed="yes\n")
     assert not live.deliver("events.json.gz", "events")["IsOrganizationTrail"]
     assert live.finish() == 0
 

@@ -138,8 +138,9 @@ impl Setting for Replicas {
         check_distinct(rules)?;
         check_role(live, rules, role_arn.as_deref())?;
         warn_of_skipped_objects(live, rules, outcome);
-        let destinations =
-            rules.iter_mut().map(|rule| resolve_destination(live, rule, outcome)).collect::<Result<_, _>>()?;
+        // No rule is skipped after one that waits, so that a key notes all its destinations in one round.
+        let resolved: Vec<_> = rules.iter_mut().map(|rule| resolve_destination(live, rule, outcome)).collect();
+        let destinations = resolved.into_iter().collect::<Result<_, _>>()?;
         access::arrange(live, replication, destinations, outcome)
     }
 
