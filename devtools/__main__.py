@@ -24,9 +24,6 @@ def test(processes: Processes, arguments: list[str]) -> int:
     if code := processes.run([*cargo, "--no-run", *(a for a in selection if a != "--no-run")]):
         return code
     environment.isolate()
-    # Most scenarios wait rather than compute, which leaves room for the sandbox's own tests.
-    log = processes.directory / "pytest.log"
-    pytest = None if arguments else processes.start([sys.executable, "-m", "pytest", "-q"], log)
     with Sandbox(processes) as sandbox:
         threads = os.environ.get("RUST_TEST_THREADS", "6")
         env = {
@@ -36,10 +33,10 @@ def test(processes: Processes, arguments: list[str]) -> int:
             "KUBECACHEDIR": str(processes.directory / "kubectl-cache"),
         }
         code = processes.run([*cargo, *arguments], env)
-    if pytest is None:
+    if arguments:
         return code
-    has_failed = pytest.wait() != 0
-    print(log.read_text(errors="replace"), end="")
+    # Beside the scenarios, two cores are too few for the time limits of ./dev live.
+    has_failed = processes.run([sys.executable, "-m", "pytest", "-q"]) != 0
     return code or int(has_failed)
 
 

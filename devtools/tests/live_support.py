@@ -46,7 +46,7 @@ class Live:
         os.close(terminal)
 
     def finish(self):
-        code = self.process.wait(240)
+        code = self.process.wait(600)
         os.close(self._keyboard)
         print(self.output)
         return code

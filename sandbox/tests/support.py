@@ -32,7 +32,6 @@ def policy(*statements):
 
 
 def eventually(check):
-    # These tests run beside the scenarios, and a whole run of ./dev live then starts slowly.
     deadline = time.monotonic() + 300
     while not check():
         assert time.monotonic() < deadline, "timed out"
