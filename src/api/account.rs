@@ -25,7 +25,12 @@ pub struct AwsAccountSpec {
         rule("self.matches('^arn:[a-z-]+:iam::[0-9]{12}:role/.+$')", "roleArn must look like arn:aws:iam::123456789012:role/name"),
     ]))]
     pub role_arn: String,
-    /// The external id that the role's trust policy asks for.
+    /// The role that plan, import and inventory assume instead, in the same account. The controller never does.
+    #[schemars(length(max = 2048), extend("x-kubernetes-validations" = [
+        rule("self.matches('^arn:[a-z-]+:iam::[0-9]{12}:role/.+$')", "readOnlyRoleArn must look like arn:aws:iam::123456789012:role/name"),
+    ]))]
+    pub read_only_role_arn: Option<String>,
+    /// The external id that the roles' trust policies ask for.
     #[schemars(length(min = 2, max = 1224), pattern("^[a-zA-Z0-9_+=,.@:/-]*$"))]
     pub external_id: Option<String>,
     /// The region of objects that name none. Default: the controller's.

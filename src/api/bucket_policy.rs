@@ -22,6 +22,7 @@ pub(super) const INFO: KindInfo = KindInfo {
         "ledger",
     ],
     deletes_by_default: true,
+    policy: Some("/policy"),
     ..KindInfo::new("BucketPolicy", "bucketpolicies", schema::<BucketPolicySpec>)
 };
 

@@ -73,6 +73,12 @@ impl Common {
         !self.adopt && !self.observe_only
     }
 
+    /// Whether deleting the object must leave AWS as it is.
+    pub fn retains(&self, deletes_by_default: bool) -> bool {
+        let deletes = self.deletion_policy.map(|policy| policy == DeletionPolicy::Delete);
+        self.observe_only || !deletes.unwrap_or(deletes_by_default)
+    }
+
     /// A declared value, or else Settle's default where defaults apply.
     pub fn or_default<T>(&self, declared: Option<T>, default: T) -> Option<T> {
         declared.or(self.creates().then_some(default))

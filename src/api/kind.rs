@@ -40,6 +40,8 @@ pub struct KindInfo {
     pub deletes_by_default: bool,
     /// `$(this:NAME)` in a policy stands for the ARN of the object with that name.
     pub arn_placeholder: Option<&'static str>,
+    /// The JSON pointer to the policy document in its spec.
+    pub policy: Option<&'static str>,
     /// JSON pointers to the fields of its spec that hand a role to AWS, each with the service that gets it.
     pub passed_roles: &'static [(&'static str, &'static str)],
     /// The fields of its spec that name a destination by its ARN and have no reference, each after the path to it.
@@ -72,6 +74,7 @@ impl KindInfo {
             exports: &[],
             deletes_by_default: false,
             arn_placeholder: None,
+            policy: None,
             passed_roles: &[],
             sends_to: &[],
             service_linked_role: None,

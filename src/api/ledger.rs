@@ -34,7 +34,7 @@ pub struct Ledger {
     pub used: BTreeSet<Use>,
     /// Every bucket that may hold data under this key.
     pub encrypted_buckets: BTreeSet<String>,
-    /// The Sids that were withdrawn while this object was being deleted, and so are still in its policy.
+    /// The Sids that were withdrawn while this object was being deleted, and so may still be in its policy.
     pub ended_grants: BTreeSet<String>,
     /// The name of the ConfigMap that `exportTo` has made.
     pub exported: Option<String>,

@@ -12,6 +12,7 @@ pub mod bucket_policy;
 mod common;
 pub mod crd;
 mod fingerprint;
+pub mod json_schema;
 mod kind;
 pub mod kms_key;
 pub mod ledger;

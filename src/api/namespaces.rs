@@ -58,6 +58,27 @@ pub struct Requirement {
 string_enum!(Operator { In, NotIn, Exists, DoesNotExist });
 
 impl Selector {
+    /// Whether it is certain to match every namespace that the other does, since it asks for nothing more.
+    pub fn includes(&self, other: &Self) -> bool {
+        let is_implied = |own: &Requirement| {
+            let of_labels = other.match_labels.get(&own.key).is_some_and(|value| match own.operator {
+                Operator::In => own.values.contains(value),
+                _ => own.operator == Operator::Exists,
+            });
+            let mut alike = other
+                .match_expressions
+                .iter()
+                .filter(|theirs| (&theirs.key, &theirs.operator) == (&own.key, &own.operator));
+            of_labels
+                || alike.any(|theirs| match own.operator {
+                    Operator::In => theirs.values.iter().all(|value| own.values.contains(value)),
+                    _ => own.values.iter().all(|value| theirs.values.contains(value)),
+                })
+        };
+        self.match_labels.iter().all(|(key, value)| other.match_labels.get(key) == Some(value))
+            && self.match_expressions.iter().all(is_implied)
+    }
+
     fn matches(&self, labels: &Tags) -> bool {
         let selector = LabelSelector::deserialize(serde_json::json!(self)).ok();
         let selector = selector.and_then(|selector| kube::core::Selector::try_from(selector).ok());

@@ -38,6 +38,11 @@ impl Kind {
         &FIELDS[self as usize]
     }
 
+    /// Whether its objects stand for a bucket, key or trail.
+    pub fn has_resource(self) -> bool {
+        self.is_namespaced() && self.policy_reference().is_none()
+    }
+
     /// For a kind that is only statements in another object's policy, the field that names that object.
     pub fn policy_reference(self) -> Option<&'static ReferenceField> {
         self.references().iter().find(|field| field.purpose == Purpose::Statements)

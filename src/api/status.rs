@@ -156,6 +156,12 @@ pub struct Warning {
     pub message: String,
 }
 
+impl Warning {
+    pub fn new(setting: &str, message: &str) -> Self {
+        Self { setting: setting.to_owned(), message: message.to_owned() }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct RequiredStatements {
     /// The ARN of the bucket or key whose policy needs them.

@@ -21,4 +21,9 @@ pub struct Call {
 /// Answers calls in the SDK's place. Pacing, deadlines and credentials still apply.
 pub trait Backend: Send + Sync {
     fn send(&self, call: Call) -> BoxFuture<'_, Result<Output, AwsError>>;
+
+    /// Whether its calls are paced.
+    fn has_quotas(&self) -> bool {
+        true
+    }
 }

@@ -24,7 +24,9 @@ macro_rules! call {
         let (service, client) = session.$client();
         let request = client.$operation()$($members)*;
         let input = session.has_backend().then(|| request.as_input().clone().build().ok()).flatten();
-        session.send(service, stringify!($operation), input.map(|input| Box::new(input) as _), Box::pin(request.send())).await
+        let (method, input) = (stringify!($operation), input.map(|input| Box::new(input) as _));
+        let cache_key = session.cache_key(method, request.as_input());
+        session.send(service, method, input, cache_key, Box::pin(request.send())).await
     }};
 }
 pub(crate) use call;
@@ -41,17 +43,19 @@ pub(super) fn from_sdk<T: RequestId, E: ProvideErrorMetadata + Error + 'static>(
 }
 
 pub(super) async fn send<T>(
-    pacer: &Pacer,
+    pacer: Option<&Pacer>,
     deadline: Duration,
     service: Service,
     operation: &str,
     request: impl Future<Output = Answer<T>>,
 ) -> Result<T, AwsError> {
-    let turn = pacer.book(service, operation, Instant::now()).map_err(|wait| AwsError {
-        turn_in: Some(wait),
-        ..AwsError::new(ErrorKind::Throttled, format!("{operation} is waiting its turn, to stay below AWS's quota."))
-    })?;
-    sleep_until(turn).await;
+    if let Some(pacer) = pacer {
+        let turn = pacer.book(service, operation, Instant::now()).map_err(|wait| {
+            let message = format!("{operation} is waiting its turn, to stay below AWS's quota.");
+            AwsError { turn_in: Some(wait), ..AwsError::new(ErrorKind::Throttled, message) }
+        })?;
+        sleep_until(turn).await;
+    }
     if !is_read(operation) && service != Service::Sts && !super::fence::allows_writes() {
         let message = format!("{operation} was not sent, since this replica is no longer the leader.");
         return Err(AwsError::new(ErrorKind::Unavailable, message));
@@ -62,7 +66,7 @@ pub(super) async fn send<T>(
     let (result, request_id) = timeout(deadline, request).await.unwrap_or_else(unanswered);
     timer.observe_duration();
 
-    if result.as_ref().is_err_and(|error| error.kind == ErrorKind::Throttled) {
+    if let Some(pacer) = pacer.filter(|_| result.as_ref().is_err_and(|error| error.kind == ErrorKind::Throttled)) {
         pacer.note_throttling(service, operation, Instant::now());
     }
     let outcome = match &result {

@@ -4,6 +4,7 @@ use std::{
     any::Any,
     collections::HashMap,
     error::Error,
+    fmt::Debug,
     sync::{Arc, OnceLock},
     time::Duration,
 };
@@ -25,7 +26,7 @@ use tokio::{sync::OnceCell, time::timeout};
 
 use super::{
     Advice, Arn, AwsError, Backend, Call, ErrorKind, Output, Service, call, credentials::Keyring, http, pacing::Pacer,
-    s3_control,
+    read_cache::ReadCache, s3_control, service::is_read,
 };
 
 /// The one region of the `aws` partition in which an account cannot turn STS off.
@@ -34,6 +35,8 @@ const ALWAYS_ACTIVE: &str = "us-east-1";
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Role {
     pub arn: String,
+    /// The role that a command assumes instead, if there is one.
+    pub read_only_arn: Option<String>,
     pub external_id: Option<String>,
     /// A region that the role's account is known to use.
     pub region: Option<String>,
@@ -105,11 +108,20 @@ async fn load(provider: Option<&SharedCredentialsProvider>, deadline: Duration) 
 }
 
 async fn assume(role: &Role, controller: &Session) -> Result<Credentials, AwsError> {
+    let (arn, name) = match controller.command {
+        Some(command) => (role.read_only_arn.as_ref().unwrap_or(&role.arn), format!("settle-{command}")),
+        None => (&role.arn, "settle".to_owned()),
+    };
+    if Arn::parse(arn).map(|arn| arn.account) != Arn::parse(&role.arn).map(|arn| arn.account) {
+        let error =
+            AwsError::new(ErrorKind::Invalid, format!("the readOnlyRoleArn {arn} is not in the account of roleArn."));
+        return Err(error.advise(Advice::outside("Correct the AwsAccount.")));
+    }
     let id = role.external_id.clone();
-    let assumed =
-        call!(controller, sts.assume_role().role_arn(&role.arn).role_session_name("settle").set_external_id(id));
+    let assumed = call!(controller, sts.assume_role().role_arn(arn).role_session_name(name).set_external_id(id));
     let assumed = assumed.map_err(|error| {
-        let trust = Advice::outside("The role must exist and trust the controller, with the same externalId.");
+        let caller = if controller.command.is_some() { "whoever runs this command" } else { "the controller" };
+        let trust = Advice::outside(format!("The role must exist and trust {caller}, with the same externalId."));
         let region = Advice::outside("Set the AwsAccount's region to one that is enabled in its account.");
         error.advise_on("AccessDenied", trust).advise_on("RegionDisabledException", region)
     })?;
@@ -141,6 +153,9 @@ type Caller = Option<Role>;
 pub struct Sessions {
     base: SdkConfig,
     backend: Option<Arc<dyn Backend>>,
+    /// The command that they are for, unless that is `run`.
+    command: Option<&'static str>,
+    cache: Option<Arc<ReadCache>>,
     deadline: Duration,
     identities: Mutex<HashMap<Caller, Arc<Identity>>>,
     sessions: Mutex<HashMap<(Caller, String), Arc<Session>>>,
@@ -163,11 +178,20 @@ impl Sessions {
 
     pub fn new(base: SdkConfig, deadline: Duration) -> Self {
         let (identities, sessions, pacers) = Default::default();
-        Self { base, backend: None, deadline, identities, sessions, pacers }
+        Self { base, backend: None, command: None, cache: None, deadline, identities, sessions, pacers }
     }
 
     pub fn with_backend(self, backend: impl Backend + 'static) -> Self {
         Self { backend: Some(Arc::new(backend)), ..self }
+    }
+
+    /// For a command that only reads. It prefers read-only roles, and CloudTrail shows its name.
+    pub fn for_command(self, command: &'static str) -> Self {
+        Self { command: Some(command), ..self }
+    }
+
+    pub fn caching_reads(self) -> Self {
+        Self { cache: Some(Arc::default()), ..self }
     }
 
     pub fn default_region(&self) -> Option<&str> {
@@ -237,6 +261,8 @@ impl Sessions {
             pacer: self.pacers.lock().entry((account.clone(), region.to_owned())).or_default().clone(),
             config: config.identity_cache(IdentityCache::no_cache()).build(),
             backend: self.backend.clone(),
+            command: self.command,
+            cache: self.cache.clone(),
             deadline: self.deadline,
             region: region.to_owned(),
             s3: OnceLock::new(),
@@ -256,6 +282,8 @@ pub struct Session {
     identity: Arc<Identity>,
     config: SdkConfig,
     backend: Option<Arc<dyn Backend>>,
+    command: Option<&'static str>,
+    cache: Option<Arc<ReadCache>>,
     pacer: Arc<Pacer>,
     deadline: Duration,
     s3: OnceLock<aws_sdk_s3::Client>,
@@ -298,13 +326,18 @@ impl Session {
     }
 
     /// Use [`call!`] rather than this.
-    pub async fn send<T: RequestId + 'static, E: ProvideErrorMetadata + Error + 'static>(
+    pub async fn send<T: RequestId + Clone + Send + 'static, E: ProvideErrorMetadata + Error + 'static>(
         &self,
         service: Service,
         method: &str,
         input: Option<Box<dyn Any + Send>>,
+        cache_key: Option<String>,
         request: impl Future<Output = Result<T, SdkError<E, HttpResponse>>>,
     ) -> Result<T, AwsError> {
+        let cache = self.cache.as_ref().zip(cache_key);
+        if let Some(answer) = cache.as_ref().and_then(|(cache, key)| cache.get(key)) {
+            return answer;
+        }
         self.identity.prepare(self.deadline).await?;
         let operation = &method.to_upper_camel_case();
         let answer = async {
@@ -322,7 +355,16 @@ impl Session {
                 |output: Output| output.downcast().map(|output| *output).map_err(|_| AwsError::incomplete("output"));
             (backend.send(call).await.and_then(typed), None)
         };
-        super::call::send(&self.pacer, self.deadline, service, operation, answer).await
+        let pacer = Some(&*self.pacer).filter(|_| self.backend.as_ref().is_none_or(|backend| backend.has_quotas()));
+        let answer = super::call::send(pacer, self.deadline, service, operation, answer).await;
+        cache.into_iter().for_each(|(cache, key)| cache.put(key, &answer));
+        answer
+    }
+
+    /// `None` for a call whose answer is not cached.
+    pub fn cache_key(&self, method: &str, input: &dyn Debug) -> Option<String> {
+        let caller = self.cache.as_ref().and(self.identity.caller.get())?;
+        is_read(&method.to_upper_camel_case()).then(|| format!("{caller} {} {input:?}", self.region))
     }
 
     pub fn has_backend(&self) -> bool {
@@ -336,7 +378,7 @@ impl Session {
         Ok(caller)
     }
 
-    /// The ARN of the role that was assumed, or else of the controller's own user or session.
+    /// The ARN of the role that the controller assumes, or else of the controller's own user or session.
     pub fn caller(&self) -> Option<&str> {
         match &self.identity.source {
             CredentialSource::Role(role, _) => Some(&role.arn),

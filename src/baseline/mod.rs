@@ -4,6 +4,8 @@ mod merge;
 mod scope;
 #[cfg(test)]
 mod tests;
+mod weakening;
 
 pub use merge::{Choice, Merged, make_room_for_tags, merge, overruled};
 pub use scope::{Baseline, Subject};
+pub use weakening::weakenings;

@@ -1,4 +1,4 @@
-//! What the commands learn from a cluster with `--context`, and about namespaces from their files.
+//! What the commands learn from a cluster with `--context`.
 
 use std::{collections::BTreeSet, sync::Arc};
 
@@ -6,7 +6,11 @@ use anyhow::Context;
 use kube::config::KubeConfigOptions;
 use serde_json::Value;
 
-use super::{connect::explain_list_failure, manifests::Files};
+use super::{
+    connect::explain_list_failure,
+    manifests::Files,
+    predict::{Labels, Snapshot},
+};
 use crate::{
     api::{Kind, Namespaces, baseline},
     cluster::{Cluster, Connection, Object, ObjectKey, Store},
@@ -14,11 +18,14 @@ use crate::{
 
 const WITHOUT_BASELINES: &str = "The cluster's Baselines may not be listed, so only those in the files count.";
 const WITHOUT_OTHERS: &str = "Objects in some other namespaces may not be listed, so they count as missing.";
+/// Beyond so many namespaces, one list of the whole cluster is quicker than one for each.
+const MAX_SINGLE_NAMESPACES: usize = 20;
 
-pub async fn connect(context: &str) -> anyhow::Result<Connection> {
+pub async fn connect_if_given(context: Option<&str>) -> anyhow::Result<Option<Connection>> {
+    let Some(context) = context else { return Ok(None) };
     let options = KubeConfigOptions { context: Some(context.to_owned()), ..KubeConfigOptions::default() };
     let connection = async { anyhow::Ok(Connection::to(kube::Config::from_kubeconfig(&options).await?)?) };
-    connection.await.with_context(|| format!("cannot use the context {context:?}"))
+    connection.await.map(Some).with_context(|| format!("cannot use the context {context:?}"))
 }
 
 /// The namespace of objects that name none.
@@ -28,93 +35,105 @@ pub fn default_namespace(given: Option<String>, connection: Option<&Connection>)
         .unwrap_or("default".into())
 }
 
-/// Labels in the files are applied over those in the cluster.
-pub fn apply_labels(files: &Files, store: &Store) {
-    for (name, labels) in &files.namespaces {
-        let mut all = store.namespace_labels(name).unwrap_or_default();
-        all.extend(labels.clone());
-        store.set_namespace_labels(name, Some(all));
-    }
-}
-
-impl Files {
-    pub fn namespaces_in_use(&self) -> BTreeSet<&str> {
-        self.manifests.iter().map(|manifest| manifest.key.namespace.as_str()).filter(|name| !name.is_empty()).collect()
-    }
-
-    /// The Baselines in the store that select a namespace of these objects.
-    pub fn baselines_in(&self, store: &Store) -> Vec<Arc<Object>> {
-        let mut baselines = store.within(baseline::KIND, "", |baseline| baseline.deleted.is_none());
-        baselines.retain(|baseline| {
-            let scope: Namespaces = baseline.readable_spec();
-            self.namespaces_in_use().into_iter().any(|name| store.selects(&scope, name) == Some(true))
-        });
-        baselines
-    }
-}
-
-/// Reads a cluster into the store, and gathers notes on what the caller may not read.
+/// Reads a cluster into a store, and gathers notes on what the caller may not read.
 pub struct Reader {
     cluster: Cluster,
+    /// As the cluster has them. In the store, those of the files are applied over them.
+    labels: Labels,
     pub notes: BTreeSet<&'static str>,
 }
 
 impl Reader {
-    pub fn new(connection: Connection, store: &Arc<Store>) -> Self {
-        Self { cluster: Cluster::new(connection, Vec::new(), store.clone()), notes: BTreeSet::new() }
+    pub fn new(connection: Connection) -> Self {
+        let cluster = Cluster::new(connection, Vec::new(), Arc::new(Store::assuming_selected()));
+        Self { cluster, labels: Labels::new(), notes: BTreeSet::new() }
     }
 
-    /// The Baselines, and the labels by which they select the files' namespaces.
-    pub async fn read_baselines(&mut self, files: &Files) -> anyhow::Result<()> {
+    pub fn store(&self) -> Arc<Store> {
+        self.cluster.store.clone()
+    }
+
+    /// The Baselines that select a namespace of these files.
+    pub async fn read_baselines(&mut self, all: &[&Files]) -> anyhow::Result<Vec<Arc<Object>>> {
         if !self.read_if_allowed(baseline::KIND, "").await? {
             self.notes.insert(WITHOUT_BASELINES);
         }
-        for name in files.namespaces_in_use() {
-            self.cluster.read_labels_once(name).await;
+        let (store, own) = (self.store(), namespaces_of(all));
+        for name in &own {
+            self.read_labels(name).await;
         }
-        apply_labels(files, &self.cluster.store);
-        Ok(())
+        for (name, given) in all.iter().flat_map(|files| &files.namespaces) {
+            let mut labels = store.namespace_labels(name).unwrap_or_default();
+            labels.extend(given.clone());
+            store.set_namespace_labels(name, Some(labels));
+        }
+        let mut baselines = store.within(baseline::KIND, "", |baseline| baseline.deleted.is_none());
+        baselines.retain(|baseline| {
+            let scope: Namespaces = baseline.readable_spec();
+            own.iter().any(|name| store.selects(&scope, name) == Some(true))
+        });
+        Ok(baselines)
     }
 
-    /// Every object that has a bearing on those in the files.
-    pub async fn read_all(&mut self, files: &Files) -> anyhow::Result<()> {
-        self.read_baselines(files).await?;
-        self.read_if_allowed(Kind::AwsAccount, "").await?;
-        let (store, own) = (self.cluster.store.clone(), files.namespaces_in_use());
-        for (kind, namespace) in own.iter().flat_map(|name| namespaced_kinds().map(move |kind| (kind, name))) {
+    /// Every object that has a bearing on those in the files and in their base.
+    pub async fn read_all(&mut self, files: &Files, base: Option<&Files>) -> anyhow::Result<Snapshot> {
+        let all: Vec<_> = base.into_iter().chain([files]).collect();
+        let (baselines, store, own) = (self.read_baselines(&all).await?, self.store(), namespaces_of(&all));
+        self.read_accounts().await?;
+        let is_all_read = own.len() > MAX_SINGLE_NAMESPACES && self.read_namespace("").await?;
+        let singly = own.iter().filter(|_| !is_all_read);
+        for (kind, namespace) in singly.flat_map(|name| namespaced_kinds().map(move |kind| (kind, name))) {
             self.cluster.read_once(kind, namespace).await.map_err(|error| explain_list_failure((kind, error)))?;
         }
 
-        // What a Baseline or a shared target does depends on objects anywhere.
-        let mut specs: Vec<_> =
-            files.manifests.iter().map(|manifest| (manifest.key.clone(), manifest.spec.clone())).collect();
-        let live = files.manifests.iter().filter_map(|manifest| store.get(&manifest.key));
+        // What a Baseline, a shared target or a deletion does depends on objects anywhere.
+        let manifests = || all.iter().flat_map(|files| &files.manifests);
+        let mut specs: Vec<_> = manifests().map(|manifest| (manifest.key.clone(), manifest.spec.clone())).collect();
+        let live = manifests().filter_map(|manifest| store.get(&manifest.key));
         specs.extend(live.map(|object| (object.key.clone(), object.readable_spec())));
-        let reaches_far = specs.iter().any(|(key, spec)| key.kind == baseline::KIND || !spec["sharedWith"].is_null());
-        if !reaches_far || !self.read_namespace("").await? {
-            specs.extend(files.baselines_in(&store).iter().map(|object| (object.key.clone(), object.readable_spec())));
+        let reaches_far = base.is_some_and(|base| base.missing_from(files).next().is_some())
+            || specs.iter().any(|(key, spec)| key.kind == baseline::KIND || !spec["sharedWith"].is_null());
+        if !is_all_read && (!reaches_far || !self.read_other_namespace("").await?) {
+            specs.extend(baselines.iter().map(|object| (object.key.clone(), object.readable_spec())));
             let named: BTreeSet<_> =
                 specs.into_iter().flat_map(|(key, spec)| referred_namespaces(&key, spec)).collect();
             for name in named.iter().filter(|name| !name.is_empty() && !own.contains(name.as_str())) {
-                self.read_namespace(name).await?;
+                self.read_other_namespace(name).await?;
             }
         }
         let others: BTreeSet<_> = store.all().iter().map(|object| object.key.namespace.clone()).collect();
         for name in others.iter().filter(|name| !name.is_empty() && !own.contains(name.as_str())) {
-            self.cluster.read_labels_once(name).await;
+            self.read_labels(name).await;
         }
-        apply_labels(files, &store);
-        Ok(())
+        Ok(Snapshot { objects: store.all(), labels: self.labels.clone() })
     }
 
-    async fn read_namespace(&mut self, namespace: &str) -> anyhow::Result<bool> {
+    /// This and the next return whether the caller may.
+    pub async fn read_accounts(&self) -> anyhow::Result<bool> {
+        self.read_if_allowed(Kind::AwsAccount, "").await
+    }
+
+    /// With `""`, it reads every namespace.
+    pub async fn read_namespace(&self, namespace: &str) -> anyhow::Result<bool> {
         for kind in namespaced_kinds() {
             if !self.read_if_allowed(kind, namespace).await? {
-                self.notes.insert(WITHOUT_OTHERS);
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    async fn read_other_namespace(&mut self, namespace: &str) -> anyhow::Result<bool> {
+        let is_read = self.read_namespace(namespace).await?;
+        self.notes.extend((!is_read).then_some(WITHOUT_OTHERS));
+        Ok(is_read)
+    }
+
+    async fn read_labels(&mut self, namespace: &str) {
+        if let Some(labels) = self.cluster.read_labels(namespace).await {
+            self.labels.insert(namespace.to_owned(), labels.clone());
+            self.cluster.store.set_namespace_labels(namespace, Some(labels));
+        }
     }
 
     async fn read_if_allowed(&self, kind: Kind, namespace: &str) -> anyhow::Result<bool> {
@@ -123,6 +142,10 @@ impl Reader {
             result => result.map(|()| true).map_err(|error| explain_list_failure((kind, error))),
         }
     }
+}
+
+fn namespaces_of<'a>(all: &[&'a Files]) -> BTreeSet<&'a str> {
+    all.iter().flat_map(|files| files.namespaces_in_use()).collect()
 }
 
 fn namespaced_kinds() -> impl Iterator<Item = Kind> {

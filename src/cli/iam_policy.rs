@@ -1,7 +1,6 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::PathBuf,
-    sync::Arc,
 };
 
 use anyhow::bail;
@@ -18,7 +17,6 @@ use crate::{
         Common, DeletionPolicy, Kind, Purpose, ServiceLinkedRole,
         baseline::{self, BaselineSpec, Mode, Settings},
     },
-    cluster::Store,
     kinds,
     policy::statement::each,
     reconcile::{ASSUME_ROLE, Permissions, When},
@@ -45,7 +43,7 @@ pub struct IamPolicy {
     #[arg(short, long, value_name = "NAME", value_parser = dns_label, requires = "context")]
     namespace: Option<String>,
 
-    /// Allow only reads, as plan and import need.
+    /// Allow only reads, as plan, import and inventory need.
     #[arg(long)]
     read_only: bool,
 }
@@ -72,7 +70,7 @@ impl IamPolicy {
         }
         let mut statements = BTreeMap::new();
         for (sid, actions) in by_sid {
-            statements.insert(sid, statement(sid, &actions, manifests.as_deref().unwrap_or_default()));
+            statements.insert(sid, statement(sid, &actions, manifests.as_deref().unwrap_or_default(), self.read_only));
         }
         for (kind, spec) in objects.into_iter().filter(|_| !self.read_only) {
             if let Some(role) = &kind.info().service_linked_role
@@ -87,23 +85,18 @@ impl IamPolicy {
 
     /// The objects in the files, and the cluster's Baselines that select one of their namespaces.
     async fn load(&self) -> anyhow::Result<Vec<Manifest>> {
-        let Some(context) = &self.context else {
-            return Ok(manifests::load(&self.paths, "default", &Schemas::default())?.manifests);
-        };
-        let (connection, store) = (cluster::connect(context).await?, Arc::new(Store::assuming_selected()));
-        let namespace = cluster::default_namespace(self.namespace.clone(), Some(&connection));
-        let mut files = manifests::load(&self.paths, &namespace, &Schemas::default())?;
-        let mut reader = cluster::Reader::new(connection, &store);
-        reader.read_baselines(&files).await?;
-        reader.notes.iter().for_each(|note| eprintln!("note: {note}"));
-        for baseline in files.baselines_in(&store) {
-            if files.manifests.iter().all(|manifest| manifest.key != baseline.key) {
-                files.manifests.push(Manifest {
-                    file: context.clone(),
-                    key: baseline.key.clone(),
-                    spec: baseline.readable_spec(),
-                });
+        let connection = cluster::connect_if_given(self.context.as_deref()).await?;
+        let namespace = cluster::default_namespace(self.namespace.clone(), connection.as_ref());
+        let mut files = manifests::read(&self.paths, &namespace, &Schemas::default())?;
+        files.check_policies();
+        let mut files = files.without_errors()?;
+        if let Some(mut reader) = connection.map(cluster::Reader::new) {
+            for baseline in reader.read_baselines(&[&files]).await? {
+                if files.manifests.iter().all(|manifest| manifest.key != baseline.key) {
+                    files.manifests.push(Manifest::new(baseline.key.clone(), baseline.readable_spec()));
+                }
             }
+            reader.notes.iter().for_each(|note| super::output::remark("note", note));
         }
         Ok(files.manifests)
     }
@@ -114,7 +107,8 @@ impl IamPolicy {
         let baseline = spec.filter(|_| kind == baseline::KIND).and_then(|spec| BaselineSpec::deserialize(spec).ok());
         let is_audit = baseline.as_ref().is_some_and(|baseline| baseline.mode == Mode::Audit);
         let may_write = !self.read_only && !common.observe_only && !is_audit;
-        let deletes = may_write && (spec.is_none() || common.deletion_policy == Some(DeletionPolicy::Delete));
+        let is_armed = spec.is_none() || common.deletion_policy == Some(DeletionPolicy::Delete) && !common.observe_only;
+        let deletes = may_write && is_armed;
         let mut needed = kinds::reconciler(kind).permissions();
         needed.retain(|permissions| match permissions.when {
             When::Always => true,
@@ -123,8 +117,9 @@ impl IamPolicy {
                 fields.iter().flat_map(|field| each(&spec[field])).any(|entry| entry["grantAccess"] == true)
             }),
             When::Creating => common.creates(),
-            When::Deleting => deletes,
+            When::Deleting => is_armed,
             When::DeletingWith(field) => deletes && spec.is_none_or(|spec| spec[field] == true),
+            When::PlanningDeletion => self.read_only && is_armed,
             When::Importing => self.read_only && spec.is_none(),
         });
         needed.extend(baseline.iter().flat_map(inherited_permissions));
@@ -169,9 +164,12 @@ fn passed_roles(manifests: &[Manifest]) -> BTreeSet<&str> {
 }
 
 /// The roles of the manifests' accounts. It is empty if an account is not among them, since its role could be any.
-fn assumed_roles(manifests: &[Manifest]) -> BTreeSet<&str> {
+fn assumed_roles(manifests: &[Manifest], is_read_only: bool) -> BTreeSet<&str> {
     let accounts = manifests.iter().filter(|manifest| manifest.key.kind == Purpose::Account.target());
-    let roles: BTreeMap<_, _> = accounts.map(|account| (account.key.name.as_str(), &account.spec["roleArn"])).collect();
+    let field =
+        |spec: &Value| if is_read_only && spec["readOnlyRoleArn"].is_string() { "readOnlyRoleArn" } else { "roleArn" };
+    let roles: BTreeMap<_, _> =
+        accounts.map(|Manifest { key, spec, .. }| (key.name.as_str(), &spec[field(spec)])).collect();
     let mut used = manifests.iter().filter_map(|manifest| manifest.spec["accountRef"]["name"].as_str());
     if used.all(|name| roles.contains_key(name)) {
         roles.into_values().filter_map(Value::as_str).collect()
@@ -190,11 +188,11 @@ fn linked_role_statement(role: &ServiceLinkedRole) -> Value {
     })
 }
 
-fn statement(sid: &str, actions: &[&str], manifests: &[Manifest]) -> Value {
+fn statement(sid: &str, actions: &[&str], manifests: &[Manifest], is_read_only: bool) -> Value {
     let mut statement = json!({"Sid": sid, "Effect": "Allow", "Action": actions, "Resource": "*"});
     let mut roles = BTreeSet::new();
     if actions == ASSUME_ROLE {
-        roles = assumed_roles(manifests);
+        roles = assumed_roles(manifests, is_read_only);
     } else if actions == [PASS_ROLE] {
         let fields = Kind::ALL.into_iter().flat_map(|kind| kind.info().passed_roles);
         let services: BTreeSet<_> = fields.map(|(_, service)| service).collect();

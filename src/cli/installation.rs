@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use crate::api::{Tags, is_reserved_tag};
+use crate::{
+    api::{Tags, is_reserved_tag},
+    policy::statement::is_account_id,
+};
 
 #[derive(clap::Args)]
 pub struct Installation {
@@ -25,6 +28,10 @@ impl Installation {
 pub fn dns_label(text: &str) -> Result<String, String> {
     let is_label = text.len() <= 63 && is_name_part(text);
     is_label.then(|| text.to_owned()).ok_or_else(|| "use 1 to 63 lower-case letters, digits and inner hyphens".into())
+}
+
+pub fn account_id(text: &str) -> Result<String, String> {
+    is_account_id(text).then(|| text.to_owned()).ok_or_else(|| "give the account's 12 digits".into())
 }
 
 pub fn object_name(text: &str) -> Result<String, String> {

@@ -1,5 +1,6 @@
 //! The command line, with one file for each command.
 
+mod accounts;
 mod cluster;
 mod completions;
 mod connect;
@@ -7,12 +8,15 @@ mod crds;
 mod iam_policy;
 mod import;
 mod installation;
+mod inventory;
 mod leadership;
-mod manifests;
+pub mod manifests;
 mod output;
 mod plan;
+pub mod predict;
 mod preview;
 mod run;
+mod validate;
 
 use std::process::ExitCode;
 
@@ -24,6 +28,8 @@ use clap::{CommandFactory, Parser};
 enum Command {
     Run(run::Run),
     Plan(plan::Plan),
+    Validate(validate::Validate),
+    Inventory(inventory::Inventory),
     Import(import::Import),
     IamPolicy(iam_policy::IamPolicy),
     Crds(crds::Crds),
@@ -35,6 +41,8 @@ pub fn main() -> ExitCode {
     let result = match Command::try_parse() {
         Ok(Command::Run(command)) => block_on(command.run()).map(succeeded),
         Ok(Command::Plan(command)) => block_on(command.run()),
+        Ok(Command::Validate(command)) => block_on(command.run()),
+        Ok(Command::Inventory(command)) => block_on(command.run()),
         Ok(Command::Import(command)) => block_on(command.run()),
         Ok(Command::IamPolicy(command)) => block_on(command.run()).map(succeeded),
         Ok(Command::Crds(command)) => command.run().map(succeeded),

@@ -125,7 +125,7 @@ impl Run {
             require_account_ref: self.require_account_ref,
             namespaces: self.namespaces,
         };
-        let context = Arc::new(Context::new(options, cluster.store.clone(), sessions));
+        let context = Arc::new(Context::new(options, cluster.store.clone(), Arc::new(sessions)));
         leadership::lead(election, stop, async |stop| {
             controller::run(kinds::reconciler, context, cluster, self.concurrency, stop).await
         })

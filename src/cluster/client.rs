@@ -16,7 +16,7 @@ use tokio::{
 };
 
 use super::{Connection, Object, ObjectKey, Raw, Store};
-use crate::api::{GROUP, Kind, Status, VERSION};
+use crate::api::{GROUP, Kind, Status, Tags, VERSION};
 
 pub(super) const MANAGER: &str = "settle";
 
@@ -97,12 +97,10 @@ impl Cluster {
         Ok(())
     }
 
-    /// Puts a namespace's labels in the store, if the caller may read them.
-    pub async fn read_labels_once(&self, name: &str) {
+    /// A namespace's labels, if the caller may read them.
+    pub async fn read_labels(&self, name: &str) -> Option<Tags> {
         let api = Api::<Namespace>::all(self.connection.client());
-        if let Ok(namespace) = self.connection.call(api.get_metadata(name)).await {
-            self.store.set_namespace_labels(name, Some(namespace.metadata.labels.unwrap_or_default()));
-        }
+        Some(self.connection.call(api.get_metadata(name)).await.ok()?.metadata.labels.unwrap_or_default())
     }
 
     /// Replaces the status, unless the object has changed since it was read.

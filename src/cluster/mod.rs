@@ -6,6 +6,7 @@ mod connection;
 mod events;
 mod gauges;
 mod hashes;
+mod index;
 mod key;
 mod lease;
 mod list_watch;

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{AccountRegion, ObjectKey, Raw, hashes::TriggerHashes, summary::Summary};
 use crate::{
     api::{
-        Common, DeletionPolicy, Kind, Purpose, Reason, Share, Status,
+        Common, Kind, Purpose, Reason, Share, Status,
         ledger::{Inheritance, Use},
     },
     policy::{
@@ -145,9 +145,7 @@ impl Object {
 
     /// Whether deleting the object must leave AWS as it is.
     pub fn retains(&self) -> bool {
-        let common = self.common();
-        let deletes = common.deletion_policy.map(|policy| policy == DeletionPolicy::Delete);
-        common.observe_only || !deletes.unwrap_or(self.key.kind.info().deletes_by_default)
+        self.common().retains(self.key.kind.info().deletes_by_default)
     }
 
     pub fn status(&self) -> Status {

@@ -9,13 +9,19 @@ use std::{
 
 use parking_lot::RwLock;
 
-use super::{AccountRegion, Object, ObjectKey, triggers::triggered};
-use crate::api::{Kind, Namespaces, Purpose, Tags, baseline};
+use super::{AccountRegion, Object, ObjectKey, index::NameIndex, triggers::triggered};
+use crate::{
+    api::{Kind, Namespaces, Purpose, Tags, baseline},
+    aws::Arn,
+};
 
 #[derive(Default)]
 struct State {
     objects: BTreeMap<ObjectKey, Arc<Object>>,
     users: HashMap<ObjectKey, BTreeSet<ObjectKey>>,
+    /// The objects by the ARN that they have published, and by the resources that theirs use.
+    by_arn: NameIndex,
+    by_use: NameIndex,
     /// The labels of each namespace.
     namespaces: HashMap<String, Tags>,
     has_listed_namespaces: bool,
@@ -66,6 +72,23 @@ impl Store {
             state.users.get(key).into_iter().flatten().filter_map(|user| state.objects.get(user).cloned()).collect();
         users.sort_by_key(|user| user.created);
         users
+    }
+
+    /// The objects, in any namespace, that stand for the resource with this ARN, name or id.
+    pub fn named(&self, literal: &str) -> Vec<Arc<Object>> {
+        let state = self.0.read();
+        let candidates = state.by_arn.get(literal).filter_map(|key| state.objects.get(key));
+        candidates
+            .filter(|object| object.arn.as_ref().is_some_and(|arn| Arn::is_named(arn, literal)))
+            .cloned()
+            .collect()
+    }
+
+    /// The objects that have recorded a use of a resource with one of these names, and perhaps some others.
+    pub fn using(&self, names: &[String]) -> Vec<Arc<Object>> {
+        let state = self.0.read();
+        let keys: BTreeSet<_> = names.iter().flat_map(|name| state.by_use.get(name)).collect();
+        keys.into_iter().filter_map(|key| state.objects.get(key)).cloned().collect()
     }
 
     pub fn namespace_labels(&self, namespace: &str) -> Option<Tags> {
@@ -222,6 +245,11 @@ impl State {
         for target in new.iter().flat_map(|new| &new.uses) {
             self.users.entry(target.clone()).or_default().insert(key.clone());
         }
+        let [old_arn, new_arn] = [&old, &new].map(|object| object.iter().filter_map(|object| object.arn.as_deref()));
+        self.by_arn.update(key, old_arn, new_arn);
+        let [old_uses, new_uses] =
+            [&old, &new].map(|object| object.iter().flat_map(|object| &object.used).map(|used| used.name.as_str()));
+        self.by_use.update(key, old_uses, new_uses);
 
         let get = |key: &ObjectKey| self.objects.get(key).map(AsRef::as_ref);
         let (old, new) = (old.as_deref(), new.as_deref());

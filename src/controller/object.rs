@@ -6,8 +6,9 @@ use jiff::Timestamp;
 
 use super::{export::export, writer::ApiWriter};
 use crate::{
+    api::ledger::Claim,
     aws::Advice,
-    cluster::{Cluster, FINALIZER},
+    cluster::{Cluster, Event, FINALIZER, Object},
     plan::Halt,
     reconcile::{Intervals, Journal, ObjectWriter, Options, Outcome, Reconciler, Request, Requeue, RetryState},
     resource::delete::WAY_OUT,
@@ -25,7 +26,11 @@ pub async fn reconcile_object(
     let mut writer = ApiWriter { cluster: cluster.clone(), object: object.clone() };
     let has_finalizer = object.finalizers.iter().any(|name| name == FINALIZER);
     if object.deleted.is_some() && (object.retains() || !has_finalizer) {
-        return writer.set_finalizer(false).await.map(|()| None);
+        writer.set_finalizer(false).await?;
+        if let Some(note) = left_behind(object).filter(|_| has_finalizer) {
+            cluster.recorder(object)(Event { is_warning: false, reason: "Retained".into(), note });
+        }
+        return Ok(None);
     }
 
     let (stored, mut intervals, clock) = (object.status(), intervals(request), request.context.clock.clone());
@@ -49,6 +54,19 @@ pub async fn reconcile_object(
         result = export(cluster, request, &mut journal).await;
     }
     Ok(Some(journal.finish(result, intervals).await))
+}
+
+/// What an object that goes under `Retain` leaves in AWS, in words.
+fn left_behind(object: &Object) -> Option<String> {
+    let status = object.status();
+    if let Some(arn) = status.arn.filter(|_| status.ledger.claim == Claim::Ours) {
+        return Some(format!(
+            "{arn} stays in AWS. `settle inventory` lists it as Orphaned until it has an object again."
+        ));
+    }
+    let target = object.key.kind.policy_reference()?.purpose.target();
+    let offer = status.ledger.offers.iter().find(|offer| offer.kind == target && !offer.withdrawn)?;
+    Some(format!("its statements stay in the policy of {}.", offer.arn))
 }
 
 async fn apply(kind: &dyn Reconciler, request: &Request, journal: &mut Journal) -> Result<(), Halt> {

@@ -68,6 +68,16 @@ impl Reconciler for Baselines {
             format!("waiting for the objects that it covers to remove its tags and statements, such as {example}.");
         Err(Problem::new(BASELINE, Reason::WaitingForReference, message).into())
     }
+
+    async fn preview_cleanup(&self, request: &Request, _: &mut Outcome) -> Result<Preview, Halt> {
+        Ok(match request.object.readable_spec::<BaselineSpec>().mode {
+            Mode::Audit => Preview::sparing("It only audits, so AWS stays as it is.".into()),
+            Mode::Enforce => {
+                let note = "Its tags and statements leave the resources that it covers. Its settings stay.";
+                Preview { note: Some(note.into()), ..Preview::default() }
+            }
+        })
+    }
 }
 
 /// The counts that other installations keep, for namespaces that still exist.

@@ -39,6 +39,7 @@ pub enum Retry {
 pub enum Reader {
     Status,
     Plan,
+    Validate,
     Import,
 }
 

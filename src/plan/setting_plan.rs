@@ -13,7 +13,7 @@ use super::{
 use crate::{
     api::{
         Reason,
-        ledger::{Phase, SettingLedger},
+        ledger::{Item, Phase, SettingLedger},
     },
     aws::{Advice, AwsError, ErrorKind},
 };
@@ -284,6 +284,16 @@ impl SettingPlan<'_> {
             }
         }
         changes
+    }
+
+    /// For `settle plan`: the ledger once every goal has been written, and no read can be older than that.
+    pub fn ledger_at_rest(&self, now: Timestamp) -> SettingLedger {
+        let mut ledger = self.desired.ledger.clone();
+        for (key, goal) in &self.desired.goals {
+            let (value, released) = (Some(goal.fingerprint), (!goal.is_declared).then_some(now));
+            ledger.insert(key.clone(), Item { value, phase: Phase::Confirmed, released, ..Item::default() });
+        }
+        ledger
     }
 
     /// For `observeOnly`: takes every write that is due as drift that nobody will repair.

@@ -91,6 +91,7 @@ impl Context {
             .ok_or_else(|| Problem::invalid("region", "no region is set; set spec.region"))?;
         let role = account.map(|account| Role {
             arn: account.role_arn.clone(),
+            read_only_arn: account.read_only_role_arn.clone(),
             external_id: account.external_id.clone(),
             region: account.region.clone(),
         });

@@ -9,6 +9,7 @@ use std::{
 use jiff::Timestamp;
 use parking_lot::Mutex;
 
+use super::expected::Expected;
 use crate::{
     api::{Namespaces, Tags},
     aws::Sessions,
@@ -30,7 +31,8 @@ pub struct Options {
 pub struct Context {
     pub options: Options,
     pub store: Arc<Store>,
-    pub sessions: Sessions,
+    pub sessions: Arc<Sessions>,
+    pub expected: Expected,
     pub clock: Arc<dyn Fn() -> Timestamp + Send + Sync>,
     /// The resources that a reconcile is working on.
     busy: Mutex<HashMap<String, Weak<tokio::sync::Mutex<()>>>>,
@@ -39,11 +41,12 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(options: Options, store: Arc<Store>, sessions: Sessions) -> Self {
+    pub fn new(options: Options, store: Arc<Store>, sessions: Arc<Sessions>) -> Self {
         Self {
             options,
             store,
             sessions,
+            expected: Expected::default(),
             clock: Arc::new(Timestamp::now),
             busy: Mutex::default(),
             deleted: Mutex::default(),
@@ -64,7 +67,8 @@ impl Context {
 
     /// When the resource was deleted, if reads may be older than that.
     pub fn recently_deleted(&self, arn: &str, now: Timestamp) -> Option<Timestamp> {
-        self.deleted.lock().get(arn).copied().filter(|then| self.options.window.covers(*then, now))
+        let deleted = self.deleted.lock().get(arn).copied().filter(|then| self.options.window.covers(*then, now));
+        deleted.or_else(|| self.expected.is_deleted(arn).then_some(now))
     }
 
     /// Two objects may name the same resource. They then take turns, so that it has one writer. Its owner is next in

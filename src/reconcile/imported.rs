@@ -1,5 +1,7 @@
 use serde_json::{Map, Value};
 
+use crate::api::Tags;
+
 /// What `settle import` has learnt about a resource.
 #[derive(Debug, Default)]
 pub struct Imported {
@@ -7,6 +9,8 @@ pub struct Imported {
     pub known_as: String,
     /// The spec's fields.
     pub fields: Map<String, Value>,
+    /// All of its tags, the reserved ones included.
+    pub tags: Tags,
     /// What the fields do not say, in words that follow the resource's ARN.
     pub notes: Vec<String>,
 }

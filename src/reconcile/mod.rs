@@ -6,6 +6,7 @@ mod breaches;
 mod context;
 mod destinations;
 mod effective;
+mod expected;
 mod imported;
 mod journal;
 mod outcome;

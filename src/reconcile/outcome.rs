@@ -136,6 +136,17 @@ impl Outcome {
         self.was_ready
     }
 
+    /// Whether a command is working out where the object would come to rest, so that no wait counts.
+    pub fn is_preview(&self) -> bool {
+        self.reader != Reader::Status
+    }
+
+    /// Whether the controller would reconcile the object again at once.
+    pub fn is_unfinished(&self) -> bool {
+        self.requeue_at.is_some_and(|time| time <= self.now())
+            || self.unreported.iter().any(|(reason, _)| *reason == Reason::Applying)
+    }
+
     pub fn generation(&self) -> i64 {
         self.generation
     }

@@ -24,8 +24,10 @@ pub enum When {
     Deleting,
     /// Those that delete their resource, and set this field to true.
     DeletingWith(&'static str),
-    /// No object does, but `settle import`.
+    /// No object does, but `settle import` and `settle inventory`.
     Importing,
+    /// No object does, but `settle plan` for those that delete their resource.
+    PlanningDeletion,
 }
 
 impl Permissions {

@@ -27,6 +27,11 @@ pub trait Reconciler: Send + Sync {
     async fn cleanup(&self, _request: &Request, _journal: &mut Journal) -> Result<(), Halt> {
         Ok(())
     }
+
+    /// Works out what `cleanup` would do. Whatever would keep the object is reported as a problem.
+    async fn preview_cleanup(&self, _request: &Request, _outcome: &mut Outcome) -> Result<Preview, Halt> {
+        Ok(Preview::default())
+    }
 }
 
 /// What a reconcile would do.
@@ -35,4 +40,18 @@ pub struct Preview {
     pub creates: bool,
     pub adopts: bool,
     pub changes: Vec<ItemChange>,
+    /// Whether it deletes the resource, with nothing to hold that.
+    pub deletes: bool,
+    /// What the deletion destroys, now or once nothing holds it, in words.
+    pub destroys: Vec<String>,
+    /// Whether the object goes and leaves AWS as it is.
+    pub spares: bool,
+    /// What a reader must know about the deletion, in whole sentences.
+    pub note: Option<String>,
+}
+
+impl Preview {
+    pub fn sparing(note: String) -> Self {
+        Self { spares: true, note: Some(note), ..Self::default() }
+    }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Outcome, Request};
 use crate::{
     api::{HasPurpose, Purpose, Reason, Reference, Status, ledger::Limitation, purpose},
-    aws::{Advice, Arn},
+    aws::Advice,
     cluster::{Object, ObjectKey},
     plan::Problem,
 };
@@ -80,8 +80,8 @@ impl Request {
     /// The object in this namespace that stands for the resource which a literal names, if there is one.
     pub fn named(&self, purpose: Purpose, literal: &str) -> Option<Referent> {
         let (namespace, literal) = (&self.object.key.namespace, Some(literal).filter(|literal| !literal.is_empty())?);
-        let is_named = |object: &Object| object.arn.as_deref().is_some_and(|arn| Arn::is_named(arn, literal));
-        let named = self.context.store.within(purpose.target(), namespace, is_named);
+        let mut named = self.context.store.named(literal);
+        named.retain(|object| object.key.kind == purpose.target() && object.key.namespace == *namespace);
         self.look_up(&named.iter().min_by_key(|object| object.common().observe_only)?.key).ok()
     }
 
@@ -122,6 +122,7 @@ impl Request {
         let status = object.shared_status();
         match (status.arn.clone(), status.stalled()) {
             (Some(arn), _) => Ok(Referent { object, status, arn, title }),
+            (None, _) if object.deleted.is_some() => Err(waiting("is being deleted")),
             (None, Some(reason)) => Err(waiting(&format!("is {reason}"))),
             (None, None) => Err(waiting("has no ARN yet")),
         }

@@ -43,7 +43,7 @@ pub trait Resource: Sized + Send + Sync + 'static {
     async fn create(&self, tags: &Tags, journal: &mut Journal) -> Result<(), Halt>;
 
     /// For a preview: what `create` would fix besides the settings, or why it would refuse.
-    async fn preview_creation(&self) -> Result<Vec<ItemChange>, Problem> {
+    async fn preview_creation(&self, _outcome: &mut Outcome) -> Result<Vec<ItemChange>, Problem> {
         Ok(Vec::new())
     }
 
@@ -71,8 +71,8 @@ pub trait Resource: Sized + Send + Sync + 'static {
     }
 
     /// What literals may call it, besides its ARN and the end of that.
-    fn is_also_named(_live: &Live<Self>, _literal: &str) -> bool {
-        false
+    fn aliases(_live: &Live<Self>) -> Vec<String> {
+        Vec::new()
     }
 
     /// The settings that are still kept while its deletion is held for this reason.
@@ -87,7 +87,16 @@ pub trait Resource: Sized + Send + Sync + 'static {
     /// The shell command that gives the resource this owner tag.
     fn handover(live: &Live<Self>, owner: &str) -> String;
 
-    /// Deletes a resource that is ours, and returns `Ok` once that is done.
+    /// Holds the deletion while something in AWS uses the resource.
+    async fn check_unused(_live: &Live<Self>, _outcome: &mut Outcome) -> Result<(), Halt> {
+        Ok(())
+    }
+
+    /// For a preview: what `delete` would destroy, in words, and why AWS would refuse it.
+    async fn preview_deletion(live: &Live<Self>, outcome: &mut Outcome)
+    -> Result<(Vec<String>, Option<Problem>), Halt>;
+
+    /// Deletes a resource that is ours and unused, and returns `Ok` once that is done.
     async fn delete(live: &Live<Self>, journal: &mut Journal) -> Result<(), Halt>;
 
     /// Reports an error of a call that is about the resource as a whole.

@@ -10,7 +10,7 @@ use crate::{
     },
     aws::Advice,
     plan::{Halt, Problem},
-    reconcile::{Journal, Outcome, Request},
+    reconcile::{Journal, Outcome, Request, ResourceLock},
     setting,
 };
 
@@ -19,8 +19,7 @@ pub const WAY_OUT: &str = "To let the object go and leave AWS as it is, set dele
 
 /// Returns `Ok` once the resource is deleted, absent, or found to be somebody else's.
 pub(super) async fn delete<R: Resource>(request: &Request, journal: &mut Journal) -> Result<(), Halt> {
-    let Ledger { claim, creation, .. } = &journal.status.ledger;
-    if *claim == Claim::Nothing && creation.unclear.is_none() && creation.exists.is_none() {
+    if has_nothing(&journal.status) {
         return Ok(());
     }
     note_late_calls(journal);
@@ -35,10 +34,23 @@ pub(super) async fn delete<R: Resource>(request: &Request, journal: &mut Journal
     }
 }
 
+/// Whether the object is known to own no resource.
+pub(super) fn has_nothing(status: &Status) -> bool {
+    let Ledger { claim, creation, .. } = &status.ledger;
+    *claim == Claim::Nothing && creation.unclear.is_none() && creation.exists.is_none()
+}
+
+/// A deletion needs no valid spec.
+pub(super) async fn resolve<R: Resource>(
+    request: &Request,
+    outcome: &mut Outcome,
+) -> Result<(Arc<R>, Option<ResourceLock>), Halt> {
+    steps::resolve::<R>(request.spec().unwrap_or_else(|_| request.object.readable_spec()), request, outcome).await
+}
+
 async fn find_and_delete<R: Resource>(request: &Request, journal: &mut Journal) -> Result<(), Halt> {
     let request = &request.with_baselines(journal).await?;
-    let spec = request.spec().unwrap_or_else(|_| request.object.readable_spec());
-    let (resource, _lock) = steps::resolve::<R>(spec, request, journal).await?;
+    let (resource, _lock) = resolve::<R>(request, journal).await?;
     let found = match resource.find(journal).await {
         Err(Halt::Problem(problem)) if problem.reason == Reason::Gone => None,
         lookup => lookup?.found(),
@@ -117,18 +129,17 @@ async fn delete_unless_held<R: Resource>(
     journal: &mut Journal,
 ) -> Result<(), Halt> {
     usage::note_indirect_encryption(live, request, &mut journal.status);
-    let result = match usage::check_references(request, &journal.status, R::NOUN) {
-        Ok(()) => R::delete(live, journal).await,
-        Err(problem) => Err(problem.into()),
+    let delete = async {
+        usage::check_references(request, &journal.status, R::NOUN)?;
+        R::check_unused(live, journal).await?;
+        R::delete(live, journal).await
     };
+    let result = delete.await;
     if let Err(Halt::Problem(problem)) = &result {
         if problem.reason == Reason::Unavailable {
             journal.retry_state.deletion_lands_by = Some(journal.now() + journal.window.tenth());
         }
-        let mut settings = Vec::new();
-        for registration in R::while_held(problem.reason) {
-            settings.push((registration.build)(live.clone(), journal).await);
-        }
+        let settings = steps::while_held(live, problem.reason, journal).await;
         setting::apply(&settings, &live.reads, journal).await?;
     }
     result

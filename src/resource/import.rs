@@ -1,4 +1,4 @@
-//! `settle import`: from what a person calls a resource to the fields that declare it.
+//! `settle import` and `settle inventory`: from what a person calls a resource to the fields that declare it.
 
 use std::sync::Arc;
 
@@ -22,6 +22,9 @@ pub trait Importer {
     /// `None` for a resource that AWS manages.
     async fn locate(&self, session: &Arc<Session>, name: &str) -> anyhow::Result<Option<Located>>;
 
+    /// Takes a name that `list` has given. `None` for a resource that AWS manages, or that has gone since.
+    async fn tagged(&self, session: &Arc<Session>, name: &str) -> Result<Option<Tagged>, AwsError>;
+
     /// Reads the resource that the request's object observes, through [`find`] and [`add_settings`].
     async fn read(&self, request: &Request, outcome: &mut Outcome) -> Result<Imported, Halt>;
 }
@@ -31,6 +34,13 @@ pub struct Located {
     pub region: String,
     /// The fields of a spec that name the resource.
     pub identity: Value,
+}
+
+pub struct Tagged {
+    pub arn: String,
+    pub name: String,
+    pub tags: Tags,
+    pub is_pending_deletion: bool,
 }
 
 pub async fn find<R: Resource>(request: &Request, outcome: &mut Outcome) -> Result<Arc<Live<R>>, Halt> {
@@ -46,6 +56,7 @@ pub async fn add_settings<R: Resource>(
     outcome: &mut Outcome,
     mut imported: Imported,
 ) -> Result<Imported, Halt> {
+    imported.tags = live.tags.clone().unwrap_or_default();
     let mut settings = steps::settings(live, request, outcome).await;
     settings.push(tags::setting(live, Tags::new()));
     setting::import(&settings, &tags::reads(live), &mut imported).await?;

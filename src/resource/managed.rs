@@ -4,7 +4,9 @@ use std::marker::PhantomData;
 
 use async_trait::async_trait;
 
-use super::{Resource, audit::audit, delete::delete, preview::preview, reconcile::reconcile};
+use super::{
+    Resource, audit::audit, delete::delete, preview::preview, preview_deletion::preview_deletion, reconcile::reconcile,
+};
 use crate::{
     plan::Halt,
     reconcile::{Journal, Outcome, Permissions, Preview, Reconciler, Request},
@@ -39,5 +41,15 @@ impl<R: Resource> Reconciler for Managed<R> {
     async fn cleanup(&self, request: &Request, journal: &mut Journal) -> Result<(), Halt> {
         delete::<R>(request, journal).await?;
         Ok(offers::withdraw_all(journal, request, grants::SETTING)?)
+    }
+
+    async fn preview_cleanup(&self, request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {
+        let preview = preview_deletion::<R>(request, outcome).await?;
+        if (preview.deletes || preview.destroys.is_empty())
+            && let Err(problem) = offers::withdraw_all(outcome, request, grants::SETTING)
+        {
+            outcome.report(problem);
+        }
+        Ok(preview)
     }
 }

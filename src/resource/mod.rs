@@ -9,6 +9,7 @@ mod inherit;
 mod managed;
 pub mod ownership;
 mod preview;
+mod preview_deletion;
 mod reconcile;
 mod steps;
 mod tags;

@@ -4,20 +4,20 @@ use std::sync::Arc;
 
 use super::{Live, Lookup, Resource, inherit};
 use crate::{
-    api::ledger::Claim,
+    api::{Reason, ledger::Claim},
     plan::Halt,
     reconcile::{Outcome, Request, ResourceLock},
     setting::DeclaredSetting,
 };
 
-/// The object's resource, locked against other objects that name it unless this one only observes.
+/// The object's resource, locked against other objects that name it unless nothing will be written.
 pub async fn resolve<R: Resource>(
     spec: R::Spec,
     request: &Request,
     outcome: &mut Outcome,
 ) -> Result<(Arc<R>, Option<ResourceLock>), Halt> {
     let resource = Arc::new(R::resolve(spec, request, outcome).await?);
-    if request.common.observe_only {
+    if request.common.observe_only || outcome.is_preview() {
         return Ok((resource, None));
     }
     let is_owner = matches!(outcome.status.ledger.claim, Claim::Ours | Claim::Adopting);
@@ -45,5 +45,18 @@ pub async fn settings<R: Resource>(
     }
     inherit::constrain(&mut settings, request, outcome);
     settings.sort_by_key(|(setting, _)| setting.goes_last());
+    settings
+}
+
+/// The settings that are still kept while the resource's deletion is held for this reason.
+pub async fn while_held<R: Resource>(
+    live: &Arc<Live<R>>,
+    reason: Reason,
+    outcome: &mut Outcome,
+) -> Vec<DeclaredSetting> {
+    let mut settings = Vec::new();
+    for registration in R::while_held(reason) {
+        settings.push((registration.build)(live.clone(), outcome).await);
+    }
     settings
 }

@@ -58,8 +58,9 @@ fn indirect_uses<R: Resource>(live: &Live<R>, request: &Request) -> Vec<(Arc<Obj
     let place = Arn::parse(&live.arn).map_or(("", ""), |arn| (arn.account, arn.region));
     // An alias with no ARN around it is looked up in its user's own account and region. An id is the same in each
     // region of a multi-region key, and a resource's own data can be only under the one beside it.
+    let names = R::aliases(live);
     let is_named = |user: &Object, used: &Use| {
-        let is_alias = R::is_also_named(live, &used.name);
+        let is_alias = names.contains(&used.name);
         let is_local = !used.name.starts_with("arn:") && (is_alias || used.is_for_own_data(user.key.kind));
         let is_beside = || {
             let status = user.shared_status();
@@ -72,8 +73,7 @@ fn indirect_uses<R: Resource>(live: &Live<R>, request: &Request) -> Vec<(Arc<Obj
         used.kind == own.key.kind && user.arn.as_deref() != Some(&live.arn) && is_named(user, used) && !is_direct()
     };
     let mut found = Vec::new();
-    // The store is locked during this filter, so it must not ask the store for consent.
-    for user in request.context.store.filter(|user| user.used.iter().any(|used| used.kind == own.key.kind)) {
+    for user in request.context.store.using(&[&names[..], std::slice::from_ref(&live.arn)].concat()) {
         found.extend(user.used.iter().filter(|used| is_indirect(&user, used)).map(|used| (user.clone(), used.clone())));
     }
     found

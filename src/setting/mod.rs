@@ -12,5 +12,5 @@ pub use apply::apply;
 pub use erased::{Build, DeclaredSetting, ErasedSetting, Registration, register};
 pub use import::{Defaults, import};
 pub use keyed::{Keyed, KeyedSetting};
-pub use read::{Prefetched, Unsettled, observe, read};
+pub use read::{Plan, Prefetched, Unsettled, observe, read};
 pub use typed::{Setting, Typed, as_set, from_json, non_empty, to_json};

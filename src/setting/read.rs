@@ -123,9 +123,12 @@ impl Plan<'_> {
     }
 
     /// For `settle plan`: returns what would change, and reports as if it had.
-    pub fn preview(mut self, outcome: &mut Outcome) -> Vec<ItemChange> {
+    pub fn preview(&mut self, outcome: &mut Outcome) -> Vec<ItemChange> {
         let changes = self.settings.iter_mut().flat_map(|(_, plan)| plan.preview()).collect();
         self.report(outcome);
+        for (setting, plan) in self.settings.iter().filter(|(_, plan)| plan.failure.is_none()) {
+            *outcome.ledger_of(setting.name()) = plan.ledger_at_rest(outcome.now());
+        }
         changes
     }
 }

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{offers, vet};
 use crate::{
     api::{
-        RequiredStatements,
+        Reason, RequiredStatements,
         ledger::{Offer, Statements},
     },
     plan::Problem,
@@ -86,14 +86,15 @@ pub fn keep_grants(
         }
     }
     set_required(outcome, user.setting, required);
-    keep_offers(outcome, request, &offered, user.sid_prefix, |arn, sid| {
-        needs.iter().any(|need| need.arn == arn && need.statements.contains_key(sid))
-            || in_use.iter().any(|(place, statements)| place == arn && statements.contains_key(sid))
-    })
+    let is_needed =
+        |arn: &str, sid: &str| needs.iter().any(|need| need.arn == arn && need.statements.contains_key(sid));
+    let is_in_use =
+        |arn: &str, sid: &str| in_use.iter().any(|(place, statements)| place == arn && statements.contains_key(sid));
+    keep_offers(outcome, request, &offered, user.sid_prefix, is_needed, is_in_use)
 }
 
-/// Offers statements to their targets, and returns `Ok` once they are in force. An earlier one that is not kept (by
-/// its target's ARN and its Sid) goes a window later, since deliveries to the old place may still be under way.
+/// Offers statements to their targets, and returns `Ok` once they are in force. An earlier one that is neither needed
+/// nor in use (by its target's ARN and its Sid) goes a window later, since deliveries may still be under way.
 ///
 /// Several settings may have statements in one offer. This touches only the grants whose names start with `sid_prefix`.
 pub fn keep_offers(
@@ -101,9 +102,13 @@ pub fn keep_offers(
     request: &Request,
     offered: &[(&Referent, &Statements)],
     sid_prefix: &str,
-    is_kept: impl Fn(&str, &str) -> bool,
+    is_needed: impl Fn(&str, &str) -> bool,
+    is_in_use: impl Fn(&str, &str) -> bool,
 ) -> Result<(), Problem> {
     let (now, window) = (outcome.now(), outcome.window);
+    // A preview looks ahead to when the setting is written and the window has passed.
+    let has_moved = outcome.is_preview() && offered.iter().all(|(target, _)| takes_offers_of(request, target));
+    let is_kept = |arn: &str, sid: &str| is_needed(arn, sid) || !has_moved && is_in_use(arn, sid);
     let mut offers = outcome.status.ledger.offers.clone();
     let mut awaited = Vec::new();
     for (target, statements) in offered {
@@ -129,7 +134,7 @@ pub fn keep_offers(
             }
         }
         let has_expired = |sid: &String, since: &Timestamp| {
-            is_named(sid, sid_prefix) && (!window.covers(*since, now) || unshared.contains(sid))
+            is_named(sid, sid_prefix) && (has_moved || !window.covers(*since, now) || unshared.contains(sid))
         };
         if offer.superseded.iter().filter(|(sid, since)| has_expired(sid, since)).count() == offer.statements.len() {
             // The old place has nothing to do with whether this object is Ready. Its verdict wakes this one.
@@ -143,11 +148,18 @@ pub fn keep_offers(
         own.for_each(|(_, since)| outcome.requeue_at(*since + window.0));
         let offer = offers::publish(outcome, Offer { withdrawn: false, ..offer });
         if let Some((_, target)) = awaited.iter().find(|(awaited, _)| awaited.has_target_of(&offer)) {
-            result = result.and(offers::verdict(&target.status, &request.object.source_name(), &offer, ""));
+            result = result.and(offers::verdict(&target.status, &request.object.source_name(), &offer, "", outcome));
         }
     }
     // An audit publishes nothing, so no verdict will come.
     if request.audited.is_some() { Ok(()) } else { result }
+}
+
+fn takes_offers_of(request: &Request, target: &Referent) -> bool {
+    let ledger = &target.status.ledger;
+    let verdict = ledger.sources.get(&request.object.source_name()).and_then(|source| source.verdict.as_ref());
+    target.status.reason() != Some(Reason::Suspended)
+        && ledger.stand_in.as_ref().or(verdict).is_some_and(|verdict| verdict.reason == Reason::Settled)
 }
 
 /// The Sids in an offer that its target's object vetoes for lack of consent.

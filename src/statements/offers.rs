@@ -80,14 +80,15 @@ impl Offer {
 
 /// Puts an offer in the status, in place of any earlier one to the same resource, and returns it as published.
 pub fn publish(outcome: &mut Outcome, mut offer: Offer) -> Offer {
-    let now = outcome.now();
+    let (now, is_preview) = (outcome.now(), outcome.is_preview());
     let offers = &mut outcome.status.ledger.offers;
     match offers.iter_mut().find(|earlier| earlier.has_target_of(&offer)) {
         Some(earlier) => {
             let asks_the_same = *earlier
                 == Offer { published: earlier.published, superseded: earlier.superseded.clone(), ..offer.clone() };
-            offer.published =
-                if asks_the_same { earlier.published } else { now.max(earlier.published + Duration::from_millis(1)) };
+            // A preview starts from the stored offer each time, so the number of its steps must not show.
+            let later = if is_preview { now } else { now.max(earlier.published + Duration::from_millis(1)) };
+            offer.published = if asks_the_same { earlier.published } else { later };
             *earlier = offer.clone();
         }
         None => {
@@ -99,11 +100,14 @@ pub fn publish(outcome: &mut Outcome, mut offer: Offer) -> Offer {
 }
 
 /// How an offer has fared, by the status of the object that it was made to.
-pub fn verdict(target: &Status, source: &str, offer: &Offer, setting: &str) -> Result<(), Problem> {
+pub fn verdict(target: &Status, source: &str, offer: &Offer, setting: &str, outcome: &Outcome) -> Result<(), Problem> {
+    // In a preview, a later setting may have added to the offer that the verdict is about.
+    let is_current =
+        |verdict: &&Verdict| verdict.offer == offer.published || outcome.is_preview() && verdict.offer == outcome.now();
     let verdict = target.ledger.sources.get(source).and_then(|source| source.verdict.as_ref());
     let is_covered = |_: &&Verdict| stand_in::covers(offer, target.account_id.as_deref().unwrap_or_default());
     let stand_in = target.ledger.stand_in.as_ref().filter(is_covered);
-    let Some(verdict) = stand_in.or(verdict.filter(|verdict| verdict.offer == offer.published)) else {
+    let Some(verdict) = stand_in.or(verdict.filter(is_current)) else {
         let denial = target.pending.iter().find(|pending| pending.reason == Reason::AccessDenied);
         let obstacle =
             match (denial, target.stalled().or(target.reason().filter(|reason| *reason == Reason::Suspended))) {
@@ -144,7 +148,11 @@ pub fn withdraw(outcome: &mut Outcome, request: &Request, offer: &Offer, setting
     };
     if let Some(target) = target(request, offer) {
         let offer = publish(outcome, Offer { withdrawn: true, ..offer.clone() });
-        verdict(&target.status, &request.object.source_name(), &offer, setting)?;
+        verdict(&target.status, &request.object.source_name(), &offer, setting, outcome)?;
+        // A preview has removed nothing, so the target's next one needs the offer again.
+        if outcome.is_preview() {
+            return Ok(());
+        }
     } else if request.context.store.get(&key).is_some_and(has_yet_to_find_its_resource) {
         request.look_up(&key).map_err(|problem| problem.about(setting))?;
     }
@@ -153,13 +161,17 @@ pub fn withdraw(outcome: &mut Outcome, request: &Request, offer: &Offer, setting
 }
 
 /// An object that is being deleted strips nothing from its policy first. It only notes which grants have
-/// ended, so that it does not take them for those of a trail that was retained. Other statements are
-/// withdrawn once the resource is gone, or once its deletion turns out to be held.
+/// ended, so that it does not take them for those of a trail that was retained. They and the other statements
+/// go with the resource, or once its deletion turns out to be held.
 pub fn note_withdrawals(request: &Request, outcome: &mut Outcome) {
     let offers = gather(request, outcome.status.arn.as_deref().unwrap_or_default()).list;
     for Contribution { source, offer, .. } in offers {
         let is_grants = |offer: &Offer| offer.statements.keys().all(|key| grants::purpose(key).is_some());
-        let Some(offer) = offer.filter(|offer| offer.withdrawn && is_grants(offer)) else { continue };
+        let Some(offer) = offer.filter(is_grants) else { continue };
+        if !offer.withdrawn {
+            outcome.status.ledger.ended_grants.retain(|sid| !offer.statements.contains_key(sid));
+            continue;
+        }
         outcome.status.ledger.sources.entry(source.clone()).or_default().verdict =
             Some(Verdict::settled(offer.published));
         outcome.answered.insert(source);

@@ -39,6 +39,8 @@ pub struct Policy<S: PolicyStore> {
     is_incomplete: bool,
     /// The object that has the policy is being deleted.
     is_being_deleted: bool,
+    /// The grants that were withdrawn meanwhile. Their objects may have gone before the deletion turned out to be held.
+    ended_grants: BTreeSet<String>,
     /// The statement that can stand in for grants, and what it means now.
     stand_in: (Option<Value>, StandIn),
 }
@@ -86,13 +88,17 @@ impl<S: PolicyStore> Build for Policy<S> {
         let wants: BTreeMap<_, _> = left.chain(composition.wanted().into_iter().map(want)).collect();
         // Under trustedAccounts, even a policy that nobody declares must be read.
         let is_limited = request.limiting_baselines().next().is_some();
-        let is_declared =
-            !wants.is_empty() || !composition.parts.is_empty() || !stand_in.grants.is_empty() || is_limited;
+        let ended_grants = outcome.status.ledger.ended_grants.clone();
+        let has_grants = !stand_in.grants.is_empty() || !ended_grants.is_empty();
+        let is_declared = !wants.is_empty() || !composition.parts.is_empty() || has_grants || is_limited;
         if !is_declared {
             (outcome.status.ledger.obstacles, outcome.status.ledger.stand_in) = (Vec::new(), None);
         }
         let intent = if is_declared { Intent::Declared(wants) } else { Intent::Undeclared };
-        (Self { live, composition, is_incomplete, is_being_deleted, stand_in: (preset, stand_in) }, intent)
+        (
+            Self { live, composition, is_incomplete, is_being_deleted, ended_grants, stand_in: (preset, stand_in) },
+            intent,
+        )
     }
 }
 
@@ -302,6 +308,7 @@ impl<S: PolicyStore> Plannable for Policy<S> {
         let is_unwanted = is_exclusive && !is_kept || key == PLACEHOLDER_SID || self.composition.shadows(statement);
         key != Document::ID && self.composition.is_undeclared(key, statement) && is_unwanted
             || self.composition.is_vetoed(key, statement)
+            || self.composition.has_no_object(key) && self.ended_grants.contains(key)
             || self.composition.has_no_object(key) && allowed::is_left_over(S::request(&self.live), key, statement)
     }
 

@@ -72,7 +72,7 @@ pub(super) fn by_consent(list: &mut Vec<Contribution>, request: &Request, arn: &
 /// A key's grant for replicas lets the role decrypt their whole bucket, so it ends with that bucket's consent too.
 pub(super) fn is_for_unshared_bucket(grant: &Value, namespace: &str, store: &Store) -> bool {
     replication::destination_of(grant).is_some_and(|bucket| {
-        let mut owners = store.filter(|object| object.arn.as_deref() == Some(bucket));
+        let mut owners = store.named(bucket);
         owners.retain(|object| !object.common().observe_only);
         owners.iter().any(|owner| store.consents(owner, namespace, Purpose::Replication) == Some(false))
     })

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-const COMMANDS: [&str; 6] = ["run", "plan", "import", "iam-policy", "crds", "completions"];
+const COMMANDS: [&str; 8] = ["run", "plan", "validate", "inventory", "import", "iam-policy", "crds", "completions"];
 
 fn printed(arguments: &[&str]) -> String {
     let output = Controller::binary().args(arguments).output().unwrap();

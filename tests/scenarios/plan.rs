@@ -7,10 +7,8 @@ use crate::support::{lifetime::settled, *};
 /// The exit code, and everything that was printed.
 #[track_caller]
 fn plan(s: &Scenario, objects: &[Value], flags: &[&str]) -> (i32, String) {
-    let file = TempFile::holding(json!(objects).to_string());
-    let arguments = ["plan", "--cluster-name", CLUSTER_NAME, "-n", &s.kube.namespace, "-f", file.path()];
-    let output = s.cli(&[&arguments, flags].concat());
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    let plan = s.plan(objects, flags);
+    (plan.code, plan.text)
 }
 
 #[track_caller]

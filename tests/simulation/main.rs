@@ -1,13 +1,15 @@
 //! The whole controller, on a virtual clock, over a cluster and an AWS that are both in memory.
 //!
-//! `HISTORIES=100000` runs more random histories, from `FIRST_SEED` on.
-//! `SEED=123` replays one and `SCRIPT=path` a script, each with a trace.
+//! `HISTORIES=100000` runs more random histories and `PAIRS=10000` more plans, from `FIRST_SEED` on.
+//! `SEED=123` replays one and `SCRIPT=path` a script, each with a trace. `SHRINK=10` shrinks more failures.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod aws;
 mod checks;
 mod cluster;
+mod controller;
 mod generate;
+mod merge;
 mod run;
 mod script;
 mod users;
@@ -16,8 +18,11 @@ mod world;
 
 use std::{collections::BTreeMap, fs};
 
+use self::script::Step;
+
 /// Few enough to wait for in a debug build. CI asks for more.
 const HISTORIES: u64 = 500;
+const PAIRS: u64 = 300;
 
 fn number(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|text| text.parse().unwrap())
@@ -25,15 +30,26 @@ fn number(name: &str) -> Option<u64> {
 
 #[test]
 fn the_promises_hold_in_random_histories() {
+    explore(generate::history, number("HISTORIES").unwrap_or(HISTORIES), &world::EVENTS);
+}
+
+#[test]
+fn the_plan_comes_true_for_pairs_of_manifest_sets() {
+    let pairs = number("PAIRS").unwrap_or(PAIRS);
+    let checked = explore(generate::pair, pairs, &world::PLAN_EVENTS).map(|seen| seen["a plan that was checked"]);
+    assert!(checked.is_none_or(|checked| checked * 10 >= pairs * 9), "AWS refuses too many writes: {checked:?}");
+}
+
+/// Returns in how many histories each thing happened, unless it only replays one.
+fn explore(generate: fn(u64) -> Vec<Step>, histories: u64, events: &[&str]) -> Option<BTreeMap<&'static str, u64>> {
     if let Some(seed) = number("SEED") {
-        return run::run(&generate::history(seed), true).map(drop).unwrap();
+        return run::run(&generate(seed), true).map(|_| None).unwrap();
     }
-    let (histories, threads) =
-        (number("HISTORIES").unwrap_or(HISTORIES), std::thread::available_parallelism().unwrap());
+    let threads = std::thread::available_parallelism().unwrap();
     let start = number("FIRST_SEED").unwrap_or(0);
     let share = |first: usize| {
         let seeds = (start + first as u64..start + histories).step_by(threads.get());
-        seeds.map(|seed| (seed, run::run(&generate::history(seed), false))).collect::<Vec<_>>()
+        seeds.map(|seed| (seed, run::run(&generate(seed), false))).collect::<Vec<_>>()
     };
     let results = std::thread::scope(|scope| {
         let threads: Vec<_> = (0..threads.get()).map(|first| scope.spawn(move || share(first))).collect();
@@ -44,21 +60,23 @@ fn the_promises_hold_in_random_histories() {
     for (seed, result) in results {
         match result {
             Ok(events) => events.into_iter().for_each(|event| *seen.entry(event).or_insert(0) += 1),
-            Err(violation) => broken.entry(violation.promise).or_default().push(seed),
+            Err(violation) => broken.entry(violation.promise).or_default().push((seed, violation.detail)),
         }
     }
     println!("histories in which each thing happened: {seen:#?}");
     for (promise, seeds) in &broken {
         println!("# {promise}: broken in {} histories.", seeds.len());
-        for seed in seeds.iter().take(3) {
-            let (steps, violation) = script::shrink(generate::history(*seed), promise);
+        seeds.iter().take(30).for_each(|(seed, detail)| println!("#   {seed}: {detail}"));
+        for (seed, _) in seeds.iter().take(number("SHRINK").unwrap_or(3) as usize) {
+            let (steps, violation) = script::shrink(generate(*seed), promise);
             println!("# Seed {seed}: {}\n{}", violation.detail, script::print(&steps));
         }
     }
     assert!(broken.is_empty(), "promises are broken. Once one is mended, keep its script in tests/simulation/scripts");
-    for event in world::EVENTS {
+    for event in events {
         assert!(seen.contains_key(event), "no history had {event}");
     }
+    Some(seen)
 }
 
 #[test]

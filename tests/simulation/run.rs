@@ -8,26 +8,15 @@ use std::{
     time::Duration,
 };
 
-use aws_config::{BehaviorVersion, Region, SdkConfig};
-use aws_credential_types::{Credentials, provider::SharedCredentialsProvider};
-use aws_smithy_runtime_api::client::http::http_client_fn;
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use settle::{
-    aws::Sessions,
-    cluster::{Cluster, Connection},
-    controller, kinds,
-    plan::Window,
-    reconcile::{Context, Options},
-};
 use tokio::time::{Instant, sleep};
 
 use crate::{
-    aws::{ACCOUNT, InMemory, REGION},
     checks::Violation,
-    cluster,
+    controller, merge,
     script::Step,
-    world::{CLUSTER_NAME, INTERVAL, Shared, W, Weather, World},
+    world::{Shared, W, Weather, World},
 };
 
 /// From a crash to the next start.
@@ -60,6 +49,7 @@ pub fn run(steps: &[Step], is_traced: bool) -> Result<BTreeSet<&'static str>, Vi
     // The controller's jitter draws from this generator.
     fastrand::seed(0);
     let world = Arc::new(Mutex::new(World::new(is_traced)));
+    world.lock().checks_only_the_plan = steps.iter().any(|step| matches!(step, Step::Merge(_)));
     let mut player = Player { steps: steps.iter().cloned().chain([Step::Rest]).collect(), began: None };
     let mut downtime = Duration::ZERO;
     loop {
@@ -70,7 +60,7 @@ pub fn run(steps: &[Step], is_traced: bool) -> Result<BTreeSet<&'static str>, Vi
                 (world.clock.1, world.has_crashed, world.crashed) = (Some(Instant::now()), false, Arc::default());
                 world.crashed.clone()
             };
-            tokio::spawn(controller(world.clone(), downtime));
+            tokio::spawn(controller::run(world.clone(), downtime));
             let is_done = tokio::select! {
                 biased;
                 () = crashed.notified() => false,
@@ -92,32 +82,6 @@ pub fn run(steps: &[Step], is_traced: bool) -> Result<BTreeSet<&'static str>, Vi
         }
         downtime = DOWNTIME;
     }
-}
-
-async fn controller(world: Shared, downtime: Duration) {
-    sleep(downtime).await;
-    let credentials = SharedCredentialsProvider::new(Credentials::new(ACCOUNT, "", None, None, "simulation"));
-    let config = SdkConfig::builder().behavior_version(BehaviorVersion::latest()).region(Region::new(REGION));
-    // The SDK's default client would load the system's certificates for every session.
-    let config = config.http_client(http_client_fn(|_, _| unreachable!("the backend answers every call")));
-    let sessions = Sessions::new(config.credentials_provider(credentials).build(), Window(W).call_deadline());
-    let options = Options {
-        cluster_name: CLUSTER_NAME.into(),
-        window: Window(W),
-        resync: INTERVAL,
-        default_tags: Default::default(),
-        allow_adoption: true,
-        require_account_ref: false,
-        namespaces: Vec::new(),
-    };
-    let client = cluster::client(world.clone());
-    let mut cluster = Cluster::new(Connection::new(move || Ok(client.clone())).unwrap(), Vec::new(), Arc::default());
-    cluster.watch_timeout = cluster::WATCH_TIMEOUT;
-    let cluster = Arc::new(cluster);
-    let mut context = Context::new(options, cluster.store.clone(), sessions.with_backend(InMemory(world.clone())));
-    context.clock = Arc::new(move || world.lock().now());
-    cluster.watch().await;
-    controller::run(kinds::reconciler, Arc::new(context), cluster, 32, std::future::pending()).await;
 }
 
 /// It outlives the controller's crashes, and goes on where it was.
@@ -149,6 +113,15 @@ impl Player {
                 Step::Rest => {
                     rest(world, began).await;
                     world.lock().weather = weather;
+                }
+                Step::Merge(edits) => {
+                    let applied = world.lock().facts.edited.values().max().copied().unwrap_or(began);
+                    rest(world, applied).await;
+                    let plans = merge::plan(world, &edits).await;
+                    world.lock().merge(&edits);
+                    let merged = world.lock().now();
+                    rest(world, merged).await;
+                    world.lock().check_plans(&plans);
                 }
                 // The next step comes after the crash.
                 Step::Crash | Step::Rebuild => tokio::task::yield_now().await,

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use settle::api::Reason;
 
-use crate::{checks::Violation, run::run, world::Weather};
+use crate::{checks::Violation, merge::Edits, run::run, world::Weather};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
@@ -14,6 +14,8 @@ pub enum Step {
     /// Applies so many objects, this many milliseconds apart. `#` in the name and the spec stands for each one's number.
     ApplyMany(usize, u64, String, Value),
     Delete(String),
+    /// Plans these edits, applies and prunes them, rests, and checks that the plan came true. `null` prunes an object.
+    Merge(Edits),
     /// As `kubectl replace` with the same spec, which drops the finalizer.
     Replace(String),
     /// As `kubectl replace --force`: deletes the object, and creates it again once it is gone.
@@ -121,6 +123,18 @@ fn simpler(step: &Step) -> Vec<Step> {
                 specs.last_mut().unwrap()["policy"]["Statement"].as_array_mut().unwrap().remove(index);
             }
             specs.into_iter().map(|spec| Step::Apply(object.clone(), spec)).collect()
+        }
+        Step::Merge(edits) => {
+            let mut all = Vec::new();
+            for (name, spec) in edits {
+                let others: Edits = edits.clone().into_iter().filter(|(other, _)| other != name).collect();
+                let specs = if spec.is_null() { Vec::new() } else { without_each(spec) };
+                all.push(others.clone());
+                all.extend(
+                    specs.into_iter().map(|spec| others.clone().into_iter().chain([(name.clone(), spec)]).collect()),
+                );
+            }
+            all.into_iter().map(Step::Merge).collect()
         }
         Step::Weather(weather) => {
             let calmer = without_each(&json!(weather)).into_iter();

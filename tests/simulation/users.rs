@@ -52,7 +52,7 @@ impl World {
                 self.facts.longest_lag = self.facts.longest_lag.max(weather.lag);
             }
             Step::Rest => self.weather = Weather { lag: weather.lag, fresh: weather.fresh, ..Weather::default() },
-            Step::Wait(_) | Step::ApplyMany(..) => {}
+            Step::Wait(_) | Step::ApplyMany(..) | Step::Merge(_) => {}
 
             Step::HandOver(name) => {
                 self.change_resource_of(&name, |resource| {

@@ -36,6 +36,17 @@ pub const EVENTS: [&str; 13] = [
     "Drifted",
 ];
 
+/// The same for the pairs of manifest sets.
+pub const PLAN_EVENTS: [&str; 7] = [
+    "a planned creation",
+    "a planned change",
+    "a planned refusal",
+    "a planned deletion",
+    "a planned revocation",
+    "a held deletion",
+    "a retained resource",
+];
+
 pub type Shared = Arc<Mutex<World>>;
 
 /// The chances are in percent of calls.
@@ -74,6 +85,8 @@ pub struct World {
     pub events: BTreeSet<&'static str>,
     /// When the controller last wrote to AWS or to the cluster.
     pub last_noise: Timestamp,
+    /// The other checks know nothing of forceDestroy and renames, which merges have.
+    pub checks_only_the_plan: bool,
     pub has_crashed: bool,
     pub crashed: Arc<Notify>,
     /// Each run of the controller has a runtime of its own. This ties that runtime's clock to the world's.
@@ -92,6 +105,7 @@ impl World {
             violation: None,
             events: BTreeSet::new(),
             last_noise: START,
+            checks_only_the_plan: false,
             has_crashed: false,
             crashed: Arc::default(),
             clock: (START, None),

@@ -19,6 +19,7 @@ pub(super) const INFO: KindInfo = KindInfo {
     is_optional: true,
     columns: &[("Covered", "integer", "covered"), ("In breach", "integer", "inBreach")],
     status_fields: &["warnings", "ledger"],
+    policy: Some("/bucketPolicy/policy"),
     ..KindInfo::new("Baseline", "baselines", schema::<BaselineSpec>)
 };
 

@@ -41,6 +41,7 @@ pub(super) const INFO: KindInfo = KindInfo {
         service: "mrk.kms.amazonaws.com",
         is_needed_by: |spec| spec["multiRegion"] == true && spec["adopt"] != true,
     }),
+    policy: Some("/policy"),
     ..KindInfo::new("KmsKey", "kmskeys", schema::<KmsKeySpec>)
 };
 

@@ -1,5 +1,7 @@
 //! Follows the literals in a spec that name other resources, and turns them into references.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use crate::{api::Kind, aws::Arn, resource::import::Located};
@@ -13,6 +15,11 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// The name of its AwsAccount.
+    pub fn account(&self) -> Option<String> {
+        self.spec["accountRef"]["name"].as_str().map(str::to_owned)
+    }
+
     /// The resources that its spec names, each with its kind.
     pub fn used(&self) -> Vec<(Kind, String)> {
         let (mut spec, mut used) = (self.spec.clone(), Vec::new());
@@ -25,31 +32,31 @@ impl Draft {
         used
     }
 
-    /// A key that AWS has by id or alias does not count: a reference would rewrite that as the ARN.
-    fn is_named(&self, literal: &str) -> bool {
-        self.located.arn == literal || Arn::parse(&self.located.arn).is_some_and(|arn| arn.resource == literal)
+    /// The literals that name it. A key that AWS has by id or alias does not count: a reference would rewrite that as the ARN.
+    fn literals(&self) -> impl Iterator<Item = &str> {
+        [self.located.arn.as_str()].into_iter().chain(Arn::parse(&self.located.arn).map(|arn| arn.resource))
     }
 }
 
 pub fn by_reference(drafts: &mut [Draft]) {
-    for index in 0..drafts.len() {
-        let mut spec = drafts[index].spec.clone();
-        for field in drafts[index].kind.references() {
+    let mut names = BTreeMap::new();
+    for draft in drafts.iter() {
+        names.extend(draft.literals().map(|literal| ((draft.kind, literal.to_owned()), draft.name.clone())));
+    }
+    for Draft { kind, spec, .. } in drafts {
+        for field in kind.references() {
             let Some(literal) = &field.literal else { continue };
-            for parent in field.parents(&mut spec) {
+            for parent in field.parents(spec) {
                 // By default Settle would add grants to the target's policy.
                 if field.purpose.is_granted_by_default() {
                     parent.insert("grantAccess".into(), json!(false));
                 }
                 let Some(name) = parent.get(literal).and_then(Value::as_str) else { continue };
-                if let Some(target) =
-                    drafts.iter().find(|draft| draft.kind == field.purpose.target() && draft.is_named(name))
-                {
+                if let Some(target) = names.get(&(field.purpose.target(), name.to_owned())) {
                     parent.remove(literal);
-                    parent.insert(field.name.clone(), json!({"name": target.name}));
+                    parent.insert(field.name.clone(), json!({"name": target}));
                 }
             }
         }
-        drafts[index].spec = spec;
     }
 }

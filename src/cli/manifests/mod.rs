@@ -1,5 +1,7 @@
 //! Reads Settle's objects from files, and checks them as the API server would.
 
+mod files;
+mod lines;
 mod schema;
 mod text;
 
@@ -7,13 +9,21 @@ use std::{
     collections::{BTreeMap, BTreeSet, btree_map::Entry},
     ffi::OsStr,
     path::{Path, PathBuf},
+    rc::Rc,
 };
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow};
 use serde_json::{Value, json};
 use walkdir::{DirEntry, WalkDir};
 
-pub use self::schema::Schemas;
+pub use self::{
+    files::{FileError, Files, Manifest},
+    schema::{Schemas, suggestion},
+};
+use self::{
+    files::{Origin, Place},
+    text::Text,
+};
 use super::installation::{dns_label, object_name};
 use crate::{
     api::{GROUP, Kind, Tags, VERSION},
@@ -38,62 +48,54 @@ const METADATA_FIELDS: [&str; 15] = [
     "uid",
 ];
 
-pub struct Manifest {
-    pub file: String,
-    pub key: ObjectKey,
-    /// With the server's defaults.
-    pub spec: Value,
-}
-
-impl Manifest {
-    pub fn locate(&self, problem: &str) -> String {
-        format!("{}: {}: {problem}", self.file, self.key)
-    }
-}
-
-#[derive(Default)]
-pub struct Files {
-    /// Every object of Settle's, in order.
-    pub manifests: Vec<Manifest>,
-    /// The labels of each Namespace, for selectors.
-    pub namespaces: BTreeMap<String, Tags>,
-}
-
 /// Reads what is under the paths. It fails with all that is wrong, a line each.
 pub fn load(paths: &[PathBuf], namespace: &str, schemas: &Schemas) -> anyhow::Result<Files> {
-    let mut files = Vec::new();
+    read(paths, namespace, schemas)?.without_errors()
+}
+
+/// The same, but what is wrong inside a file is left for the caller to judge.
+pub fn read(paths: &[PathBuf], namespace: &str, schemas: &Schemas) -> anyhow::Result<Files> {
+    let mut found = Vec::new();
     for path in paths {
-        gather(path, &mut files).with_context(|| format!("cannot read {}", path.display()))?;
+        gather(path, &mut found).with_context(|| format!("cannot read {}", path.display()))?;
     }
-    let (mut manifests, mut problems, mut places) = (Vec::new(), Vec::new(), BTreeMap::new());
-    let (mut seen, mut namespaces) = (BTreeSet::new(), BTreeMap::new());
-    for path in files.iter().filter(|path| seen.insert(*path)) {
+    let (mut files, mut seen) = (Files::default(), BTreeSet::new());
+    for path in found.iter().filter(|path| seen.insert(*path)) {
         let file = if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() };
-        let documents = text::documents(path).unwrap_or_else(|error| {
-            problems.push(format!("{file}: {error:#}"));
-            Vec::new()
-        });
-        for object in documents.into_iter().flat_map(items) {
-            namespaces.extend(namespace_labels(&object));
-            match read(object, &file, namespace, schemas) {
-                Err(found) => problems.extend(found),
-                Ok(None) => {}
-                Ok(Some(manifest)) => match places.entry(manifest.key.clone()) {
-                    Entry::Occupied(first) => {
-                        problems.push(manifest.locate(&format!("it is also in {}; keep one", first.get())))
+        let text = Text::read(path).map(Rc::new).map_err(|error| (format!("{error:#}"), None));
+        match text.and_then(|text| Ok((text.documents()?, text))) {
+            Err((problem, line)) => {
+                files.errors.push(FileError { file, title: None, key: None, problem, place: Place::Line(line) })
+            }
+            Ok((documents, text)) => {
+                for (document, value) in documents.into_iter().enumerate() {
+                    for (path, object) in items(String::new(), value) {
+                        files.namespaces.extend(namespace_labels(&object));
+                        let lacks_namespace = object["metadata"]["namespace"].as_str().is_none_or(str::is_empty);
+                        let origin = Origin { text: text.clone(), document, path, lacks_namespace };
+                        add(&mut files, object, (&file, origin), namespace, schemas);
                     }
-                    Entry::Vacant(place) => {
-                        place.insert(file.clone());
-                        manifests.push(manifest);
-                    }
-                },
+                }
             }
         }
     }
-    if !problems.is_empty() {
-        bail!(problems.join("\n"));
+    refuse_repeats(&mut files);
+    Ok(files)
+}
+
+fn refuse_repeats(files: &mut Files) {
+    let mut places = BTreeMap::new();
+    for manifest in std::mem::take(&mut files.manifests) {
+        match places.entry(manifest.key.clone()) {
+            Entry::Occupied(first) => {
+                files.errors.push(manifest.error(format!("it is also in {}; keep one", first.get())))
+            }
+            Entry::Vacant(place) => {
+                place.insert(manifest.file.clone());
+                files.manifests.push(manifest);
+            }
+        }
     }
-    Ok(Files { manifests, namespaces })
 }
 
 fn namespace_labels(object: &Value) -> Option<(String, Tags)> {
@@ -125,50 +127,60 @@ fn gather(root: &Path, files: &mut Vec<PathBuf>) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// A document is an object, a `List` of them, or a plain array of them.
-fn items(mut document: Value) -> Vec<Value> {
+/// A document is an object, a `List` of them, or a plain array of them. Each comes with its path.
+fn items(mut path: String, mut document: Value) -> Vec<(String, Value)> {
     if document["kind"].as_str().is_some_and(|kind| kind.ends_with("List")) && document["items"].is_array() {
-        document = document["items"].take();
+        (path, document) = (path + ".items", document["items"].take());
     }
     match document {
-        Value::Array(listed) => listed.into_iter().flat_map(items).collect(),
-        object => vec![object],
+        Value::Array(listed) => {
+            listed.into_iter().enumerate().flat_map(|(index, item)| items(format!("{path}[{index}]"), item)).collect()
+        }
+        object => vec![(path, object)],
     }
 }
 
-/// `None` for an object that is not Settle's.
-fn read(mut object: Value, file: &str, namespace: &str, schemas: &Schemas) -> Result<Option<Manifest>, Vec<String>> {
+/// An object that is not Settle's is skipped.
+fn add(files: &mut Files, mut object: Value, (file, origin): (&str, Origin), namespace: &str, schemas: &Schemas) {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let (api_version, kind_name, name) =
         (text(&object["apiVersion"]), text(&object["kind"]), text(&object["metadata"]["name"]));
-    let refuse = |problems: Vec<String>| {
-        problems.into_iter().map(|problem| format!("{file}: {kind_name} {name:?}: {problem}")).collect()
-    };
     let kind = Kind::ALL.into_iter().find(|kind| kind.name() == kind_name);
     // Flux has a Bucket too. One with no group, or nearly ours, is a mistake that must not pass for "no changes".
     let group = api_version.split('/').next().unwrap_or_default();
     if strsim::damerau_levenshtein(group, GROUP) > 4 && (kind.is_none() || api_version.contains('/')) {
-        return Ok(None);
+        return;
     }
+    let mut problems = Vec::new();
     if api_version != format!("{GROUP}/{VERSION}") {
-        return Err(refuse(vec![format!("apiVersion: it is {api_version:?}; write {GROUP}/{VERSION}")]));
+        problems.push(format!("apiVersion: it is {api_version:?}; write {GROUP}/{VERSION}"));
     }
-    let suggestion = schema::suggestion(&kind_name, Kind::ALL.map(Kind::name));
-    let kind = kind.ok_or_else(|| refuse(vec![format!("kind: there is no such kind{suggestion}")]))?;
-    let problems = metadata_problems(&object["metadata"]);
-    if !problems.is_empty() {
-        return Err(refuse(problems));
+    let namespace =
+        object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty()).unwrap_or(namespace).to_owned();
+    let manifest = kind.map(|kind| {
+        problems.extend(metadata_problems(&object["metadata"]));
+        problems.extend(dns_label(&namespace).err().map(|cause| format!("metadata.namespace: {cause}")));
+        if let Some(members) = object.as_object_mut() {
+            members.remove("status");
+            // The rules on a name would only repeat what is wrong with it.
+            members.insert("metadata".into(), json!({"name": object_name(&name).unwrap_or("valid".into())}));
+            members.insert("apiVersion".into(), json!(api_version));
+        }
+        problems.extend(schemas.admit(kind, &mut object));
+        let namespace = if kind.is_namespaced() { namespace } else { String::new() };
+        let key = ObjectKey { kind, namespace, name: name.clone() };
+        Manifest { file: file.to_owned(), key, spec: object["spec"].take(), origin: origin.clone() }
+    });
+    if kind.is_none() {
+        problems.push(format!("kind: there is no such kind{}", suggestion(&kind_name, Kind::ALL.map(Kind::name))));
     }
-    let namespace = object["metadata"]["namespace"].as_str().filter(|own| !own.is_empty()).unwrap_or(namespace);
-    let namespace = dns_label(namespace).map_err(|cause| refuse(vec![format!("metadata.namespace: {cause}")]))?;
 
-    if let Some(members) = object.as_object_mut() {
-        members.remove("status");
-        members.insert("metadata".into(), json!({"name": name}));
-    }
-    let spec = schemas.admit(kind, object).map_err(refuse)?;
-    let namespace = if kind.is_namespaced() { namespace } else { String::new() };
-    Ok(Some(Manifest { file: file.to_owned(), key: ObjectKey { kind, namespace, name }, spec }))
+    let key = manifest.as_ref().map(|manifest| manifest.key.clone());
+    if problems.is_empty() { &mut files.manifests } else { &mut files.refused }.extend(manifest);
+    files.errors.extend(problems.into_iter().map(|problem| {
+        let (title, place) = (Some(format!("{kind_name} {name:?}")), Place::Field(origin.clone()));
+        FileError { file: file.to_owned(), title, key: key.clone(), problem, place }
+    }));
 }
 
 /// A namespace that is misspelt or not text must not pass for the default one: it goes into names and owner tags.

@@ -12,6 +12,9 @@ use crate::{
     policy::statement::type_of,
 };
 
+const WRONG_TYPE: &str = ": it must be ";
+const MISSING: &str = ": it is required";
+
 #[derive(Default)]
 pub struct Schemas {
     validator: Validator,
@@ -21,20 +24,27 @@ pub struct Schemas {
 }
 
 impl Schemas {
-    /// The object's spec as the server would store it, or what the server would refuse, field by field.
-    pub fn admit(&self, kind: Kind, mut object: Value) -> Result<Value, Vec<String>> {
+    /// Makes the object what the server would store, and returns what the server would refuse, field by field.
+    pub fn admit(&self, kind: Kind, object: &mut Value) -> Vec<String> {
         let mut problems = Vec::new();
-        self.with(kind, |schema, _| self.check(schema, &mut object, "", &mut problems));
-        if problems.is_empty() {
-            problems = self.broken_rules(kind, &object, None);
+        self.with(kind, |schema, _| self.check(schema, object, "", &mut problems));
+        // A rule cannot be judged on a field that is missing or has the wrong type, and would only repeat that.
+        let is_judged = problems.iter().all(|problem| !problem.contains(WRONG_TYPE) && !problem.ends_with(MISSING));
+        if is_judged {
+            problems.extend(self.broken_rules(kind, object, None));
         }
-        if problems.is_empty() { Ok(object["spec"].take()) } else { Err(problems) }
+        problems
     }
 
     /// What the server would refuse about changing a spec, such as a field that is fixed at creation.
     pub fn refused_edits(&self, kind: Kind, name: &str, old: &Value, new: &Value) -> Vec<String> {
         let object = |spec: &Value| json!({"metadata": {"name": name}, "spec": spec, "status": {}});
-        self.broken_rules(kind, &object(new), Some(&object(old)))
+        let mut refused = self.broken_rules(kind, &object(new), Some(&object(old)));
+        if !refused.is_empty() {
+            let whatever_the_edit = self.broken_rules(kind, &object(new), Some(&object(new)));
+            refused.retain(|rule| !whatever_the_edit.contains(rule));
+        }
+        refused
     }
 
     fn broken_rules(&self, kind: Kind, object: &Value, old: Option<&Value>) -> Vec<String> {
@@ -112,7 +122,7 @@ impl Schemas {
         }
         let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
         let missing = required.filter(|name| !members.contains_key(*name));
-        problems.extend(missing.map(|name| format!("{}: it is required", child(name))));
+        problems.extend(missing.map(|name| child(name) + MISSING));
         // The CRDs use `anyOf` only to require one of several fields.
         let choices =
             schema["anyOf"].as_array().into_iter().flatten().filter_map(|choice| choice["required"][0].as_str());

@@ -2,9 +2,9 @@
 
 use crate::plan::{ItemChange, Label, diff::differences};
 
-/// Each line has its sign: `+`, `-`, `~` for the heading of what changes inside, or `!` for a warning.
+/// Each line has its sign: `+`, `-`, or `~` for the heading of what changes inside.
 pub fn lines(change: &ItemChange) -> Vec<(char, String)> {
-    let ItemChange { setting, item, before, after, warning } = change;
+    let ItemChange { setting, item, before, after, .. } = change;
     let title = match item {
         Label::Field(name) if name.is_empty() => (*setting).to_owned(),
         Label::Field(name) => format!("{setting}.{name}"),
@@ -27,6 +27,5 @@ pub fn lines(change: &ItemChange) -> Vec<(char, String)> {
             lines.extend((!value.is_null()).then(|| (sign, format!("{indent}{}: {value}", difference.path))));
         }
     }
-    lines.extend(warning.map(|warning| ('!', format!("warning: this {warning}"))));
     lines
 }

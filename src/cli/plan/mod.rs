@@ -1,40 +1,65 @@
 mod diff;
+mod markdown;
 mod render;
-mod rounds;
 
-use std::{io::IsTerminal, path::PathBuf, process::ExitCode, sync::Arc};
+use std::{
+    collections::BTreeSet,
+    io::IsTerminal,
+    path::{Path, PathBuf},
+    process::ExitCode,
+    sync::Arc,
+};
 
-use anyhow::bail;
+use anyhow::{Context, bail, ensure};
+use serde_json::json;
 
-use self::render::Format;
 use super::{
-    cluster,
+    accounts, cluster,
     installation::{Installation, dns_label},
     manifests::{self, Files, Manifest, Schemas},
+    output,
+    predict::{Action, Change, ObjectPlan, Prediction, Snapshot},
     preview,
 };
 use crate::{
     api::{Kind, Namespaces},
+    aws::offline::{self, UNKNOWN_ACCOUNT, UNKNOWN_REGION},
     cluster::Store,
+    plan::Reader,
 };
 
-const WITHOUT_CLUSTER: &str = "Without --context, the plan cannot show resets of settings that were removed from a spec, \
-                               and takes the statements of objects outside these files for undeclared ones.";
+const WITH_NEITHER: &str = "Without --context, the plan cannot show resets of settings that were removed from a spec, \
+                            unless it has --base.";
+const WITHOUT_CLUSTER: &str =
+    "The plan knows no object outside these files, and takes their statements for undeclared ones.";
+const WITHOUT_BASE: &str = "Without --base, the plan cannot show deletions.";
 const WITHOUT_LABELS: &str = "The labels of some namespaces are not known, so every selector is taken to match them. \
                               Add their Namespace manifests to the files.";
 const NO_OBJECTS: &str = "The files hold no Bucket, BucketPolicy, KmsKey or OrgTrail.";
 
-/// Show what applying manifests would change in AWS. It writes nothing.
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Markdown,
+    Json,
+}
+
+/// Show what applying and pruning manifests would change in AWS. It writes nothing.
 ///
 /// Exits with 0 when nothing would change, 2 when something would, and 1 on an error or a refusal.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   settle plan --cluster-name prod -n security -f audit-trail.yaml
+  settle plan --cluster-name prod --base main/manifests -f manifests --strict
   kustomize build overlays/prod | settle plan --cluster-name prod --context prod -f - -o markdown")]
 pub struct Plan {
     /// A file, a folder of YAML and JSON files, or - for standard input. Objects of other kinds are skipped.
     #[arg(short = 'f', long = "filename", value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+
+    /// The manifests as they were before the change, in any form that -f takes. Objects that only they have are pruned.
+    #[arg(long, value_name = "PATH")]
+    base: Vec<PathBuf>,
 
     #[command(flatten)]
     installation: Installation,
@@ -47,48 +72,122 @@ pub struct Plan {
     #[arg(long, value_name = "NAME")]
     context: Option<String>,
 
+    /// Exit with 1 if the change adds a warning.
+    #[arg(long)]
+    strict: bool,
+
     /// The form of the plan.
     #[arg(short, long, value_name = "FORMAT", default_value = "text")]
     output: Format,
+
+    /// The size that Markdown is shortened to, so that it fits in a comment on GitHub. 0 is no limit.
+    #[arg(long, value_name = "BYTES", default_value_t = 65_000, value_parser = markdown::size_limit)]
+    max_size: usize,
 }
 
 impl Plan {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
-        let connection = match &self.context {
-            Some(context) => Some(cluster::connect(context).await?),
-            None => None,
+        let reads_input = |paths: &[PathBuf]| paths.iter().any(|path| path == Path::new("-"));
+        ensure!(
+            !reads_input(&self.paths) || !reads_input(&self.base),
+            "only one of -f and --base can be standard input"
+        );
+        let connection = cluster::connect_if_given(self.context.as_deref()).await?;
+        let (schemas, mut notes) = (Schemas::default(), Vec::new());
+        let namespace = cluster::default_namespace(self.namespace.clone(), connection.as_ref());
+        let files = manifests::load(&self.paths, &namespace, &schemas)?;
+        let base = self.load_base(&files, &namespace, &schemas, &mut notes).context("--base")?;
+
+        let all: Vec<&Files> = base.iter().chain([&files]).collect();
+        let has = |is_chosen: fn(Kind) -> bool| {
+            all.iter().flat_map(|files| &files.manifests).any(|one| is_chosen(one.key.kind))
         };
-        let schemas = Schemas::default();
-        let files =
-            manifests::load(&self.paths, &cluster::default_namespace(self.namespace, connection.as_ref()), &schemas)?;
-        let (store, manifests) = (Arc::new(Store::assuming_selected()), &files.manifests);
-        let mut notes = Vec::new();
-        let has_work = manifests.iter().any(|manifest| manifest.key.kind != Kind::AwsAccount);
-        match connection.filter(|_| has_work) {
-            Some(connection) => {
-                let mut reader = cluster::Reader::new(connection, &store);
-                reader.read_all(&files).await?;
-                notes.extend(reader.notes);
-                check_edits(&store, manifests, &schemas)?;
-            }
-            None => {
-                cluster::apply_labels(&files, &store);
-                notes.push(if has_work { WITHOUT_CLUSTER } else { NO_OBJECTS });
-            }
+        let has_work = has(|kind| kind != Kind::AwsAccount);
+        let mut snapshot = None;
+        if let Some(connection) = connection.filter(|_| has(|_| true)) {
+            let mut reader = cluster::Reader::new(connection);
+            let read = reader.read_all(&files, base.as_ref()).await?;
+            notes.extend(reader.notes.into_iter().map(str::to_owned));
+            check_edits(&read, &files.manifests, &schemas)?;
+            snapshot = Some(read);
         }
 
-        let mut objects = Vec::new();
-        if has_work {
-            let default_tags = self.installation.default_tags();
-            let context = preview::context(self.installation.cluster_name, default_tags, store.clone()).await?;
-            objects = rounds::all(&context, manifests).await?;
+        let sessions = match has_work {
+            true => preview::connect("plan").await?.caching_reads(),
+            false => offline::sessions(UNKNOWN_ACCOUNT, UNKNOWN_REGION),
+        };
+        let (Installation { cluster_name, .. }, sessions) = (&self.installation, Arc::new(sessions));
+        let change = Change {
+            files: &files,
+            base: base.as_ref(),
+            cluster: snapshot.as_ref(),
+            schemas: &schemas,
+            reader: Reader::Plan,
+        };
+        let context_for = |store| preview::context(cluster_name, self.installation.default_tags(), store, &sessions);
+        let Prediction { objects, store } = change.predict(context_for).await?;
+
+        let conditions = [
+            (!has_work, NO_OBJECTS),
+            (has_work && base.is_none() && snapshot.is_none(), WITH_NEITHER),
+            (has_work && snapshot.is_none(), WITHOUT_CLUSTER),
+            (base.is_none(), WITHOUT_BASE),
+            (has_assumed_labels(&files, &store), WITHOUT_LABELS),
+        ];
+        notes.extend(conditions.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned()));
+        notes.extend(note_on_write_roles(&all, &store));
+        let added: usize = objects.iter().map(|object| object.added_warnings.len()).sum();
+        let is_too_risky = self.strict && added > 0;
+        notes.extend(
+            is_too_risky
+                .then(|| format!("--strict fails, since the change adds {}.", output::counted(added, "warning"))),
+        );
+
+        self.print(&objects, &notes)?;
+        Ok(ExitCode::from(match objects.iter().any(|object| object.action != Action::None) {
+            _ if is_too_risky || objects.iter().any(ObjectPlan::has_failed) => 1,
+            true => 2,
+            false => 0,
+        }))
+    }
+
+    /// A change must be able to mend an object that is invalid in the base.
+    fn load_base(
+        &self,
+        files: &Files,
+        namespace: &str,
+        schemas: &Schemas,
+        notes: &mut Vec<String>,
+    ) -> anyhow::Result<Option<Files>> {
+        if self.base.is_empty() {
+            return Ok(None);
         }
-        notes.extend(has_assumed_labels(&files, &store).then_some(WITHOUT_LABELS));
+        let mut base = manifests::read(&self.base, namespace, schemas)?;
+        let kept: BTreeSet<_> = files.manifests.iter().map(|manifest| &manifest.key).collect();
+        let mended = base.errors.extract_if(.., |error| error.key.as_ref().is_some_and(|key| kept.contains(key)));
+        for key in mended.filter_map(|error| error.key).collect::<BTreeSet<_>>() {
+            notes.push(format!("{key} is invalid in the base, so the plan may miss what its edit resets or arms."));
+        }
+        base.without_errors().map(Some)
+    }
+
+    fn print(&self, objects: &[ObjectPlan], notes: &[String]) -> anyhow::Result<()> {
         let has_colour =
             std::io::stdout().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        super::output::print(&render::plan(&objects, &notes, self.output, has_colour))?;
-        Ok(ExitCode::from(objects.iter().map(|object| object.action).max().map_or(0, rounds::Action::exit_code)))
+        output::print(&match self.output {
+            Format::Text => render::text(objects, notes, has_colour),
+            Format::Markdown => markdown::plan(objects, notes, self.max_size),
+            Format::Json => {
+                format!("{:#}\n", json!({"objects": objects, "summary": render::summary(objects), "notes": notes}))
+            }
+        })
     }
+}
+
+fn note_on_write_roles(all: &[&Files], store: &Store) -> Option<String> {
+    let manifests = all.iter().flat_map(|files| &files.manifests);
+    let used: BTreeSet<_> = manifests.filter_map(|manifest| manifest.spec["accountRef"]["name"].as_str()).collect();
+    accounts::note_on_write_roles(accounts::in_store(store).iter().filter(|(name, _)| used.contains(name.as_str())))
 }
 
 /// Whether a Baseline or a `sharedWith` has a selector that could not be checked.
@@ -97,16 +196,17 @@ fn has_assumed_labels(files: &Files, store: &Store) -> bool {
         files.namespaces_in_use().into_iter().filter(|name| store.namespace_labels(name).is_none()).collect();
     store.all().iter().filter(|object| object.key.kind != Kind::AwsAccount).any(|object| {
         let own: Namespaces = object.readable_spec();
+        let other = unknown.iter().find(|name| **name != object.key.namespace);
         let mut scopes = object.shares.iter().map(|share| &share.with).chain([&own]);
-        scopes.any(|scope| {
-            unknown.iter().any(|name| **name != object.key.namespace && scope.contains(name, None).is_none())
-        })
+        scopes.any(|scope| other.is_some_and(|name| scope.contains(name, None).is_none()))
     })
 }
 
-fn check_edits(store: &Store, manifests: &[Manifest], schemas: &Schemas) -> anyhow::Result<()> {
+/// The cluster is certain to refuse these. Without it, the base only suggests so, which is a warning.
+fn check_edits(cluster: &Snapshot, manifests: &[Manifest], schemas: &Schemas) -> anyhow::Result<()> {
+    let live: std::collections::BTreeMap<_, _> = cluster.objects.iter().map(|object| (&object.key, object)).collect();
     let refusals = manifests.iter().flat_map(|manifest| {
-        let live = store.get(&manifest.key).and_then(|live| live.spec().ok());
+        let live = live.get(&manifest.key).and_then(|live| live.spec().ok()).filter(|live| *live != manifest.spec);
         let refused =
             live.map(|live| schemas.refused_edits(manifest.key.kind, &manifest.key.name, &live, &manifest.spec));
         refused.into_iter().flatten().map(|problem| manifest.locate(&problem))

@@ -1,93 +1,80 @@
-//! The plan as text, Markdown or JSON.
+//! The plan as lines of text.
 
-use serde_json::json;
-
-use super::{
-    diff,
-    rounds::{Action, ObjectPlan, Remark},
+use super::diff;
+use crate::cli::{
+    output::{counted, printable},
+    predict::{Action, ObjectPlan, Remark, title_of_change, title_of_warning},
 };
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Format {
-    Text,
-    Markdown,
-    Json,
+/// A sign, and the text that follows it.
+pub type Line = (char, String);
+
+pub fn is_shown(object: &&ObjectPlan) -> bool {
+    object.action != Action::None || !object.problems.is_empty() || !object.warnings.is_empty()
 }
 
-pub fn plan(objects: &[ObjectPlan], notes: &[&str], format: Format, has_colour: bool) -> String {
-    let shown = objects
-        .iter()
-        .filter(|object| object.action != Action::None || !object.problems.is_empty() || !object.warnings.is_empty());
-    let blocks: Vec<String> = match format {
-        Format::Json => {
-            return format!("{:#}\n", json!({"objects": objects, "summary": summary(objects), "notes": notes}));
-        }
-        Format::Text => shown.map(|object| text(object, has_colour)).collect(),
-        Format::Markdown => shown.map(markdown).collect(),
-    };
-    let summary =
-        if matches!(format, Format::Markdown) { format!("**{}**", summary(objects)) } else { summary(objects) };
-    blocks.into_iter().chain([summary]).chain(notes.iter().map(ToString::to_string)).collect::<Vec<_>>().join("\n\n")
-        + "\n"
+pub fn text(objects: &[ObjectPlan], notes: &[String], has_colour: bool) -> String {
+    let blocks = objects.iter().filter(is_shown).map(|object| block(object, has_colour));
+    let notes = notes.iter().map(|note| printable(note));
+    blocks.chain([summary(objects)]).chain(notes).collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
-fn summary(objects: &[ObjectPlan]) -> String {
+pub fn summary(objects: &[ObjectPlan]) -> String {
     let words = [
         (Action::Create, "to create"),
         (Action::Adopt, "to adopt"),
         (Action::Change, "to change"),
+        (Action::Delete, "to delete"),
+        (Action::Retain, "to retain"),
         (Action::Differs, "observed and different"),
         (Action::Refuse, "refused"),
     ];
     let count = |action| objects.iter().filter(|object| object.action == action).count();
     let counts = words.into_iter().map(|(action, words)| (count(action), words)).filter(|(count, _)| *count > 0);
     let mut said: Vec<_> = counts.map(|(count, words)| format!("{count} {words}")).collect();
-
-    let of_changes = objects.iter().flat_map(|object| &object.changes).filter(|change| change.warning.is_some());
-    let warnings = match of_changes.count() + objects.iter().map(|object| object.warnings.len()).sum::<usize>() {
-        0 => None,
-        1 => Some("1 warning".to_owned()),
-        count => Some(format!("{count} warnings")),
-    };
     // Scripts look for these very words.
     if said.is_empty() {
         return "No changes.".into();
     }
-    said.extend(warnings);
+    let of_changes = objects.iter().flat_map(|object| &object.changes).filter(|change| change.warning.is_some());
+    let warnings = of_changes.count() + objects.iter().map(|object| object.warnings.len()).sum::<usize>();
+    said.extend((warnings > 0).then(|| counted(warnings, "warning")));
     format!("Plan: {}.", said.join(", "))
 }
 
-fn full_name(ObjectPlan { namespace, name, .. }: &ObjectPlan) -> String {
-    if namespace.is_empty() { name.clone() } else { format!("{namespace}/{name}") }
-}
-
-fn verb(action: Action) -> &'static str {
-    match action {
+pub fn verb(object: &ObjectPlan) -> &'static str {
+    match object.action {
         Action::None => "no change",
         Action::Differs => "differs, and is only observed",
         Action::Change => "change",
         Action::Adopt => "adopt",
         Action::Create => "create",
+        Action::Retain => "retain",
+        Action::Delete if object.problems.is_empty() || object.deletes || object.has_failed() => "delete",
+        Action::Delete => "delete, which is held",
         Action::Refuse => "refused",
     }
 }
 
-/// Whatever a tag or statement holds, it cannot end its line or steer the terminal.
-fn lines(object: &ObjectPlan) -> Vec<(char, String)> {
-    let place = object.arn.iter().map(|arn| (' ', arn.clone()));
-    let problem = |remark: &Remark| ('!', format!("{}: {}: {}", remark.reason, remark.setting, remark.message));
-    let printable = |line: String| {
-        line.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
-    };
-    let lines = place.chain(object.changes.iter().flat_map(diff::lines)).chain(object.problems.iter().map(problem));
-    let warnings =
-        object.warnings.iter().map(|warning| ('!', format!("Warning: {}: {}", warning.setting, warning.message)));
-    lines.chain(warnings).map(|(sign, line)| (sign, printable(line))).collect()
+pub fn lines(object: &ObjectPlan) -> Vec<Line> {
+    let mark = |title: String| if object.added_warnings.contains(&title) { "" } else { " (standing)" };
+    let mut lines: Vec<Line> = object.arn.iter().chain(&object.notes).map(|text| (' ', text.clone())).collect();
+    lines.extend(object.destroys.iter().map(|what| ('-', format!("destroys {what}"))));
+    for change in &object.changes {
+        lines.extend(diff::lines(change));
+        let warning = change.warning.zip(title_of_change(change));
+        lines.extend(warning.map(|(warning, title)| ('!', format!("warning: this {warning}{}", mark(title)))));
+    }
+    let problem = |Remark { setting, reason, message }: &Remark| ('!', format!("{reason}: {setting}: {message}"));
+    lines.extend(object.problems.iter().map(problem));
+    let warnings = object.warnings.iter().map(title_of_warning);
+    lines.extend(warnings.map(|title| ('!', format!("Warning: {title}{}", mark(title.clone())))));
+    lines.into_iter().map(|(sign, line)| (sign, printable(&line))).collect()
 }
 
-fn text(object: &ObjectPlan, has_colour: bool) -> String {
+fn block(object: &ObjectPlan, has_colour: bool) -> String {
     let paint = |code: u8, text: String| if has_colour { format!("\x1b[{code}m{text}\x1b[0m") } else { text };
-    let line = |(sign, line): (char, String)| {
+    let line = |(sign, line): Line| {
         let code = match sign {
             '+' => 32,
             '-' => 31,
@@ -97,13 +84,6 @@ fn text(object: &ObjectPlan, has_colour: bool) -> String {
         };
         paint(code, format!("  {sign} {line}"))
     };
-    let heading = paint(1, format!("{} {}: {}", object.kind, full_name(object), verb(object.action)));
+    let heading = paint(1, format!("{} {}: {}", object.kind, object.full_name(), verb(object)));
     [heading].into_iter().chain(lines(object).into_iter().map(line)).collect::<Vec<_>>().join("\n")
-}
-
-fn markdown(object: &ObjectPlan) -> String {
-    let body: String = lines(object).into_iter().map(|(sign, line)| format!("{sign} {line}\n")).collect();
-    // A fence is closed only by one at least as long.
-    let fence = "`".repeat(body.split(|c| c != '`').map(str::len).max().unwrap_or(0).max(2) + 1);
-    format!("### {} `{}`: {}\n\n{fence}diff\n{body}{fence}", object.kind, full_name(object), verb(object.action))
 }

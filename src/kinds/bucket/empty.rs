@@ -1,4 +1,4 @@
-//! `forceDestroy`: removes a bucket's contents, one bounded batch a reconcile.
+//! A bucket's contents, which hold its deletion unless `forceDestroy` removes them, one bounded batch a reconcile.
 
 use aws_sdk_s3::types::{Delete, EncodingType, ObjectIdentifier};
 use percent_encoding::percent_decode_str;
@@ -8,7 +8,7 @@ use crate::{
     api::Reason,
     aws::{Advice, AwsError, ErrorKind, Optional},
     plan::{Halt, Problem},
-    reconcile::{Journal, Permissions, When},
+    reconcile::{Journal, Outcome, Permissions, When},
     resource::{Resource, delete},
 };
 
@@ -20,6 +20,9 @@ const ACTIONS: &[&str] = &[
     "s3:DeleteObject",
     "s3:DeleteObjectVersion",
 ];
+pub const TO_PREVIEW: Permissions =
+    Permissions::new(&["s3:ListBucketVersions", "s3:GetBucketPolicy"], &[]).when(When::PlanningDeletion);
+pub const ADVICE: &str = "Empty it, or set forceDestroy. A trail leaves empty marker objects even if it never logged.";
 /// How many uploads, or objects that need a call each, one batch removes.
 const MAX_SINGLE_CALLS: usize = 50;
 
@@ -51,6 +54,37 @@ pub async fn empty(bucket: &Bucket, journal: &mut Journal) -> Result<(), Halt> {
             Err(Problem { advice: error.advice, ..problem }.advise(Advice::outside(lock)).into())
         }
     }
+}
+
+/// What deleting the bucket destroys, and whether its contents hold that.
+pub async fn preview(bucket: &Bucket, outcome: &mut Outcome) -> Result<(Vec<String>, Option<Problem>), Halt> {
+    let listed = s3!(bucket, list_object_versions().encoding_type(EncodingType::Url));
+    let page = listed.unless(ErrorKind::Denied).map_err(Bucket::halt)?;
+    let contents = page.as_ref().map(|page| {
+        let count = page.versions().len() + page.delete_markers().len();
+        let more = if page.is_truncated == Some(true) { "more than " } else { "" };
+        (count, format!("{more}{count} object version{}", if count == 1 { "" } else { "s" }))
+    });
+    let mut destroys = vec![format!("the bucket {}, whose name anybody can then take", bucket.name)];
+    let mut hold = None;
+    match (contents, bucket.spec.force_destroy) {
+        (Some((_, contents)), true) => destroys.push(format!("all its data, by forceDestroy: {contents} now")),
+        (None, true) => destroys.push("all its data, by forceDestroy".into()),
+        (Some((0, _)), false) => {}
+        (Some((_, contents)), false) => {
+            let problem = Problem::new(Bucket::NOUN, Reason::NotEmpty, format!("it holds {contents}."));
+            hold = Some(problem.advise(Advice::spec(ADVICE)));
+        }
+        (None, false) => {
+            let message = "its contents may not be listed. If it has any, they hold the deletion as NotEmpty.";
+            outcome.add_warning(Bucket::NOUN, message.into());
+        }
+    }
+    if bucket.spec.force_destroy && bucket.spec.object_lock.is_some() {
+        let message = "any version that object lock still protects holds the deletion as NotEmpty. The others go.";
+        outcome.add_warning(Bucket::NOUN, message.into());
+    }
+    Ok((destroys, hold))
 }
 
 pub fn unfinished() -> Halt {

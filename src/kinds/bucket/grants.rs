@@ -149,16 +149,15 @@ pub fn arrange(
     if !in_doubt.is_empty() {
         outcome.requeue_at(outcome.now() + outcome.window.tenth());
     }
-    keep_offers(outcome, &live.request, &offered, sid_prefix, |arn, sid| {
-        needed_by(arn, sid) == Some(true) || in_doubt.contains(&(arn.to_owned(), sid.to_owned()))
-    })
+    let is_in_doubt = |arn: &str, sid: &str| in_doubt.contains(&(arn.to_owned(), sid.to_owned()));
+    keep_offers(outcome, &live.request, &offered, sid_prefix, |arn, sid| needed_by(arn, sid) == Some(true), is_in_doubt)
 }
 
 /// Ends the grants of a setting that no longer asks for any, even if its references cannot be resolved.
 pub fn end_unless(is_asked_for: bool, live: &LiveBucket, sid_prefix: &str, outcome: &mut Outcome) {
     if !is_asked_for {
         // With nothing offered, there is no verdict to wait for.
-        drop(keep_offers(outcome, &live.request, &[], sid_prefix, |_, _| false));
+        drop(keep_offers(outcome, &live.request, &[], sid_prefix, |_, _| false, |_, _| false));
     }
 }
 

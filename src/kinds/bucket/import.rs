@@ -11,12 +11,13 @@ use super::{
     Bucket, LiveBucket,
     list::list,
     settings::{object_lock, replication},
+    tags,
 };
 use crate::{
     aws::{Arn, AwsError, ErrorKind, Optional, Session},
     plan::Halt,
     reconcile::{Imported, Outcome, Request},
-    resource::import::{self, Importer, Located},
+    resource::import::{self, Importer, Located, Tagged},
 };
 
 pub struct Buckets;
@@ -37,6 +38,11 @@ impl Importer for Buckets {
         }
         let region = region.unwrap_or_else(|| session.region.clone());
         Ok(Some(Located { arn: session.bucket_arn(name), region, identity: json!({"bucketName": name}) }))
+    }
+
+    async fn tagged(&self, session: &Arc<Session>, name: &str) -> Result<Option<Tagged>, AwsError> {
+        let (arn, tags) = (session.bucket_arn(name), tags::read(session, name).await.unless(ErrorKind::NotFound)?);
+        Ok(tags.map(|tags| Tagged { arn, name: name.to_owned(), tags, is_pending_deletion: false }))
     }
 
     async fn read(&self, request: &Request, outcome: &mut Outcome) -> Result<Imported, Halt> {

@@ -6,9 +6,7 @@ use async_trait::async_trait;
 use serde_json::json;
 
 use super::{
-    Bucket, LiveBucket, create, empty,
-    filter::tag_map,
-    keys, lockout, name,
+    Bucket, LiveBucket, create, empty, keys, lockout, name,
     settings::{
         SETTINGS,
         encryption::{self, DefaultEncryption},
@@ -22,7 +20,7 @@ use crate::{
         bucket::{BucketSpec, SwitchStatus},
         ledger::{Claim, Limitation},
     },
-    aws::{Advice, AwsError, ErrorKind, Optional, trails},
+    aws::{Advice, AwsError, ErrorKind, trails},
     plan::{Halt, Problem, Refusals},
     reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, When},
     resource::{Live, Lookup, Resource, TagChange, delete, usage},
@@ -53,6 +51,7 @@ impl Resource for Bucket {
         Permissions::new(&[], &["s3:DeleteBucket", "s3:GetBucketPolicy"]).when(When::Deleting),
         Permissions::TRAILS.when(When::Deleting),
         empty::PERMISSIONS,
+        empty::TO_PREVIEW,
         Permissions::BUCKET_POLICY.when(GRANTING),
         Permissions::KEY_POLICY.when(GRANTING),
         Permissions::DEFAULT_ENCRYPTION.when(GRANTING),
@@ -131,9 +130,7 @@ impl Resource for Bucket {
     }
 
     async fn read_tags(&self, _: &str) -> Result<Tags, AwsError> {
-        let output =
-            s3!(self, get_bucket_tagging()).absent_on("NoSuchTagSet").map_err(|error| lockout::explain(self, error))?;
-        Ok(tag_map(output.into_iter().flat_map(|output| output.tag_set)))
+        tags::read(&self.session, &self.name).await.map_err(|error| lockout::explain(self, error))
     }
 
     async fn write_tags(&self, _: &str, change: &TagChange, journal: &Journal) -> Result<Refusals, AwsError> {
@@ -148,26 +145,44 @@ impl Resource for Bucket {
         format!("aws s3control tag-resource {place} {change}")
     }
 
+    async fn check_unused(live: &LiveBucket, outcome: &mut Outcome) -> Result<(), Halt> {
+        if live.spec.force_destroy {
+            return Ok(());
+        }
+        if let Some(usage) = usage::indirect_use(live, &live.request) {
+            return Err(delete::in_use(outcome, Self::NOUN, &usage));
+        }
+        let (policy, expected) =
+            (BucketPolicyStore::get(live).await.map_err(Self::halt)?, &live.request.context.expected);
+        let ends = |trail: &str| expected.ends_use(trail, &live.name);
+        let trail =
+            trails::using(&live.session, policy.as_deref(), &outcome.status.ledger.ended_grants, ends, |trail| {
+                trail.s3_bucket_name() == Some(&live.name)
+            });
+        match trail.await.map_err(Self::halt)? {
+            Some(trail) => Err(delete::in_use(outcome, Self::NOUN, &format!("the trail {trail} logs to it"))),
+            None => Ok(()),
+        }
+    }
+
+    async fn preview_deletion(
+        live: &LiveBucket,
+        outcome: &mut Outcome,
+    ) -> Result<(Vec<String>, Option<Problem>), Halt> {
+        empty::preview(live, outcome).await
+    }
+
     /// Nothing is stripped first: a bucket that cannot be deleted keeps all its protection.
     async fn delete(live: &LiveBucket, journal: &mut Journal) -> Result<(), Halt> {
         if live.spec.force_destroy {
             empty::empty(live, journal).await?;
-        } else if let Some(usage) = usage::indirect_use(live, &live.request) {
-            return Err(delete::in_use(journal, Self::NOUN, &usage));
-        } else {
-            let policy = BucketPolicyStore::get(live).await.map_err(Self::halt)?;
-            let trail = trails::using(&live.session, policy.as_deref(), &journal.status.ledger.ended_grants, |trail| {
-                trail.s3_bucket_name() == Some(&live.name)
-            });
-            if let Some(trail) = trail.await.map_err(Self::halt)? {
-                return Err(delete::in_use(journal, Self::NOUN, &format!("the trail {trail} logs to it")));
-            }
         }
         delete::announce(journal, Self::NOUN).await?;
-        let advice = "Empty it, or set forceDestroy. A trail leaves empty marker objects even if it never logged.";
         match s3!(live, delete_bucket()) {
             Err(error) if error.kind == ErrorKind::NotEmpty && live.spec.force_destroy => Err(empty::unfinished()),
-            Err(error) if error.kind == ErrorKind::NotEmpty => Err(Self::halt(error.advise(Advice::spec(advice)))),
+            Err(error) if error.kind == ErrorKind::NotEmpty => {
+                Err(Self::halt(error.advise(Advice::spec(empty::ADVICE))))
+            }
             result => result.map(drop).map_err(Self::halt),
         }
     }

@@ -1,11 +1,15 @@
-//! Writes a bucket's tags: through S3, or through S3 Control once the bucket has ABAC.
+//! A bucket's tags. They are written through S3, or through S3 Control once the bucket has ABAC.
 
 use aws_sdk_s3::types::{BucketAbacStatus, Tagging};
 use aws_sdk_s3control::types::Tag;
 
-use super::{Bucket, filter::tag_set};
+use super::{
+    Bucket,
+    filter::{tag_map, tag_set},
+};
 use crate::{
-    aws::{AwsError, ErrorKind, call},
+    api::Tags,
+    aws::{AwsError, ErrorKind, Optional, Session, call},
     plan::Refusals,
     reconcile::{Outcome, Permissions},
     resource::TagChange,
@@ -18,6 +22,11 @@ pub const PERMISSIONS: Permissions = Permissions::new(
     &["s3:GetBucketTagging"],
     &["s3:PutBucketTagging", "s3:GetBucketAbac", "s3:TagResource", "s3:UntagResource"],
 );
+
+pub async fn read(session: &Session, name: &str) -> Result<Tags, AwsError> {
+    let output = call!(session, s3.get_bucket_tagging().bucket(name).expected_bucket_owner(&session.account));
+    Ok(tag_map(output.absent_on("NoSuchTagSet")?.into_iter().flat_map(|output| output.tag_set)))
+}
 
 /// In a region without the feature, it is off.
 pub async fn has_abac(bucket: &Bucket) -> Result<bool, AwsError> {

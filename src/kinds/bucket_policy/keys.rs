@@ -85,7 +85,7 @@ fn update(
 }
 
 fn report_verdict(offer: &Offer, request: &Request, outcome: &mut Outcome) {
-    let verdict = |key: Referent| offers::verdict(&key.status, &request.object.source_name(), offer, SETTING);
+    let verdict = |key: Referent| offers::verdict(&key.status, &request.object.source_name(), offer, SETTING, outcome);
     if let Some(Err(problem)) = offers::target(request, offer).map(verdict) {
         outcome.report(problem);
     }

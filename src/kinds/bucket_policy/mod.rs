@@ -71,23 +71,52 @@ impl Reconciler for BucketPolicies {
     async fn cleanup(&self, request: &Request, journal: &mut Journal) -> Result<(), Halt> {
         // The timestamp is cut to whole seconds.
         let decided_at = request.object.deleted.unwrap_or_default() + WAIT_FOR_THE_BUCKET + Duration::from_secs(1);
-        if let Some(offer) = journal.status.ledger.offers.iter().find(|offer| offer.kind == Kind::Bucket).cloned() {
-            let bucket = offers::target(request, &offer);
-            if journal.now() < decided_at && bucket.as_ref().is_some_and(|bucket| bucket.object.deleted.is_none()) {
-                journal.requeue_at(decided_at);
-                let message = "waiting a few seconds to see whether the Bucket goes too.";
-                return Err(Problem::new(SETTING, Reason::Deleting, message).into());
-            }
-            let result = offers::withdraw(journal, request, &offer, SETTING);
-            match bucket {
-                Some(bucket) => keys::follow(&BucketPolicySpec::default(), &bucket, request, journal),
-                None if result.is_ok() => keys::stay_unless_deleted(&offer.arn, request, journal),
-                None => {}
-            }
-            result?;
+        let bucket = offer_to_its_bucket(journal).and_then(|offer| offers::target(request, &offer));
+        if journal.now() < decided_at && bucket.is_some_and(|bucket| bucket.object.deleted.is_none()) {
+            journal.requeue_at(decided_at);
+            let message = "waiting a few seconds to see whether the Bucket goes too.";
+            return Err(Problem::new(SETTING, Reason::Deleting, message).into());
         }
-        Ok(offers::withdraw_all(journal, request, SETTING)?)
+        Ok(withdraw(request, journal)?)
     }
+
+    async fn preview_cleanup(&self, request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {
+        let preview = match offer_to_its_bucket(outcome) {
+            Some(offer) if offers::target(request, &offer).is_some() => {
+                let note =
+                    format!("Its statements leave the policy of {}, as the plan of that Bucket shows.", offer.arn);
+                Preview { note: Some(note), ..Preview::default() }
+            }
+            Some(offer) if request.context.expected.is_deleted(&offer.arn) => {
+                Preview { note: Some(format!("Its statements go with {}.", offer.arn)), ..Preview::default() }
+            }
+            Some(offer) => Preview::sparing(format!(
+                "Its statements stay in the policy of {}, since no Bucket is left that writes to it.",
+                offer.arn
+            )),
+            None => Preview::default(),
+        };
+        withdraw(request, outcome).unwrap_or_else(|problem| outcome.report(problem));
+        Ok(preview)
+    }
+}
+
+fn offer_to_its_bucket(outcome: &Outcome) -> Option<Offer> {
+    outcome.status.ledger.offers.iter().find(|offer| offer.kind == Kind::Bucket).cloned()
+}
+
+/// The statements leave the bucket's policy first, and then those of its keys.
+fn withdraw(request: &Request, outcome: &mut Outcome) -> Result<(), Problem> {
+    if let Some(offer) = offer_to_its_bucket(outcome) {
+        let result = offers::withdraw(outcome, request, &offer, SETTING);
+        match offers::target(request, &offer) {
+            Some(bucket) => keys::follow(&BucketPolicySpec::default(), &bucket, request, outcome),
+            None if result.is_ok() => keys::stay_unless_deleted(&offer.arn, request, outcome),
+            None => {}
+        }
+        result?;
+    }
+    offers::withdraw_all(outcome, request, SETTING)
 }
 
 async fn offer_to_bucket(
@@ -117,7 +146,7 @@ async fn offer_to_bucket(
     let offer = Offer::new(Kind::Bucket, &spec.bucket_ref.name, &bucket.arn, document.statements);
     let offer = offers::publish(outcome, Offer { id: document.id, exclusive: spec.exclusive, unchecked, ..offer });
     offers::report_undeclared(outcome, status.undeclared_statements.clone());
-    match offers::verdict(status, &source, &offer, SETTING) {
+    match offers::verdict(status, &source, &offer, SETTING, outcome) {
         Ok(()) => outcome.status.ledger.last_good.clear(),
         Err(problem) => outcome.report(problem),
     }

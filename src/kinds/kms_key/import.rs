@@ -18,7 +18,7 @@ use crate::{
     aws::{Arn, AwsError, ErrorKind, Optional, Session},
     plan::Halt,
     reconcile::{Imported, Outcome, Request},
-    resource::import::{self, Importer, Located},
+    resource::import::{self, Importer, Located, Tagged},
     setting::Setting,
 };
 
@@ -43,6 +43,13 @@ impl Importer for Keys {
         ensure!(!key.is_pending_deletion(), "it is pending deletion, and adopting it would restore it");
         let located = Located { arn: key.arn, region: session.region.clone(), identity: json!({"keyId": key.id}) };
         Ok((!key.is_aws_managed).then_some(located))
+    }
+
+    async fn tagged(&self, session: &Arc<Session>, id: &str) -> Result<Option<Tagged>, AwsError> {
+        let key = session.describe(id).await.unless(ErrorKind::NotFound)?;
+        let Some(key) = key.filter(|key| !key.is_aws_managed) else { return Ok(None) };
+        let (tags, is_pending_deletion) = (session.tags(id).await?, key.is_pending_deletion());
+        Ok(Some(Tagged { arn: key.arn, name: key.id, tags, is_pending_deletion }))
     }
 
     async fn read(&self, request: &Request, outcome: &mut Outcome) -> Result<Imported, Halt> {

@@ -56,7 +56,8 @@ impl Primary {
         // The object of a primary knows better than one read, and in a plan it knows what is to be.
         let is_disabled = self.referent.as_ref().map(|referent| referent.has(Limitation::Disabled));
         let is_disabled = if let Some(referent) = self.referent.as_ref().filter(|_| is_predicted(&self.arn)) {
-            if referent.object.readable_spec::<KmsKeySpec>().multi_region != Some(true) {
+            let spec: KmsKeySpec = referent.object.readable_spec();
+            if !spec.multi_region.unwrap_or(!spec.common.creates()) {
                 return Err(self.refuse(SINGLE));
             }
             is_disabled == Some(true)
@@ -187,7 +188,7 @@ impl Primary {
 
 /// A replica that is not pending deletion, in words.
 pub async fn describe_one_in_service(live: &LiveKey) -> Result<Option<String>, AwsError> {
-    for replica in &live.metadata.replicas {
+    for replica in live.metadata.replicas.iter().filter(|arn| !live.request.context.expected.is_deleted(arn)) {
         let region = Arn::parse(replica).ok_or_else(|| AwsError::incomplete("replica's ARN"))?.region;
         let there = Arc::new(live.request.context.sessions.in_region(&live.session, region));
         let state = match there.describe(replica).await {

@@ -51,6 +51,7 @@ impl Resource for KmsKey {
         Permissions::new(&[], &["kms:ScheduleKeyDeletion", "kms:GetKeyPolicy", "s3:ListBucket"]).when(When::Deleting),
         Permissions::new(&[], &["kms:ReplicateKey"]).when(When::Declared(&["primaryKeyRef", "primaryKeyArn"])),
         Permissions::TRAILS.when(When::Deleting),
+        Permissions::new(&["kms:GetKeyPolicy"], &[]).when(When::PlanningDeletion),
         Permissions::ORGANIZATION.when(When::Declared(&["policy"])),
         Permissions::new(&["kms:ListKeys"], &[]).when(When::Importing),
     ];
@@ -129,12 +130,13 @@ impl Resource for KmsKey {
         self.identity.create(journal, tags, create_key).await
     }
 
-    async fn preview_creation(&self) -> Result<Vec<ItemChange>, Problem> {
+    async fn preview_creation(&self, outcome: &mut Outcome) -> Result<Vec<ItemChange>, Problem> {
         self.identity.check_may_create()?;
         let primary = Primary::of(&self.spec, &self.request).transpose()?;
         if let Some(primary) = &primary {
             primary.session_if_allowed(self).await?;
         }
+        policy::at_creation(self, outcome).await?;
         Ok(fixed::changes(&self.spec, primary.as_ref()))
     }
 
@@ -189,12 +191,9 @@ impl Resource for KmsKey {
     }
 
     /// S3 also takes a key's alias, and an alias's ARN.
-    fn is_also_named(live: &LiveKey, literal: &str) -> bool {
-        let session = &live.session;
-        let start = format!("arn:{}:kms:{}:{}:", session.partition, session.region, session.account);
-        let name = literal.strip_prefix(&start).unwrap_or(literal);
-        name.starts_with("alias/")
-            && aliases::declared(live).chain([live.identity.alias.clone()]).any(|alias| alias == name)
+    fn aliases(live: &LiveKey) -> Vec<String> {
+        let names = aliases::declared(live).chain([live.identity.alias.clone()]);
+        names.flat_map(|name| [live.session.place().of_key(&name), name]).collect()
     }
 
     /// A use can begin after the deletion was scheduled, a trail that uses the key needs its statements, and a
@@ -229,12 +228,31 @@ impl Resource for KmsKey {
         format!("aws kms tag-resource {arguments}")
     }
 
-    async fn delete(live: &LiveKey, journal: &mut Journal) -> Result<(), Halt> {
+    async fn check_unused(live: &LiveKey, outcome: &mut Outcome) -> Result<(), Halt> {
         if !live.spec.force_destroy
-            && let Some(usage) = use_in_aws(live, &journal.status).await.map_err(Self::halt)?
+            && let Some(usage) = use_in_aws(live, &outcome.status).await.map_err(Self::halt)?
         {
-            return Err(delete::in_use(journal, NOUN, &usage));
+            return Err(delete::in_use(outcome, NOUN, &usage));
         }
+        Ok(())
+    }
+
+    async fn preview_deletion(live: &LiveKey, outcome: &mut Outcome) -> Result<(Vec<String>, Option<Problem>), Halt> {
+        let days = live.spec.pending_window_in_days.unwrap_or(DEFAULT_PENDING_DAYS);
+        let mut destroys = vec![format!(
+            "the key {}. It is disabled at once, and after {days} days nothing that it has encrypted can be read again",
+            live.id
+        )];
+        destroys.extend(aliases::declared(live).map(|alias| format!("the alias {alias}")));
+        if live.spec.force_destroy
+            && let Some(usage) = use_in_aws(live, &outcome.status).await.map_err(Self::halt)?
+        {
+            outcome.add_warning(NOUN, format!("forceDestroy deletes it although {usage}."));
+        }
+        Ok((destroys, None))
+    }
+
+    async fn delete(live: &LiveKey, journal: &mut Journal) -> Result<(), Halt> {
         let days = live.spec.pending_window_in_days.unwrap_or(DEFAULT_PENDING_DAYS);
         state::schedule_deletion(live, journal, days).await?;
         live.identity.confirm_deletion(journal, &live.id).await?;
@@ -247,7 +265,8 @@ async fn use_in_aws(live: &LiveKey, status: &Status) -> Result<Option<String>, A
     if let Some(replica) = replica::describe_one_in_service(live).await? {
         return Ok(Some(replica));
     }
-    for bucket in &status.ledger.encrypted_buckets {
+    let (buckets, expected) = (status.ledger.encrypted_buckets.iter(), &live.request.context.expected);
+    for bucket in buckets.filter(|bucket| !expected.is_deleted(&live.session.bucket_arn(bucket))) {
         // No expected owner: the bucket may be in another account, and even a refusal shows that it exists.
         match call!(live.session, s3.head_bucket().bucket(bucket)) {
             Err(error) if error.kind == ErrorKind::NotFound => {}
@@ -259,7 +278,8 @@ async fn use_in_aws(live: &LiveKey, status: &Status) -> Result<Option<String>, A
         return Ok(Some(usage));
     }
     let policy = KeyPolicyStore::get(live).await?;
-    let trail = trails::using(&live.session, policy.as_deref(), &status.ledger.ended_grants, |trail| {
+    let ends = |trail: &str| expected.ends_use(trail, &live.arn);
+    let trail = trails::using(&live.session, policy.as_deref(), &status.ledger.ended_grants, ends, |trail| {
         trail.kms_key_id() == Some(&live.arn)
     });
     Ok(trail.await?.map(|trail| format!("the trail {trail} encrypts its logs with it")))

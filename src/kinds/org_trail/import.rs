@@ -6,12 +6,12 @@ use anyhow::bail;
 use async_trait::async_trait;
 use serde_json::json;
 
-use super::Trail;
+use super::{Trail, resource::tags_in};
 use crate::{
-    aws::{AwsError, Session, trails},
+    aws::{AwsError, Session, call, trails},
     plan::Halt,
     reconcile::{Imported, Outcome, Request},
-    resource::import::{self, Importer, Located},
+    resource::import::{self, Importer, Located, Tagged},
 };
 
 pub struct Trails;
@@ -39,6 +39,12 @@ impl Importer for Trails {
         }
         let region = trail.home_region.clone().unwrap_or_else(|| session.region.clone());
         Ok(Some(Located { arn: trail.trail_arn.clone().unwrap_or_default(), region, identity }))
+    }
+
+    async fn tagged(&self, session: &Arc<Session>, arn: &str) -> Result<Option<Tagged>, AwsError> {
+        let tags = tags_in(call!(session, cloudtrail.list_tags().resource_id_list(arn))?);
+        let name = arn.rsplit('/').next().unwrap_or_default().to_owned();
+        Ok(Some(Tagged { arn: arn.to_owned(), name, tags, is_pending_deletion: false }))
     }
 
     async fn read(&self, request: &Request, outcome: &mut Outcome) -> Result<Imported, Halt> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use aws_sdk_cloudtrail::types::Tag;
+use aws_sdk_cloudtrail::{operation::list_tags::ListTagsOutput, types::Tag};
 use serde_json::json;
 
 use super::{
@@ -15,7 +15,7 @@ use super::{
 use crate::{
     api::{Reason, Status, Tags, ledger::Claim, org_trail::OrgTrailSpec},
     aws::{Advice, AwsError, ErrorKind, Optional},
-    plan::{Halt, Problem, Refusals},
+    plan::{Halt, ItemChange, Problem, Refusals},
     policy::roles,
     reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, When},
     resource::{Live, Lookup, Resource, TagChange, create, delete},
@@ -30,6 +30,12 @@ fn tag_list(tags: &Tags) -> Result<Vec<Tag>, AwsError> {
     let tag =
         |(key, value): (&String, &String)| Tag::builder().key(key).set_value(non_empty(Some(value.clone()))).build();
     Ok(tags.iter().map(tag).collect::<Result<_, _>>()?)
+}
+
+pub(super) fn tags_in(listed: ListTagsOutput) -> Tags {
+    let tags =
+        listed.resource_tag_list.into_iter().flatten().flat_map(|resource| resource.tags_list.unwrap_or_default());
+    tags.map(|tag| (tag.key, tag.value.unwrap_or_default())).collect()
 }
 
 #[async_trait]
@@ -121,6 +127,11 @@ impl Resource for Trail {
         create::allow_existing(Self::NOUN, result)
     }
 
+    async fn preview_creation(&self, outcome: &mut Outcome) -> Result<Vec<ItemChange>, Problem> {
+        grants::arrange(self, &mut Configuration::declared(self), &Configuration::default(), outcome).await?;
+        Ok(Vec::new())
+    }
+
     fn predicted(self: &Arc<Self>) -> Result<LiveTrail, Problem> {
         Ok(Live::new(self, &self.arn, &self.arn, None))
     }
@@ -135,9 +146,7 @@ impl Resource for Trail {
     }
 
     async fn read_tags(&self, arn: &str) -> Result<Tags, AwsError> {
-        let listed = cloudtrail!(self, list_tags().resource_id_list(arn))?.resource_tag_list;
-        let tags = listed.into_iter().flatten().flat_map(|resource| resource.tags_list.unwrap_or_default());
-        Ok(tags.map(|tag| (tag.key, tag.value.unwrap_or_default())).collect())
+        cloudtrail!(self, list_tags().resource_id_list(arn)).map(tags_in)
     }
 
     async fn write_tags(&self, arn: &str, change: &TagChange, _: &Journal) -> Result<Refusals, AwsError> {
@@ -152,6 +161,11 @@ impl Resource for Trail {
         let (region, tags) = (&live.session.region, json!([{"Key": OWNER_TAG, "Value": owner}]).to_string());
         let arguments = shell_words::join(["--region", region, "--resource-id", &live.arn, "--tags-list", &tags]);
         format!("aws cloudtrail add-tags {arguments}")
+    }
+
+    async fn preview_deletion(live: &LiveTrail, _: &mut Outcome) -> Result<(Vec<String>, Option<Problem>), Halt> {
+        let scope = if live.organization.is_some() { "in every account of the organization" } else { "in its account" };
+        Ok((vec![format!("the trail {}, which stops logging {scope}. The logs so far stay", live.name)], None))
     }
 
     async fn delete(live: &LiveTrail, journal: &mut Journal) -> Result<(), Halt> {

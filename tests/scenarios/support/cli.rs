@@ -31,6 +31,28 @@ impl Import {
     }
 }
 
+/// What `plan` has printed, on both streams.
+pub struct Plan {
+    pub code: i32,
+    pub text: String,
+}
+
+impl Plan {
+    #[track_caller]
+    pub fn says(&self, code: i32, phrases: &[&str]) -> String {
+        assert_eq!(self.code, code, "{}", self.text);
+        for phrase in phrases {
+            assert_says(&self.text, phrase);
+        }
+        self.text.clone()
+    }
+
+    #[track_caller]
+    pub fn json(&self, code: i32) -> Value {
+        serde_json::from_str(&self.says(code, &[])).unwrap()
+    }
+}
+
 impl Scenario {
     /// `settle`, as the delegated administrator and the cluster's admin.
     pub fn cli_command(&self, arguments: &[&str]) -> Command {
@@ -55,6 +77,23 @@ impl Scenario {
     #[track_caller]
     pub fn import(&self, arguments: &[&str]) -> Import {
         Import::of(self.cli(&[&["import"], arguments].concat()))
+    }
+
+    #[track_caller]
+    pub fn plan(&self, objects: &[Value], flags: &[&str]) -> Plan {
+        let file = TempFile::holding(json!(objects).to_string());
+        let arguments = ["plan", "--cluster-name", CLUSTER_NAME, "-n", &self.kube.namespace, "-f", file.path()];
+        let output = self.cli(&[&arguments, flags].concat());
+        Plan {
+            code: output.status.code().unwrap(),
+            text: String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+        }
+    }
+
+    #[track_caller]
+    pub fn plan_change(&self, base: &[Value], objects: &[Value], flags: &[&str]) -> Plan {
+        let base = TempFile::holding(json!(base).to_string());
+        self.plan(objects, &[&["--base", base.path()], flags].concat())
     }
 
     /// What `plan` prints for these objects, with the cluster at hand.

@@ -147,6 +147,11 @@ impl World {
         if result.as_ref().is_err_and(|error| error.code.starts_with("MalformedPolicy")) {
             self.note("a refused policy");
         }
+        let is_refusal =
+            |error: &AwsError| !matches!(error.kind, ErrorKind::NotEmpty | ErrorKind::NotFound | ErrorKind::Exists);
+        if result.as_ref().is_err_and(is_refusal) {
+            self.events.insert("a refused write");
+        }
         if result.is_ok() && self.strikes("a lost reply", weather.lost_reply) { Err(unanswered) } else { result }
     }
 }

@@ -3,12 +3,12 @@
 use aws_sdk_s3::{
     operation::{
         create_bucket::*, delete_bucket::*, delete_bucket_inventory_configuration::*, delete_bucket_policy::*,
-        delete_bucket_replication::*, get_bucket_abac::*, get_bucket_acl::*, get_bucket_encryption::*,
-        get_bucket_logging::*, get_bucket_policy::*, get_bucket_replication::*, get_bucket_tagging::*,
-        get_bucket_versioning::*, get_public_access_block::*, head_bucket::*, list_bucket_inventory_configurations::*,
-        put_bucket_acl::*, put_bucket_encryption::*, put_bucket_inventory_configuration::*, put_bucket_logging::*,
-        put_bucket_policy::*, put_bucket_replication::*, put_bucket_tagging::*, put_bucket_versioning::*,
-        put_public_access_block::*,
+        delete_bucket_replication::*, delete_objects::*, get_bucket_abac::*, get_bucket_acl::*,
+        get_bucket_encryption::*, get_bucket_logging::*, get_bucket_policy::*, get_bucket_replication::*,
+        get_bucket_tagging::*, get_bucket_versioning::*, get_public_access_block::*, head_bucket::*,
+        list_bucket_inventory_configurations::*, list_multipart_uploads::*, list_object_versions::*, put_bucket_acl::*,
+        put_bucket_encryption::*, put_bucket_inventory_configuration::*, put_bucket_logging::*, put_bucket_policy::*,
+        put_bucket_replication::*, put_bucket_tagging::*, put_bucket_versioning::*, put_public_access_block::*,
     },
     types::*,
 };
@@ -52,6 +52,15 @@ pub fn answer(state: &mut State, call: &Call) -> Result<Output, AwsError> {
             }
             state.resources.remove(&format!("bucket/{}", input.bucket().unwrap()));
             DeleteBucketOutput::builder().build()
+        },
+        ListMultipartUploadsInput(input) => bucket(state, call, &input.bucket).map(|_| ListMultipartUploadsOutput::builder().build())?,
+        ListObjectVersionsInput(input) => {
+            let version = || vec![ObjectVersion::builder().key("data").build()];
+            ListObjectVersionsOutput::builder().set_versions(bucket(state, call, &input.bucket)?.is("holdsObjects").then(version)).build()
+        },
+        DeleteObjectsInput(input) => {
+            bucket(state, call, &input.bucket)?.set("holdsObjects", false);
+            DeleteObjectsOutput::builder().build()
         },
         HeadBucketInput(input) => bucket(state, call, &input.bucket).map(|_| HeadBucketOutput::builder().build())?,
         GetBucketTaggingInput(input) => {

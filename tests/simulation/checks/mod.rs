@@ -3,6 +3,7 @@
 mod at_rest;
 mod baselines;
 mod keys;
+mod plan;
 mod replication;
 mod sharing;
 mod status;
@@ -17,6 +18,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 use settle::api::{Kind, Reason};
 
+pub use self::plan::PROMISE as PLAN;
 use crate::{
     aws::{Resource, in_region},
     cluster::{is_deleted, parts},
@@ -106,6 +108,9 @@ fn with_sid<'a>(resource: &'a Resource, start: &'a str) -> impl Iterator<Item = 
 
 impl World {
     pub fn fail(&mut self, promise: &'static str, detail: String) {
+        if self.checks_only_the_plan && promise != PLAN {
+            return;
+        }
         self.trace(|| format!("BROKEN: {promise}: {detail}"));
         self.violation.get_or_insert(Violation { promise, detail });
     }

@@ -1,11 +1,13 @@
 //! Random histories. They draw on few objects and few values, so that those meet often.
 
+mod pairs;
 mod recovery;
 mod teams;
 
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+pub use self::pairs::pair;
 use crate::{
     aws::{ACCOUNT, key_arn, policy::role_arn},
     script::Step,
@@ -24,14 +26,7 @@ const CASTS: [&[&str]; 7] = [
 ];
 
 pub fn history(seed: u64) -> Vec<Step> {
-    let mut rng = Rng::with_seed(seed);
-    let (theme, cast) = match seed % 3 {
-        0 => (Theme::Basics, rng.choice(CASTS)),
-        1 => (Theme::Teams, rng.choice(teams::CASTS)),
-        _ => (Theme::Recovery, rng.choice(recovery::CASTS)),
-    };
-    let (exists_already, names_primary_by_arn) = (rng.u8(..10) == 0, rng.bool());
-    let mut generator = Generator { cast: cast.unwrap(), theme, exists_already, names_primary_by_arn, rng };
+    let mut generator = Generator::new(seed);
     let mut steps = vec![Step::Weather(generator.weather())];
     let mut first = generator.cast.to_vec();
     generator.rng.shuffle(&mut first);
@@ -77,6 +72,17 @@ struct Generator {
 }
 
 impl Generator {
+    fn new(seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let (theme, cast) = match seed % 3 {
+            0 => (Theme::Basics, rng.choice(CASTS)),
+            1 => (Theme::Teams, rng.choice(teams::CASTS)),
+            _ => (Theme::Recovery, rng.choice(recovery::CASTS)),
+        };
+        let (exists_already, names_primary_by_arn) = (rng.u8(..10) == 0, rng.bool());
+        Self { cast: cast.unwrap(), theme, exists_already, names_primary_by_arn, rng }
+    }
+
     fn pick<T, const N: usize>(&mut self, choices: [T; N]) -> T {
         self.rng.choice(choices).unwrap()
     }

@@ -127,14 +127,18 @@ impl Setting for AccessControl {
     fn warning(before: Option<Acl>, after: Acl) -> Option<&'static str> {
         let (before, after) = (before.map(Acl::expand).unwrap_or_default(), after.expand());
         let added: Vec<_> = after.iter().filter(|grant| !before.contains(grant)).collect();
-        let is_for_logs = |grant: &AclGrant| grant.grantee.uri == Some(Group::LogDelivery);
+        let removed: Vec<_> = before.iter().filter(|grant| !after.contains(grant)).collect();
         if added.iter().any(|grant| grant.is_public()) {
             Some("opens access to everyone")
-        } else if !added.is_empty() {
-            Some("opens access")
+        } else if removed.iter().any(|grant| grant.grantee.uri == Some(Group::LogDelivery)) && added.is_empty() {
+            Some("stops logging to this bucket, unless its policy allows that")
         } else {
-            let ends_logs = before.iter().any(|grant| is_for_logs(grant) && !after.contains(grant));
-            ends_logs.then_some("stops logging to this bucket, unless its policy allows that")
+            match (added.is_empty(), removed.is_empty()) {
+                (true, true) => None,
+                (true, false) => Some("ends access through the ACL"),
+                (false, true) => Some("opens access"),
+                (false, false) => Some("opens access, and ends other access through the ACL"),
+            }
         }
     }
 

@@ -34,8 +34,13 @@ impl Setting for Ownership {
         true
     }
 
-    fn warning(_: Option<ObjectOwnership>, after: ObjectOwnership) -> Option<&'static str> {
-        (after != ObjectOwnership::BucketOwnerEnforced).then_some("opens access through ACLs")
+    fn warning(before: Option<ObjectOwnership>, after: ObjectOwnership) -> Option<&'static str> {
+        match after {
+            ObjectOwnership::BucketOwnerEnforced => {
+                before.map(|_| "ends all access through ACLs, the objects' included")
+            }
+            _ => Some("opens access through ACLs"),
+        }
     }
 
     /// An old bucket has no such setting, and behaves as ObjectWriter.

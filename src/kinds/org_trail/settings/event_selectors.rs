@@ -90,8 +90,16 @@ impl Setting for EventSelectors {
         Some(Selectors::default())
     }
 
-    fn warning(before: Option<Selectors>, _: Selectors) -> Option<&'static str> {
-        before.map(|_| "stops logging whatever the new selectors leave out")
+    fn warning(before: Option<Selectors>, after: Selectors) -> Option<&'static str> {
+        let has_data_events = |all: &Selectors| all.cover(&InsightType::ApiErrorRate, &EventCategory::Data);
+        let before = before?;
+        let only_adds = before.event_selectors.iter().all(|old| after.event_selectors.contains(old))
+            && before.advanced_event_selectors.iter().all(|old| after.advanced_event_selectors.contains(old));
+        if has_data_events(&before) && !has_data_events(&after) {
+            Some("stops logging data events, and whatever else the new selectors leave out")
+        } else {
+            (!only_adds).then_some("stops logging whatever the new selectors leave out")
+        }
     }
 
     async fn read(live: &LiveTrail) -> Result<Selectors, AwsError> {

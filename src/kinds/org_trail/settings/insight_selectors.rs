@@ -49,6 +49,10 @@ impl Setting for Insights {
         live.spec.insight_selectors.clone()
     }
 
+    fn warning(before: Option<Self::Value>, after: Self::Value) -> Option<&'static str> {
+        before?.iter().any(|old| !after.contains(old)).then_some("stops logging the Insights events that it leaves out")
+    }
+
     fn canonical(selectors: &mut Self::Value) {
         for selector in selectors.iter_mut() {
             if selector.event_categories.is_empty() {

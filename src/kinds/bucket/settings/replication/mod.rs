@@ -185,8 +185,24 @@ impl Setting for Replicas {
         if live.replicates() { &[Versioning::NAME] } else { &[] }
     }
 
-    fn warning(_: Option<Replication>, after: Replication) -> Option<&'static str> {
-        (!after.rules.is_empty()).then_some("opens access: it copies data to another bucket")
+    fn warning(before: Option<Replication>, after: Replication) -> Option<&'static str> {
+        // What each enabled rule copies, and where to.
+        let copies = |replication: Replication| -> Vec<_> {
+            let enabled = replication.rules.into_iter().filter(|rule| rule.status != Some(Disabled));
+            enabled
+                .map(|rule| (rule.copies_kms_objects(), serde_json::json!([rule.filter, rule.destination.bucket])))
+                .collect()
+        };
+        let (before, after) = (copies(before.unwrap_or_default()), copies(after));
+        let goes_on = |(was_with_kms, what): &(bool, _)| {
+            after.iter().any(|(with_kms, other)| other == what && with_kms >= was_with_kms)
+        };
+        match (before.iter().all(goes_on), after.is_empty()) {
+            (true, true) => None,
+            (true, false) => Some("opens access: it copies data to another bucket"),
+            (false, true) => Some("ends replication"),
+            (false, false) => Some("ends replication as an earlier rule had it, and copies data to another bucket"),
+        }
     }
 
     /// Declared without what no field can say, the rules would lose that on adoption.

@@ -1,0 +1,55 @@
+//! What `delete.rs` would do, for `settle plan`.
+
+use super::{Resource, delete, ownership, steps, usage};
+use crate::{
+    api::Reason,
+    plan::Halt,
+    reconcile::{OWNER_TAG, Outcome, Preview, Request},
+    setting,
+};
+
+/// It reports everything that would hold the deletion, where the controller stops at the first.
+pub(super) async fn preview_deletion<R: Resource>(request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {
+    let noun = R::NOUN;
+    if delete::has_nothing(&outcome.status) {
+        return Ok(Preview::sparing(format!("It owns no {noun}, so nothing is deleted in AWS.")));
+    }
+    let request = &request.with_baselines(outcome).await?;
+    let (resource, _lock) = delete::resolve::<R>(request, outcome).await?;
+    let found = match resource.find(outcome).await {
+        Err(Halt::Problem(problem)) if problem.reason == Reason::Gone => None,
+        Ok(super::Lookup::Hidden(problem)) => return Err(problem.into()),
+        lookup => lookup?.found(),
+    };
+    let Some(live) = found else {
+        let note = format!("AWS has no such {noun} now. One that is created before the pruning would be deleted.");
+        return Ok(Preview { note: Some(note), ..Preview::default() });
+    };
+    let tags = live.tags.clone().map_err(R::halt)?;
+    if !ownership::is_ours(&live, request, outcome)? {
+        let owner = tags.get(OWNER_TAG).map_or("has no owner tag".into(), |owner| format!("belongs to {owner:?}"));
+        return Ok(Preview::sparing(format!("{} {owner}, so it stays.", live.arn)));
+    }
+    outcome.status.arn = Some(live.arn.clone());
+    let (destroys, of_contents) = R::preview_deletion(&live, outcome).await?;
+    let mut preview = Preview { destroys, ..Preview::default() };
+    if let Err(suspended) = ownership::check_suspend_tag(outcome, noun) {
+        outcome.report(suspended);
+        return Ok(preview);
+    }
+
+    usage::note_indirect_encryption(&live, request, &mut outcome.status);
+    let of_references = usage::check_references(request, &outcome.status, noun).err();
+    let in_aws = match R::check_unused(&live, outcome).await {
+        Err(Halt::Problem(problem)) => Some(problem),
+        result => result.map(|()| None)?,
+    };
+    let holds: Vec<_> = [of_references, in_aws, of_contents].into_iter().flatten().collect();
+    preview.deletes = holds.is_empty();
+    if let Some(first) = holds.first() {
+        let settings = steps::while_held(&live, first.reason, outcome).await;
+        preview.changes = setting::read(&settings, &live.reads, outcome).await.plan(outcome).preview(outcome);
+    }
+    holds.into_iter().for_each(|problem| outcome.report(problem));
+    Ok(preview)
+}

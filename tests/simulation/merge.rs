@@ -1,0 +1,96 @@
+//! A merge, as a pull request has it: `settle plan --base` runs first, and the change is then applied and pruned.
+
+use std::{collections::BTreeMap, rc::Rc, sync::Arc};
+
+use serde_json::Value;
+use settle::{
+    cli::{
+        manifests::{Files, Manifest, Schemas},
+        predict::{Change, ObjectPlan, Snapshot},
+    },
+    cluster::{Object, ObjectKey},
+    plan::Reader,
+};
+
+use crate::{
+    aws::State,
+    cluster::{is_deleted, parts},
+    controller,
+    world::{Shared, World},
+};
+
+thread_local! {
+    /// Compiling their rules takes longer than a history.
+    static SCHEMAS: Rc<Schemas> = Rc::default();
+}
+
+/// The new spec of each object that changes, or `null` for one that is pruned.
+pub type Edits = BTreeMap<String, Value>;
+
+/// The plans for one change: from the base alone, and with the cluster too.
+pub struct Plans {
+    of_base: Vec<ObjectPlan>,
+    of_cluster: Vec<ObjectPlan>,
+    before: Arc<State>,
+}
+
+fn key(name: &str) -> ObjectKey {
+    let (namespace, kind, name) = parts(name);
+    ObjectKey { kind, namespace: namespace.to_owned(), name: name.to_owned() }
+}
+
+impl World {
+    fn files(&self, edits: &Edits) -> Files {
+        let live = self.cluster.objects.iter().filter(|(_, object)| !is_deleted(object));
+        let mut specs: Edits = live.map(|(name, object)| (name.clone(), object["spec"].clone())).collect();
+        specs.extend(edits.clone());
+        let manifests =
+            specs.into_iter().filter(|(_, spec)| !spec.is_null()).map(|(name, spec)| Manifest::new(key(&name), spec));
+        let labels = |name: &str| (name.to_owned(), [("tier".to_owned(), self.cluster.tier(name).to_owned())].into());
+        Files { manifests: manifests.collect(), namespaces: ["a", "b"].map(labels).into(), ..Files::default() }
+    }
+
+    fn snapshot(&self) -> Snapshot {
+        let object = |(name, object): (&String, &Value)| {
+            Arc::new(Object::new(key(name).kind, serde_json::from_value(object.clone()).unwrap()))
+        };
+        Snapshot { objects: self.cluster.objects.iter().map(object).collect(), ..Snapshot::default() }
+    }
+
+    pub fn merge(&mut self, edits: &Edits) {
+        let (pruned, applied): (Vec<_>, Vec<_>) = edits.iter().partition(|(_, spec)| spec.is_null());
+        applied.into_iter().for_each(|(name, spec)| self.apply(name, spec.clone()));
+        pruned.into_iter().for_each(|(name, _)| self.delete(name));
+    }
+
+    /// No plan can know that AWS will refuse a write, or that a literal has guessed the id of a key to come.
+    pub fn check_plans(&mut self, plans: &Plans) {
+        let specs: String = self.cluster.objects.values().map(|object| object["spec"].to_string()).collect();
+        let is_guessed = |id: &str| specs.contains(id) && plans.before.get(&format!("key/{id}")).is_none();
+        if !self.events.contains("a refused write") && !self.aws.truth().all("key/").any(|(id, _)| is_guessed(id)) {
+            self.note("a plan that was checked");
+            self.check_plan("from the base", &plans.of_base, &plans.before);
+            self.check_plan("with the cluster", &plans.of_cluster, &plans.before);
+        }
+    }
+}
+
+pub async fn plan(shared: &Shared, edits: &Edits) -> Plans {
+    let (base, files, cluster, before) = {
+        let world = shared.lock();
+        (world.files(&Edits::new()), world.files(edits), world.snapshot(), world.aws.truth().clone())
+    };
+    let sessions = Arc::new(controller::sessions(shared).for_command("plan").caching_reads());
+    let schemas = SCHEMAS.with(Rc::clone);
+    let predict = async |cluster| {
+        let change = Change { files: &files, base: Some(&base), cluster, schemas: &schemas, reader: Reader::Plan };
+        let prediction = change.predict(|store| controller::context(shared, store, sessions.clone())).await;
+        prediction.map(|prediction| prediction.objects).unwrap_or_else(|error| {
+            shared.lock().fail(crate::checks::PLAN, error.to_string());
+            Vec::new()
+        })
+    };
+    let plans = Plans { of_base: predict(None).await, of_cluster: predict(Some(&cluster)).await, before };
+    assert!(Arc::ptr_eq(&plans.before, shared.lock().aws.truth()), "the plan has written to AWS");
+    plans
+}
