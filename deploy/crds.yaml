@@ -58,7 +58,7 @@ spec:
                   with adopt.
                 type: boolean
               externalId:
-                description: The external id that the role's trust policy asks for.
+                description: The external id that the roles' trust policies ask for.
                 maxLength: 1224
                 minLength: 2
                 pattern: ^[a-zA-Z0-9_+=,.@:/-]*$
@@ -111,6 +111,14 @@ spec:
                 items:
                   type: string
                 type: array
+              readOnlyRoleArn:
+                description: The role that plan, import and inventory assume instead,
+                  in the same account. The controller never does.
+                maxLength: 2048
+                type: string
+                x-kubernetes-validations:
+                - message: readOnlyRoleArn must look like arn:aws:iam::123456789012:role/name
+                  rule: self.matches('^arn:[a-z-]+:iam::[0-9]{12}:role/.+$')
               region:
                 description: 'The region of objects that name none. Default: the controller''s.'
                 maxLength: 32

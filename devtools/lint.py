@@ -26,8 +26,15 @@ def _has_shell_shebang(path: Path) -> bool:
     return line.startswith(b"#!") and line.rstrip().endswith(b"sh")
 
 
+def _documented_workflow(processes: Processes) -> Path:
+    path = processes.directory / "plan.yml"
+    path.write_text((ROOT / "docs" / "plan.md").read_text().split("```yaml\n")[1].split("```")[0])
+    return path
+
+
 def checks(processes: Processes) -> dict[str, Command | Callable[[], int]]:
     python = [sys.executable, "-m"]
+    actionlint: Command = [TOOLS / "actionlint", "-shellcheck", TOOLS / "shellcheck"]
     return {
         "cargo fmt": ["cargo", "fmt", "--check"],
         "clippy": ["cargo", "clippy", "--locked", "--all-targets", "--", "-D", "warnings"],
@@ -37,7 +44,8 @@ def checks(processes: Processes) -> dict[str, Command | Callable[[], int]]:
         "ruff format": [*python, "ruff", "format", "--check"],
         "mypy": [*python, "mypy", "--strict"],
         "shellcheck": [TOOLS / "shellcheck", *_shell_scripts()],
-        "actionlint": [TOOLS / "actionlint", "-shellcheck", TOOLS / "shellcheck"],
+        "actionlint": actionlint,
+        "docs' workflow": [*actionlint, _documented_workflow(processes)],
         "zizmor": [TOOLS / "zizmor", "--offline", "--quiet", ".github/workflows"],
         "helm lint": [TOOLS / "helm", "lint", "--strict", "charts/settle", "--set=clusterName=x"],
         "metric names": monitoring.check_metric_names,

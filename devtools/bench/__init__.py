@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 
 from devtools import cargo
-from devtools.bench import comparison, scale, teams
+from devtools.bench import commands, comparison, scale, teams
 from devtools.bench.context import Context
 from devtools.bench.figures import Figures
 from devtools.failure import Failed
@@ -21,6 +21,7 @@ _PARTS: dict[str, Callable[[Context, Figures], None]] = {
     "buckets": comparison.buckets,
     "scale": scale.sizes,
     "teams": teams.shared,
+    "commands": commands.sizes,
 }
 
 

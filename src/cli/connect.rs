@@ -5,7 +5,7 @@ use anyhow::{anyhow, bail};
 use crate::{
     api::{GROUP, Kind},
     aws::Sessions,
-    plan::{Problem, Reader, Window},
+    plan::{Problem, Reader},
 };
 
 pub fn explain_list_failure((kind, error): (Kind, kube::Error)) -> anyhow::Error {
@@ -22,8 +22,7 @@ pub fn explain_list_failure((kind, error): (Kind, kube::Error)) -> anyhow::Error
 }
 
 /// What is not configured stops the controller. An outage does not: its objects report that.
-pub async fn connect_to_aws(region: Option<String>, window: Window) -> anyhow::Result<Sessions> {
-    let sessions = Sessions::from_environment(region, window.call_deadline()).await?;
+pub async fn check_aws(sessions: Sessions) -> anyhow::Result<Sessions> {
     let Some(region) = sessions.default_region() else {
         bail!("no AWS region is configured. Set AWS_REGION, or a region in the AWS profile")
     };

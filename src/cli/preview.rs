@@ -26,11 +26,11 @@ pub const ATTEMPTS: u32 = 5;
 /// The most reconciles in a row that one object needs: `AcceptAccessLogs` and single grants change places in three.
 const MAX_STEPS: usize = 4;
 
-/// Sessions for the command with this name.
-pub async fn connect(command: &'static str) -> anyhow::Result<Sessions> {
+/// `configure` names the command.
+pub async fn connect(configure: impl FnOnce(Sessions) -> Sessions) -> anyhow::Result<Sessions> {
     // A preview never reaches a write. This makes sure of it at the last step before the network.
     fence::allow_writes_until(tokio::time::Instant::now());
-    Ok(super::connect::connect_to_aws(None, WINDOW).await?.for_command(command))
+    super::connect::check_aws(configure(Sessions::from_environment(None, WINDOW.call_deadline()).await?)).await
 }
 
 pub fn context(cluster_name: &str, default_tags: Tags, store: Arc<Store>, sessions: &Arc<Sessions>) -> Context {

@@ -7,11 +7,12 @@ use tokio::{
 };
 
 use super::{
-    connect::{connect_to_aws, explain_list_failure},
+    connect::{check_aws, explain_list_failure},
     installation::{Installation, dns_label, duration, object_name},
     leadership::{self, Leadership},
 };
 use crate::{
+    aws::Sessions,
     cluster::{Cluster, Connection, Election, Store},
     controller, kinds,
     plan::Window,
@@ -104,7 +105,8 @@ impl Run {
         let window = Window(self.propagation_window);
         let start = async {
             cluster.probe().await.map_err(explain_list_failure)?;
-            let sessions = connect_to_aws(self.aws_region.filter(|region| !region.is_empty()), window).await?;
+            let region = self.aws_region.filter(|region| !region.is_empty());
+            let sessions = check_aws(Sessions::from_environment(region, window.call_deadline()).await?).await?;
             cluster.watch().await;
             anyhow::Ok(sessions)
         };

@@ -47,8 +47,10 @@ pub fn gather(request: &Request, arn: &str) -> Contributions {
         // The last good statements are those of the policy that the object is a part of.
         let last_good = if offer.is_some() && is_expected { last_good } else { Statements::new() };
         let named = Contribution { source, title, origin, last_good, ..Contribution::default() };
+        // In the seconds before a deleted object withdraws, statements that were held until then must not go in.
+        let is_on_hold = |offer: &Offer| offer.unchecked && writes || is_expected && user.deleted.is_some();
         contributions.list.push(match offer {
-            Some(offer) if user.common().suspend || offer.unchecked && writes && !offer.withdrawn => {
+            Some(offer) if user.common().suspend || is_on_hold(&offer) && !offer.withdrawn => {
                 Contribution { paused: Some(offer), ..named }
             }
             offer => Contribution { offer, ..named },

@@ -325,3 +325,36 @@ fn a_long_markdown_plan_fits_a_comment_with_its_gravest_changes_and_its_fences_c
         assert!(said.contains("@everyone") && !outside.contains("@everyone") && outside.contains("**Plan"), "{said}");
     }
 }
+
+#[test]
+fn the_documented_workflow_comments_with_the_plan_and_fails_on_a_deletion() {
+    let guide = include_str!("../../docs/plan.md");
+    let workflow = manifests(guide.split_once("```yaml\n").unwrap().1.split_once("```").unwrap().0).remove(0);
+    let step = list(&workflow["jobs"]["plan"]["steps"]).pop().unwrap();
+    let bucket = |spec: Value| manifest(Bucket, "data", spec).to_string();
+    let s = Scenario::new();
+    let armed = bucket(json!({"deletionPolicy": "Delete", "accountRef": {"name": "unknown"}}));
+    for (before, after, passes, comment) in [
+        ("", manifest(KmsKey, "key", json!({"description": "$(touch pwned)"})).to_string(), true, "$(touch pwned)"),
+        (&armed, String::new(), false, "data`: delete"),
+        ("", bucket(json!({"versoning": {}})), false, "The plan failed."),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let history = r#"
+            gh() { cp "$5" comment; }
+            settle() { "$SETTLE" "$@"; }
+            commit() { rm -rf manifests; [ -z "$1" ] || { mkdir manifests; echo "$1" > manifests/a.json; }; git add -A; git commit -qm . --allow-empty; }
+            git init -q && git config user.name test && git config user.email test@example.com
+            commit "$BEFORE" && commit "$AFTER"
+        "#;
+        let settle = s.cli_command(&[]);
+        let mut bash = std::process::Command::new("bash");
+        bash.args(["-ec", &format!("{history}{}", text(&step["run"]))]).current_dir(folder.path()).env_clear();
+        bash.envs(settle.get_envs().filter_map(|(name, value)| Some((name, value?))));
+        bash.env("SETTLE", settle.get_program()).env("RUNNER_TEMP", folder.path().join(".git/temp"));
+        bash.envs([("BEFORE", before), ("AFTER", &after), ("SETTLE_CLUSTER_NAME", CLUSTER_NAME)]);
+        let output = bash.env("PATH", std::env::var("PATH").unwrap()).output().unwrap();
+        assert!(output.status.success() == passes && !folder.path().join("pwned").exists(), "{output:?}");
+        assert_says(&std::fs::read_to_string(folder.path().join("comment")).unwrap(), comment);
+    }
+}

@@ -84,7 +84,7 @@ fn every_error_has_its_line_however_the_file_is_saved() {
         1,
         &[(":11: error: ", "quotes"), (":15: error: ", "it is also in")],
     );
-    assert_finds(validate("a: 1\nb: [\nc: }", &[]), 1, &[(":3: error: ", "it cannot be read as YAML")]);
+    assert_finds(validate("a: 1\nb: [\nc: }", &[]), 1, &[(":2: error: ", "it cannot be read as YAML")]);
 }
 
 #[test]

@@ -44,7 +44,7 @@ impl Source {
             let key = ObjectKey::FIRST.sibling(Kind::AwsAccount, name);
             store.put(preview::object(&key, &json!(open), &Status::default(), None, Stage::Applied));
         }
-        let sessions = Arc::new(preview::connect("import").await?);
+        let sessions = Arc::new(preview::connect(|sessions| sessions.for_command("import")).await?);
         Ok(Self { context: Arc::new(preview::context(OBSERVER, Tags::new(), store, &sessions)), accounts })
     }
 

@@ -67,7 +67,7 @@ impl Inventory {
         let accounts = accounts::in_store(&store);
         notes.extend(accounts::note_on_write_roles(accounts.iter()));
 
-        let sessions = Arc::new(preview::connect("inventory").await?);
+        let sessions = Arc::new(preview::connect(|sessions| sessions.for_command("inventory")).await?);
         let context = preview::context(&self.cluster_name, Tags::new(), store.clone(), &sessions);
         let (sessions, mut unread) = self.sessions(&context, &accounts).await;
         let survey = survey::survey(&sessions).await;

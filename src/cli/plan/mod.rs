@@ -113,7 +113,7 @@ impl Plan {
         }
 
         let sessions = match has_work {
-            true => preview::connect("plan").await?.caching_reads(),
+            true => preview::connect(|sessions| sessions.for_command("plan").caching_reads()).await?,
             false => offline::sessions(UNKNOWN_ACCOUNT, UNKNOWN_REGION),
         };
         let (Installation { cluster_name, .. }, sessions) = (&self.installation, Arc::new(sessions));

@@ -81,21 +81,19 @@ impl Reconciler for BucketPolicies {
     }
 
     async fn preview_cleanup(&self, request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {
-        let preview = match offer_to_its_bucket(outcome) {
-            Some(offer) if offers::target(request, &offer).is_some() => {
-                let note =
-                    format!("Its statements leave the policy of {}, as the plan of that Bucket shows.", offer.arn);
-                Preview { note: Some(note), ..Preview::default() }
+        let describe = |offer: Offer| {
+            let (arn, with) = (&offer.arn, |note| Preview { note: Some(note), ..Preview::default() });
+            match offers::target(request, &offer) {
+                Some(bucket) if bucket.object.deleted.is_none() => {
+                    with(format!("Its statements leave the policy of {arn}, as the plan of that Bucket shows."))
+                }
+                None if !request.context.expected.is_deleted(arn) => Preview::sparing(format!(
+                    "Its statements stay in the policy of {arn}, since no Bucket is left that writes to it."
+                )),
+                _ => with(format!("Its statements go with {arn}. Until then, each Deny stays.")),
             }
-            Some(offer) if request.context.expected.is_deleted(&offer.arn) => {
-                Preview { note: Some(format!("Its statements go with {}.", offer.arn)), ..Preview::default() }
-            }
-            Some(offer) => Preview::sparing(format!(
-                "Its statements stay in the policy of {}, since no Bucket is left that writes to it.",
-                offer.arn
-            )),
-            None => Preview::default(),
         };
+        let preview = offer_to_its_bucket(outcome).map(describe).unwrap_or_default();
         withdraw(request, outcome).unwrap_or_else(|problem| outcome.report(problem));
         Ok(preview)
     }
