@@ -4,5 +4,5 @@
   entry: settle validate -f
   language: system
   files: \.(ya?ml|json)$
-  # One process sees all the files, so that references between them resolve.
+  # Otherwise pre-commit shares the files out among processes, and references between them would not resolve.
   require_serial: true

@@ -8,4 +8,4 @@ mod weakening;
 
 pub use merge::{Choice, Merged, make_room_for_tags, merge, overruled};
 pub use scope::{Baseline, Subject};
-pub use weakening::weakenings;
+pub use weakening::{openings, weakenings};

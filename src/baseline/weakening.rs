@@ -1,6 +1,6 @@
 //! How an edit of a Baseline lets the objects that it covers do more.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::{
     api::{
@@ -36,7 +36,7 @@ pub fn weakenings(before: &BaselineSpec, after: &BaselineSpec) -> Vec<(&'static 
     note(
         "bucketPolicy",
         "lifts or changes the Deny",
-        lifted(&before.bucket_policy.policy, &after.bucket_policy.policy),
+        missing_from(&before.bucket_policy.policy, &after.bucket_policy.policy, "Deny"),
     );
 
     let regions = beyond(after.allowed_regions.as_ref(), before.allowed_regions.as_ref(), "every region");
@@ -44,6 +44,40 @@ pub fn weakenings(before: &BaselineSpec, after: &BaselineSpec) -> Vec<(&'static 
     let accounts = beyond(after.trusted_accounts.as_ref(), before.trusted_accounts.as_ref(), "every account");
     note("trustedAccounts", "now trusts", accounts);
     note("exempt", "now exempts", newly_exempt(before, after));
+    found
+}
+
+/// The same for what an enforcing Baseline newly gives, and that opens access or ends a protection.
+pub fn openings(before: &BaselineSpec, after: &BaselineSpec) -> Vec<(&'static str, String)> {
+    let nothing = BaselineSpec::default();
+    let before = if before.mode == Mode::Audit { &nothing } else { before };
+    let allows = missing_from(&after.bucket_policy.policy, &before.bucket_policy.policy, "Allow");
+    let mut found: Vec<_> =
+        allows.into_iter().map(|sid| ("bucketPolicy", format!("adds or changes the Allow {sid}"))).collect();
+    let added = after.bucket_policy.presets.iter().filter(|preset| !before.bucket_policy.presets.contains(preset));
+    let admitting = added.map(AsRef::as_ref).filter(|preset| !preset.starts_with("Deny"));
+    found.extend(admitting.map(|preset| ("bucketPolicy", format!("adds the preset {preset}"))));
+
+    let safe = json!({
+        "bucket": {
+            "versioning": {"status": "Enabled"},
+            "publicAccessBlock": {},
+            "objectOwnership": "BucketOwnerEnforced",
+            "logging": {"targetBucket": "any"},
+        },
+        "kmsKey": {"enableKeyRotation": true, "rotationPeriodInDays": i32::MAX},
+    });
+    let safe: Values = serde_json::from_value(safe).unwrap_or_default();
+    for (field, was, is) in
+        [("enforced", &before.enforced, &after.enforced), ("defaults", &before.defaults, &after.defaults)]
+    {
+        for kind in Kind::ALL {
+            let (safe, was) = (safe.settings(kind, ""), was.settings(kind, ""));
+            let new = is.settings(kind, "").into_iter().filter(|(name, _)| !was.contains_key(name));
+            let weak = new.filter(|(name, value)| safe.get(name).is_some_and(|safe| is_weaker(safe, value)));
+            found.extend(weak.map(|(name, _)| (field, format!("turns {name} off, or relaxes it"))));
+        }
+    }
     found
 }
 
@@ -95,14 +129,16 @@ fn is_weaker(was: &Fields, is: &Fields) -> bool {
     })
 }
 
-fn lifted(before: &Option<Value>, after: &Option<Value>) -> Vec<String> {
-    let [before, after] = [before, after].map(|policy| {
+/// The keys of the first policy's statements with this effect that the second does not have.
+fn missing_from(policy: &Option<Value>, other: &Option<Value>, effect: &str) -> Vec<String> {
+    let [policy, other] = [policy, other].map(|policy| {
         let document = policy.as_ref().and_then(|policy| Document::declared(&Document::decode(policy).ok()?).ok());
         document.unwrap_or_default().statements
     });
-    let is_kept = |deny: &Value| after.values().any(|other| statement::canonical(other) == statement::canonical(deny));
-    let denies = before.iter().filter(|(_, statement)| statement["Effect"] == "Deny" && !is_kept(statement));
-    denies.map(|(key, _)| format!("{key:?}")).collect()
+    let other: Vec<_> = other.values().map(statement::canonical).collect();
+    let missing =
+        policy.iter().filter(|(_, one)| one["Effect"] == effect && !other.contains(&statement::canonical(one)));
+    missing.map(|(key, _)| format!("{key:?}")).collect()
 }
 
 fn newly_exempt(before: &BaselineSpec, after: &BaselineSpec) -> Vec<String> {

@@ -59,7 +59,8 @@ impl Reader {
             self.notes.insert(WITHOUT_BASELINES);
         }
         let (store, own) = (self.store(), namespaces_of(all));
-        for name in &own {
+        let labelled = all.iter().flat_map(|files| files.namespaces.keys()).map(String::as_str);
+        for name in labelled.chain(own.iter().copied()).collect::<BTreeSet<_>>() {
             self.read_labels(name).await;
         }
         for (name, given) in all.iter().flat_map(|files| &files.namespaces) {
@@ -78,7 +79,8 @@ impl Reader {
     /// Every object that has a bearing on those in the files and in their base.
     pub async fn read_all(&mut self, files: &Files, base: Option<&Files>) -> anyhow::Result<Snapshot> {
         let all: Vec<_> = base.into_iter().chain([files]).collect();
-        let (baselines, store, own) = (self.read_baselines(&all).await?, self.store(), namespaces_of(&all));
+        let (baselines, store, mut own) = (self.read_baselines(&all).await?, self.store(), namespaces_of(&all));
+        own.extend(base.iter().flat_map(|base| base.namespaces_missing_from(files)));
         self.read_accounts().await?;
         let is_all_read = own.len() > MAX_SINGLE_NAMESPACES && self.read_namespace("").await?;
         let singly = own.iter().filter(|_| !is_all_read);
@@ -86,13 +88,14 @@ impl Reader {
             self.cluster.read_once(kind, namespace).await.map_err(|error| explain_list_failure((kind, error)))?;
         }
 
-        // What a Baseline, a shared target or a deletion does depends on objects anywhere.
+        // What an AwsAccount, a Baseline, a shared target, a namespace's labels or a deletion does depends on objects anywhere.
         let manifests = || all.iter().flat_map(|files| &files.manifests);
         let mut specs: Vec<_> = manifests().map(|manifest| (manifest.key.clone(), manifest.spec.clone())).collect();
         let live = manifests().filter_map(|manifest| store.get(&manifest.key));
         specs.extend(live.map(|object| (object.key.clone(), object.readable_spec())));
         let reaches_far = base.is_some_and(|base| base.missing_from(files).next().is_some())
-            || specs.iter().any(|(key, spec)| key.kind == baseline::KIND || !spec["sharedWith"].is_null());
+            || all.iter().any(|files| !files.namespaces.is_empty())
+            || specs.iter().any(|(key, spec)| !key.kind.is_namespaced() || !spec["sharedWith"].is_null());
         if !is_all_read && (!reaches_far || !self.read_other_namespace("").await?) {
             specs.extend(baselines.iter().map(|object| (object.key.clone(), object.readable_spec())));
             let named: BTreeSet<_> =

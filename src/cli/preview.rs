@@ -62,13 +62,14 @@ pub fn object(key: &ObjectKey, spec: &Value, status: &Status, live: Option<&Obje
     // Pruning comes after applying, so a pruned object serves the new ones too.
     let (first, last) = (Timestamp::UNIX_EPOCH, Timestamp::MAX);
     let created = live.map_or(if stage == Stage::Earlier { first } else { last }, |live| live.created);
+    let deleted = live.and_then(|live| live.deleted).unwrap_or(last);
     let metadata = ObjectMeta {
         name: Some(key.name.clone()),
         namespace: Some(key.namespace.clone()),
         uid: Some(live.map_or_else(|| format!("new-{}", key.namespace), |live| live.uid.clone())),
         generation: Some(live.map_or(1, |live| live.generation + 1)),
         creation_timestamp: Some(Time(created)),
-        deletion_timestamp: matches!(stage, Stage::Deleted | Stage::Gone).then_some(Time(last)),
+        deletion_timestamp: matches!(stage, Stage::Deleted | Stage::Gone).then_some(Time(deleted)),
         finalizers: (stage == Stage::Deleted).then(|| vec![FINALIZER.to_owned()]),
         ..ObjectMeta::default()
     };

@@ -11,10 +11,11 @@ use super::ObjectKey;
 #[derive(Default)]
 pub(super) struct NameIndex(BTreeSet<(u64, ObjectKey)>);
 
-/// A name, an id, an alias and their ARNs all end alike.
+/// A name, an id or an alias is the end of its ARN.
 fn hash(name: &str) -> u64 {
     let mut hasher = DefaultHasher::new();
-    name.rsplit(['/', ':']).next().hash(&mut hasher);
+    let resource = name.rsplit(':').next().unwrap_or_default();
+    resource.rsplit('/').next().filter(|_| !resource.starts_with("alias/")).unwrap_or(resource).hash(&mut hasher);
     hasher.finish()
 }
 

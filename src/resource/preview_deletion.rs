@@ -12,7 +12,12 @@ use crate::{
 pub(super) async fn preview_deletion<R: Resource>(request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {
     let noun = R::NOUN;
     if delete::has_nothing(&outcome.status) {
-        return Ok(Preview::sparing(format!("It owns no {noun}, so nothing is deleted in AWS.")));
+        let cause =
+            outcome.status.pending.first().map(|pending| format!(" It is {}: {}", pending.reason, pending.message));
+        return Ok(Preview::sparing(format!(
+            "It owns no {noun}, so nothing is deleted in AWS.{}",
+            cause.unwrap_or_default()
+        )));
     }
     let request = &request.with_baselines(outcome).await?;
     let (resource, _lock) = delete::resolve::<R>(request, outcome).await?;

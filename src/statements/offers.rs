@@ -88,7 +88,7 @@ pub fn publish(outcome: &mut Outcome, mut offer: Offer) -> Offer {
         Some(earlier) => {
             let asks_the_same = *earlier
                 == Offer { published: earlier.published, superseded: earlier.superseded.clone(), ..offer.clone() };
-            // A preview starts from the stored offer each time, so the number of its steps must not show.
+            // Each round of a preview publishes the offer anew, and must get the same time as the last.
             let later = if is_preview { now } else { now.max(earlier.published + Duration::from_millis(1)) };
             offer.published = if asks_the_same { earlier.published } else { later };
             *earlier = offer.clone();

@@ -42,6 +42,9 @@ fn it_tells_whose_each_resource_is_in_every_account_and_region_of_the_cluster() 
     let plain = tagged_bucket(&s, REGION, "plain", None);
     // The object of that name stands for another bucket.
     let earlier = tagged_bucket(&s, REGION, "earlier", Some(&s.owner("main")));
+    s.apply(Bucket, "refused", json!({"bucketName": plain}));
+    s.stalled(Bucket, "refused", "NotOwned");
+    let former = tagged_bucket(&s, REGION, "former", Some(&s.owner("refused")));
     let unseen = tagged_bucket(&s, "ap-south-1", "unseen", None);
 
     let all = inventory(&s, &["--context", "sandbox"]);
@@ -53,6 +56,7 @@ fn it_tells_whose_each_resource_is_in_every_account_and_region_of_the_cluster() 
         (&orphan, "Orphaned"),
         (&key, "Orphaned"),
         (&earlier, "Orphaned"),
+        (&former, "Orphaned"),
         (&foreign, "OtherCluster"),
         (&plain, "Unmanaged"),
     ];

@@ -30,6 +30,13 @@ fn a_removed_or_renamed_bucket_shows_what_pruning_destroys_and_pruning_then_does
         s.plan_change(&base, &[], flags).says(2, &["/kept: retain\n", "Plan: 1 to delete, 1 to retain"]);
     }
     s.plan(&base[1..], &["--context", "sandbox"]).says(0, &["Without --base, the plan cannot show deletions."]);
+    s.plan(&base, &["--strict"]).says(0, &["No changes."]);
+    let suspended = with(&base, 0, json!({"suspend": true}));
+    s.plan_change(&suspended, &base[1..], &[])
+        .says(2, &["delete, which is held", "that depends on it, by forceDestroy"]);
+    let namespace = [json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": s.kube.namespace}})];
+    s.plan_change(&namespace, &[], &["--context", "sandbox"]).says(2, &destroyed);
+    s.plan_change(&namespace, &[], &["--strict"]).says(1, &["deletes every object in it"]);
     s.plan_change(&base, &base[1..], &["--strict"]).says(1, &["--strict fails, since the change adds 1 warning."]);
     s.plan_change(&base, &base[..1], &["--strict"]).says(2, &["Plan: 1 to retain."]);
 
@@ -78,7 +85,10 @@ fn it_says_what_would_hold_each_deletion() {
     assert!(!all.text.contains("TlsOnly") && !all.text.contains("the trail arn"), "{}", all.text);
     empty(&s.aws, &s.bucket_name("audit-logs"));
     let emptied = plan(&[OrgTrail, BucketPolicy, Bucket, KmsKey]);
-    assert!(!emptied.says(2, &["Its statements go with"]).contains("held"), "{}", emptied.text);
+    assert!(!emptied.says(2, &["Its statements go with"]).contains("which is held"), "{}", emptied.text);
+
+    let forced = with(&with(&base, 2, json!({"forceDestroy": true})), 0, json!({"deletionPolicy": "Retain"}));
+    s.plan_change(&forced, &[], &[]).says(2, &["bucket: forceDestroy deletes it although the trail"]);
 
     s.aws.fault(json!({"effect": "deny", "operation": "ListObjectVersions"}));
     plan(&[OrgTrail, Bucket, BucketPolicy]).says(2, &["its contents may not be listed"]);
@@ -163,7 +173,15 @@ fn an_edit_that_writes_nothing_but_matters_has_a_warning() {
         (2, json!({"allowedRegions": null}), "now allows every region"),
         (2, json!({"trustedAccounts": ["999999999999"]}), "now trusts 999999999999"),
         (2, json!({"exempt": exempt}), "now exempts a/x from versioning"),
-        (2, json!({"enforced": stricter}), ""),
+        (1, json!({"roleArn": s.aws.role("outsider")}), "this moves it from account"),
+        (
+            2,
+            json!({"bucketPolicy": {"policy": {"Statement": [allow("Open", "*")]}}}),
+            r#"adds or changes the Allow "Open""#,
+        ),
+        (2, json!({"defaults": {"bucket": {"objectOwnership": "ObjectWriter"}}}), "turns objectOwnership off"),
+        (0, json!({"suspend": true, "tags": {"a": "b"}}), "takes effect once the object is resumed"),
+        (0, json!({"suspend": true}), ""),
     ] {
         let plan = s.plan_change(&base, &with(&base, index, edit), &["--strict"]);
         plan.says(
@@ -171,6 +189,8 @@ fn an_edit_that_writes_nothing_but_matters_has_a_warning() {
             &[if warning.is_empty() { "No changes." } else { "1 to change" }, warning],
         );
     }
+    s.plan_change(&base, &with(&base, 2, json!({"enforced": stricter})), &["--strict"])
+        .says(2, &["outside these files"]);
     s.plan_change(&base, &base[..1], &[])
         .says(2, &["member: retain", "this withdraws", "main: retain", "no longer covers"]);
     s.plan(&with(&base[..1], 0, json!({"deletionPolicy": "Delete"})), &["--context", "sandbox"])
@@ -183,6 +203,33 @@ fn an_edit_that_writes_nothing_but_matters_has_a_warning() {
     let (labelled, bare) = ([account.clone(), namespace(json!({"tier": "x"}))], [account, namespace(json!({}))]);
     s.plan_change(&labelled, &bare, &[]).says(2, &[r#"this withdraws the namespace "a""#]);
     s.plan_change(&bare, &labelled, &[]).says(0, &[]);
+    let own = |labels: Value| {
+        [json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": s.kube.namespace, "labels": labels}})]
+    };
+    let name = s.apply_account("member", json!({"roleArn": role, "namespaceSelector": by_label(&s.kube.namespace)}));
+    let plan = s.plan_change(&own(json!({"tier": s.kube.namespace})), &own(json!({})), &["--context", "sandbox"]);
+    plan.says(2, &[&format!("AwsAccount {name}: change"), "this withdraws the namespace"]);
+}
+
+#[test]
+fn it_shows_a_deletion_that_the_change_sets_free_or_that_follows_an_adoption_in_the_base() {
+    let armed = json!({"deletionPolicy": "Delete", "forceDestroy": true});
+    let logs = manifest(Bucket, "logs", armed.clone());
+    let web = [manifest(Bucket, "web", json!({"logging": {"targetBucketRef": {"name": "logs"}}}))];
+    let s = settled(&[logs.clone(), web[0].clone()]);
+    s.kube.delete(Bucket, "logs");
+    s.reconciling(Bucket, "logs", "InUse");
+    let context = ["--context", "sandbox"];
+    s.plan_change(&web, &web, &context).says(0, &["No changes."]);
+    s.plan_change(&web, &with(&web, 0, json!({"logging": null})), &context)
+        .says(2, &["/logs: delete\n", "by forceDestroy"]);
+    s.plan_change(&web, &[web[0].clone(), logs], &context)
+        .says(2, &["/logs: delete, which is held", "no manifest undoes that"]);
+
+    s.aws.create_bucket("delegate", REGION, &s.kube.namespace);
+    let adopter = [manifest(Bucket, "old", merged(armed, &json!({"bucketName": s.kube.namespace, "adopt": true})))];
+    s.plan(&adopter, &[]).says(2, &["/old: adopt", "this arms Delete"]);
+    s.plan_change(&adopter, &[], &["--strict"]).says(1, &["/old: delete\n"]);
 }
 
 #[test]
@@ -241,6 +288,20 @@ fn strict_counts_only_the_warnings_that_the_change_adds() {
     let second = [&base[..], &[manifest(Bucket, "second", logging)]].concat();
     s.plan_change(&base, &second, &["--strict"]).says(1, &["the change adds 2 warnings"]);
     s.plan_change(&base, &second, &[]).says(2, &[]);
+
+    // What a suspended object would write is no standing warning, and its revocation is warned of in time.
+    let policy = |statement: Value| {
+        manifest(BucketPolicy, "p", json!({"bucketRef": {"name": "locked"}, "policy": {"Statement": [statement]}}))
+    };
+    let open = [base[1].clone(), policy(allow("Open", s.aws.account("outsider")))];
+    s.plan_change(&with(&open, 1, json!({"suspend": true})), &open, &["--strict"]).says(1, &["this opens access\n"]);
+    let guarded = [base[1].clone(), policy(deny("Guard"))];
+    s.plan_change(&guarded, &with(&guarded[..1], 0, json!({"suspend": true})), &["--strict"])
+        .says(1, &["may lift a Deny"]);
+    let invalid = with(&base, 0, json!({"versoning": {}}));
+    s.plan_change(&invalid, &with(&base, 0, json!({"logging": null})), &[]).says(2, &["this stops logging"]);
+    s.plan_change(&second, &base, &["--context", "sandbox"])
+        .says(2, &["The cluster lacks 1 object that the change would prune"]);
 }
 
 #[test]
@@ -315,7 +376,7 @@ fn a_long_markdown_plan_fits_a_comment_with_its_gravest_changes_and_its_fences_c
     let whole = s.plan_change(&base, &files, &["-o", "markdown", "--max-size", "0"]).says(2, &[]);
     assert!(whole.len() > 65_536 && !whole.contains("shortened"));
     for (flags, limit, left_out) in
-        [(&[][..], 65_536, "0 objects"), (&["--max-size", "4096"], 4096, "objects left out")]
+        [(&[][..], 65_000, "and 0 objects left"), (&["--max-size", "4096"], 4096, "objects left out")]
     {
         let said = s
             .plan_change(&base, &files, &[&["-o", "markdown"], flags].concat())
@@ -357,4 +418,20 @@ fn the_documented_workflow_comments_with_the_plan_and_fails_on_a_deletion() {
         assert!(output.status.success() == passes && !folder.path().join("pwned").exists(), "{output:?}");
         assert_says(&std::fs::read_to_string(folder.path().join("comment")).unwrap(), comment);
     }
+}
+
+#[test]
+fn with_the_cluster_it_shows_what_a_namespace_gets_once_its_labels_lift_a_baseline() {
+    let s = Scenario::started();
+    let label = json!({"tier": s.kube.namespace});
+    s.kube.label_namespace(label.clone());
+    s.baseline("main", json!({"namespaces": null, "namespaceSelector": {"matchLabels": label}, "trustedAccounts": []}));
+    s.data_bucket(json!({}));
+    s.apply(BucketPolicy, "open", on_data(json!([allow("Open", s.aws.account("outsider"))])));
+    s.stalled(BucketPolicy, "open", "NotAllowed");
+    let [before, after] = [label, json!({})].map(|labels| {
+        [json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": s.kube.namespace, "labels": labels}})]
+    });
+    let plan = s.plan_change(&before, &after, &["--strict", "--context", "sandbox"]);
+    plan.says(1, &[r#"+ policy statement "Open""#, "this weakens the Baseline: it no longer covers the namespace"]);
 }

@@ -84,6 +84,17 @@ fn every_error_has_its_line_however_the_file_is_saved() {
         1,
         &[(":11: error: ", "quotes"), (":15: error: ", "it is also in")],
     );
+    let mut labelled = manifest(BucketPolicy, "p", on_data(json!([deny("Good"), {"Effect": "Maybe"}])));
+    labelled["metadata"]["labels"] = json!({"a b": "c", "example.com/Good_one.1": ""});
+    let printed = format!("{labelled:#}");
+    let line_of = |text: &str, above: usize| {
+        format!(":{}: error: ", printed.lines().position(|line| line.contains(text)).unwrap() + 1 - above)
+    };
+    assert_finds(
+        validate(&printed, &[]),
+        1,
+        &[(&line_of("a b", 0), "metadata.labels.a b"), (&line_of("Maybe", 1), "statement 2")],
+    );
     assert_finds(validate("a: 1\nb: [\nc: }", &[]), 1, &[(":2: error: ", "it cannot be read as YAML")]);
 }
 
@@ -124,6 +135,8 @@ fn it_finds_what_the_controller_would_refuse_and_warn_of() {
         ),
         manifest(Bucket, "one", json!({"bucketName": "twice"})),
         manifest(Bucket, "two", json!({"bucketName": "twice"})),
+        manifest(KmsKey, "one", json!({"aliases": ["twice"]})),
+        manifest(KmsKey, "two", json!({"aliases": ["alias/twice"]})),
     ];
     let expected = [
         (":2: error: ", r#"Baseline "main" does not allow this: it enforces another versioning"#),
@@ -137,6 +150,7 @@ fn it_finds_what_the_controller_would_refuse_and_warn_of() {
         (":12: note: ", r#"AwsAccount "outside" is not in these files"#),
         (":12: note: ", r#"KmsKey "other/key" is not in these files"#),
         (":14: error: ", "names the same resource"),
+        (":16: error: ", "has alias/twice too"),
     ];
     assert_finds(validate(&lines_of(&objects), &["-n", "app"]), 1, &expected);
 }

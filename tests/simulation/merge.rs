@@ -6,7 +6,7 @@ use serde_json::Value;
 use settle::{
     cli::{
         manifests::{Files, Manifest, Schemas},
-        predict::{Change, ObjectPlan, Snapshot},
+        predict::{Change, ObjectPlan, Snapshot, predict},
     },
     cluster::{Object, ObjectKey},
     plan::Reader,
@@ -69,7 +69,10 @@ impl World {
         let is_guessed = |id: &str| specs.contains(id) && plans.before.get(&format!("key/{id}")).is_none();
         if !self.events.contains("a refused write") && !self.aws.truth().all("key/").any(|(id, _)| is_guessed(id)) {
             self.note("a plan that was checked");
-            self.check_plan("from the base", &plans.of_base, &plans.before);
+            // Only the cluster knows what an earlier merge has left behind.
+            if self.events.insert("a merge") {
+                self.check_plan("from the base", &plans.of_base, &plans.before);
+            }
             self.check_plan("with the cluster", &plans.of_cluster, &plans.before);
         }
     }
@@ -82,15 +85,15 @@ pub async fn plan(shared: &Shared, edits: &Edits) -> Plans {
     };
     let sessions = Arc::new(controller::sessions(shared).for_command("plan").caching_reads());
     let schemas = SCHEMAS.with(Rc::clone);
-    let predict = async |cluster| {
+    let plan_with = async |cluster| {
         let change = Change { files: &files, base: Some(&base), cluster, schemas: &schemas, reader: Reader::Plan };
-        let prediction = change.predict(|store| controller::context(shared, store, sessions.clone())).await;
+        let prediction = predict(&change, |store| controller::context(shared, store, sessions.clone())).await;
         prediction.map(|prediction| prediction.objects).unwrap_or_else(|error| {
             shared.lock().fail(crate::checks::PLAN, error.to_string());
             Vec::new()
         })
     };
-    let plans = Plans { of_base: predict(None).await, of_cluster: predict(Some(&cluster)).await, before };
+    let plans = Plans { of_base: plan_with(None).await, of_cluster: plan_with(Some(&cluster)).await, before };
     assert!(Arc::ptr_eq(&plans.before, shared.lock().aws.truth()), "the plan has written to AWS");
     plans
 }

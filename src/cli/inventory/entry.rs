@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::survey::Found;
 use crate::{
-    api::Kind,
+    api::{Kind, Status},
     cli::output::{counted, printable},
     cluster::{ObjectKey, Store},
     reconcile::OWNER_TAG,
@@ -58,7 +58,13 @@ impl Entry {
     /// store knows nothing of.
     pub fn check_object(&mut self, store: &Store, unlisted: &BTreeSet<String>) {
         let Some(key) = self.object().filter(|key| !unlisted.contains(&key.namespace)) else { return };
-        if store.get(&key).is_none_or(|object| object.arn.as_ref().is_some_and(|arn| **arn != self.arn)) {
+        let has_another = |status: Status| {
+            let differs = |own: &Option<String>, found: &str| own.as_ref().is_some_and(|own| own != found);
+            [&status.bucket_name, &status.key_id, &status.trail_name].iter().any(|name| differs(name, &self.name))
+                || differs(&status.region, &self.region)
+                || differs(&status.arn, &self.arn)
+        };
+        if store.get(&key).is_none_or(|object| has_another(object.status())) {
             self.status = Ownership::Orphaned;
         }
     }

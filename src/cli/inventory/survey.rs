@@ -122,6 +122,8 @@ async fn retry<T, F: Future<Output = Result<T, AwsError>>>(call: impl Fn() -> F)
         match call().await {
             // Waiting for a turn under the quota is no failure.
             Err(AwsError { turn_in: Some(wait), .. }) => tokio::time::sleep(wait).await,
+            // Each try of a call that hangs takes its whole deadline.
+            Err(error) if error.unclear && error.code.is_empty() && attempt > 1 => return Err(error),
             Err(error) if matches!(error.kind, ErrorKind::Throttled | ErrorKind::Unavailable) && attempt < ATTEMPTS => {
                 tokio::time::sleep(pause_after(attempt)).await;
                 attempt += 1;

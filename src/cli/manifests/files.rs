@@ -43,10 +43,6 @@ impl Manifest {
         Self { file: String::new(), key, spec, origin: Origin::default() }
     }
 
-    pub fn locate(&self, problem: &str) -> String {
-        format!("{}: {}: {problem}", self.file, self.key)
-    }
-
     pub(super) fn error(&self, problem: String) -> FileError {
         let (file, title, origin) = (self.file.clone(), Some(self.key.to_string()), self.origin.clone());
         FileError { file, title, key: Some(self.key.clone()), problem, place: Place::Field(origin) }
@@ -107,13 +103,28 @@ impl Files {
             let (kind, pointer) = (manifest.key.kind, manifest.key.kind.info().policy.unwrap_or_default());
             let policy = manifest.spec.pointer(pointer).filter(|policy| !pointer.is_empty() && !policy.is_null());
             if let Some(Err(problem)) = policy.map(|policy| expand::check(policy, kind)) {
-                self.errors.push(manifest.error(format!("spec{}: {}", pointer.replace('/', "."), problem.message)));
+                let path = format!("spec{}", pointer.replace('/', "."));
+                let mut error = manifest.error(format!("{path}: {}", problem.message));
+                // The message counts statements from 1.
+                let number = problem.message.strip_prefix("statement ").and_then(|rest| rest.split([':', ' ']).next());
+                if let Some(index) = number.and_then(|number| number.parse::<usize>().ok()?.checked_sub(1)) {
+                    error.place = Place::Line(manifest.origin.line_of(&format!("{path}.Statement[{index}]")));
+                }
+                self.errors.push(error);
             }
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.manifests.is_empty() && self.namespaces.is_empty()
+    }
+
     pub fn namespaces_in_use(&self) -> BTreeSet<&str> {
         self.manifests.iter().map(|manifest| manifest.key.namespace.as_str()).filter(|name| !name.is_empty()).collect()
+    }
+
+    pub fn namespaces_missing_from<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a str> {
+        self.namespaces.keys().filter(|name| !other.namespaces.contains_key(*name)).map(String::as_str)
     }
 
     pub fn missing_from<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a Manifest> {

@@ -1,4 +1,4 @@
-//! Finds the line of a field, for a file that has something wrong. It is a second reading, which no valid file needs.
+//! Finds the line of a field, by a second reading of its file. Only a file with a finding is read so.
 
 use std::fmt;
 

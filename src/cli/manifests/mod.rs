@@ -60,7 +60,7 @@ pub fn read(paths: &[PathBuf], namespace: &str, schemas: &Schemas) -> anyhow::Re
         gather(path, &mut found).with_context(|| format!("cannot read {}", path.display()))?;
     }
     let (mut files, mut seen) = (Files::default(), BTreeSet::new());
-    for path in found.iter().filter(|path| seen.insert(*path)) {
+    for path in found.iter().filter(|path| seen.insert(path.canonicalize().unwrap_or(path.to_path_buf()))) {
         let file = if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() };
         let text = Text::read(path).map(Rc::new).map_err(|error| (format!("{error:#}"), None));
         match text.and_then(|text| Ok((text.documents()?, text))) {
@@ -200,6 +200,19 @@ fn metadata_problems(metadata: &Value) -> Vec<String> {
             }
             known if METADATA_FIELDS.contains(&known) => {}
             _ => problems.push(format!("metadata.{field}: {}", schema::unknown_field(field, METADATA_FIELDS))),
+        }
+    }
+    for (key, value) in metadata["labels"].as_object().into_iter().flatten() {
+        let (prefix, name) = key.split_once('/').unwrap_or(("prefix", key));
+        let is_valid =
+            |text: &str| text.len() <= 63 && object_name(&text.to_lowercase().replace(['_', '.'], "-")).is_ok();
+        if object_name(prefix).is_err()
+            || !is_valid(name)
+            || value.as_str().is_some_and(|text| !text.is_empty() && !is_valid(text))
+        {
+            problems.push(format!(
+                "metadata.labels.{key}: use up to 63 letters, digits and inner - _ . in its name and value"
+            ));
         }
     }
     match &metadata["name"] {

@@ -10,15 +10,15 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use serde_json::json;
 
 use super::{
     accounts, cluster,
     installation::{Installation, dns_label},
-    manifests::{self, Files, Manifest, Schemas},
+    manifests::{self, Files, Schemas},
     output,
-    predict::{Action, Change, ObjectPlan, Prediction, Snapshot},
+    predict::{Action, Change, ObjectPlan, Prediction, Snapshot, predict},
     preview,
 };
 use crate::{
@@ -30,8 +30,8 @@ use crate::{
 
 const WITH_NEITHER: &str = "Without --context, the plan cannot show resets of settings that were removed from a spec, \
                             unless it has --base.";
-const WITHOUT_CLUSTER: &str =
-    "The plan knows no object outside these files, and takes their statements for undeclared ones.";
+const WITHOUT_CLUSTER: &str = "The plan knows no object outside these files. It takes their statements for undeclared \
+                               ones, and a deletion that waits for one may not be held at all.";
 const WITHOUT_BASE: &str = "Without --base, the plan cannot show deletions.";
 const WITHOUT_LABELS: &str = "The labels of some namespaces are not known, so every selector is taken to match them. \
                               Add their Namespace manifests to the files.";
@@ -99,24 +99,16 @@ impl Plan {
         let base = self.load_base(&files, &namespace, &schemas, &mut notes).context("--base")?;
 
         let all: Vec<&Files> = base.iter().chain([&files]).collect();
-        let has = |is_chosen: fn(Kind) -> bool| {
-            all.iter().flat_map(|files| &files.manifests).any(|one| is_chosen(one.key.kind))
-        };
-        let has_work = has(|kind| kind != Kind::AwsAccount);
+        let pruned_namespaces = Vec::from_iter(base.iter().flat_map(|base| base.namespaces_missing_from(&files)));
+        let mut kinds = all.iter().flat_map(|files| &files.manifests).map(|manifest| manifest.key.kind);
+        let has_work = kinds.any(|kind| kind != Kind::AwsAccount);
         let mut snapshot = None;
-        if let Some(connection) = connection.filter(|_| has(|_| true)) {
+        if let Some(connection) = connection.filter(|_| all.iter().any(|files| !files.is_empty())) {
             let mut reader = cluster::Reader::new(connection);
-            let read = reader.read_all(&files, base.as_ref()).await?;
+            snapshot = Some(reader.read_all(&files, base.as_ref()).await?);
             notes.extend(reader.notes.into_iter().map(str::to_owned));
-            check_edits(&read, &files.manifests, &schemas)?;
-            snapshot = Some(read);
         }
 
-        let sessions = match has_work {
-            true => preview::connect(|sessions| sessions.for_command("plan").caching_reads()).await?,
-            false => offline::sessions(UNKNOWN_ACCOUNT, UNKNOWN_REGION),
-        };
-        let (Installation { cluster_name, .. }, sessions) = (&self.installation, Arc::new(sessions));
         let change = Change {
             files: &files,
             base: base.as_ref(),
@@ -124,8 +116,16 @@ impl Plan {
             schemas: &schemas,
             reader: Reader::Plan,
         };
+        let sessions = match has_work || change.reaches_into_cluster() {
+            true => preview::connect(|sessions| sessions.for_command("plan").caching_reads()).await?,
+            false => offline::sessions(UNKNOWN_ACCOUNT, UNKNOWN_REGION),
+        };
+        let (Installation { cluster_name, .. }, sessions) = (&self.installation, Arc::new(sessions));
         let context_for = |store| preview::context(cluster_name, self.installation.default_tags(), store, &sessions);
-        let Prediction { objects, store } = change.predict(context_for).await?;
+        let Prediction { objects, store } = predict(&change, context_for).await?;
+        if snapshot.is_some() {
+            check_edits(&objects)?;
+        }
 
         let conditions = [
             (!has_work, NO_OBJECTS),
@@ -135,8 +135,15 @@ impl Plan {
             (has_assumed_labels(&files, &store), WITHOUT_LABELS),
         ];
         notes.extend(conditions.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned()));
+        let is_complete = snapshot.is_some();
+        notes.extend(pruned_namespaces.iter().map(|name| note_on_pruned_namespace(name, is_complete)));
+        notes.extend(
+            base.as_ref().zip(snapshot.as_ref()).and_then(|(base, cluster)| note_on_absent(base, &files, cluster)),
+        );
         notes.extend(note_on_write_roles(&all, &store));
-        let added: usize = objects.iter().map(|object| object.added_warnings.len()).sum();
+        // What such a namespace holds is not known, so its loss counts as a warning.
+        let unseen = if is_complete { 0 } else { pruned_namespaces.len() };
+        let added = unseen + objects.iter().map(|object| object.added_warnings.len()).sum::<usize>();
         let is_too_risky = self.strict && added > 0;
         notes.extend(
             is_too_risky
@@ -144,7 +151,7 @@ impl Plan {
         );
 
         self.print(&objects, &notes)?;
-        Ok(ExitCode::from(match objects.iter().any(|object| object.action != Action::None) {
+        Ok(ExitCode::from(match unseen > 0 || objects.iter().any(|object| object.action != Action::None) {
             _ if is_too_risky || objects.iter().any(ObjectPlan::has_failed) => 1,
             true => 2,
             false => 0,
@@ -166,7 +173,7 @@ impl Plan {
         let kept: BTreeSet<_> = files.manifests.iter().map(|manifest| &manifest.key).collect();
         let mended = base.errors.extract_if(.., |error| error.key.as_ref().is_some_and(|key| kept.contains(key)));
         for key in mended.filter_map(|error| error.key).collect::<BTreeSet<_>>() {
-            notes.push(format!("{key} is invalid in the base, so the plan may miss what its edit resets or arms."));
+            notes.push(format!("{key} is invalid in the base, so the cluster may have an older version of it."));
         }
         base.without_errors().map(Some)
     }
@@ -203,17 +210,25 @@ fn has_assumed_labels(files: &Files, store: &Store) -> bool {
 }
 
 /// The cluster is certain to refuse these. Without it, the base only suggests so, which is a warning.
-fn check_edits(cluster: &Snapshot, manifests: &[Manifest], schemas: &Schemas) -> anyhow::Result<()> {
-    let live: std::collections::BTreeMap<_, _> = cluster.objects.iter().map(|object| (&object.key, object)).collect();
-    let refusals = manifests.iter().flat_map(|manifest| {
-        let live = live.get(&manifest.key).and_then(|live| live.spec().ok()).filter(|live| *live != manifest.spec);
-        let refused =
-            live.map(|live| schemas.refused_edits(manifest.key.kind, &manifest.key.name, &live, &manifest.spec));
-        refused.into_iter().flatten().map(|problem| manifest.locate(&problem))
-    });
-    let refusals: Vec<_> = refusals.collect();
-    if !refusals.is_empty() {
-        bail!(refusals.join("\n"));
-    }
+fn check_edits(objects: &[ObjectPlan]) -> anyhow::Result<()> {
+    let locate =
+        |object: &ObjectPlan, rule| format!("{}: {}: {rule}", object.file.as_deref().unwrap_or_default(), object.key());
+    let lines = objects.iter().flat_map(|object| object.refused_edits.iter().map(move |rule| locate(object, rule)));
+    let lines = Vec::from_iter(lines).join("\n");
+    ensure!(lines.is_empty(), lines);
     Ok(())
+}
+
+/// A wrong `-n` would otherwise pass for a change that deletes nothing.
+fn note_on_absent(base: &Files, files: &Files, cluster: &Snapshot) -> Option<String> {
+    let present: BTreeSet<_> = cluster.objects.iter().map(|object| &object.key).collect();
+    let mut absent = base.missing_from(files).map(|manifest| &manifest.key).filter(|key| !present.contains(key));
+    let (first, count) = (absent.next()?, output::counted(absent.count() + 1, "object"));
+    let example = format!("{} \"{}/{}\"", first.kind, first.namespace, first.name).replace("\"/", "\"");
+    Some(format!("The cluster lacks {count} that the change would prune, such as {example}. Check -n and --context."))
+}
+
+fn note_on_pruned_namespace(name: &str, is_complete: bool) -> String {
+    let limit = if is_complete { "" } else { " Without --context, the plan shows only those in the files." };
+    format!("Pruning the Namespace {name:?} deletes every object in it.{limit}")
 }

@@ -1,6 +1,7 @@
 //! What a change does to one object, as `settle plan` reports it.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use super::rounds::Subject;
 use crate::{
@@ -51,6 +52,13 @@ pub struct ObjectPlan {
     /// Whether its resource is deleted, with nothing to hold that.
     #[serde(skip)]
     pub deletes: bool,
+    /// Whether there was no such object before.
+    #[serde(skip)]
+    pub is_new: bool,
+    #[serde(skip)]
+    pub refused_edits: Vec<String>,
+    #[serde(skip)]
+    pub spec: Value,
     /// The rest of the status that it would have.
     #[serde(skip)]
     pub status: Status,
@@ -75,8 +83,8 @@ pub fn title_of_change(ItemChange { setting, item, warning, .. }: &ItemChange) -
 
 impl ObjectPlan {
     pub(super) fn new(key: ObjectKey, file: Option<String>, subject: Subject) -> Self {
-        let Subject { live, stage, mut status, preview, .. } = subject;
-        let is_retained = stage == Stage::Gone && live.is_some_and(|live| live.retains());
+        let (was_deleted, is_new) = (subject.was_deleted(), subject.live.is_none());
+        let Subject { spec, stage, is_retained, mut status, preview, .. } = subject;
         let (mut pending, mut warnings) = (std::mem::take(&mut status.pending), std::mem::take(&mut status.warnings));
         let mut notes = Vec::from_iter(preview.note.clone());
         if is_retained {
@@ -92,7 +100,20 @@ impl ObjectPlan {
         // A deletion that is held before AWS is read still happens once the hold ends.
         if action == Action::Delete && destroys.is_empty() && notes.is_empty() {
             destroys.push(status.arn.clone().unwrap_or("whatever it has in AWS".into()));
+            destroys.extend(
+                (spec["forceDestroy"] == true).then(|| "all the data that depends on it, by forceDestroy".into()),
+            );
         }
+        if !destroys.is_empty() {
+            let when = if pending.is_empty() || deletes { "" } else { ", once nothing holds that" };
+            let what = status.arn.as_deref().unwrap_or("what it has in AWS");
+            warnings.push(Warning::new("deletionPolicy", &format!("deleting the object deletes {what}{when}.")));
+        }
+        if action == Action::Delete && !key.kind.has_resource() && !pending.is_empty() {
+            let message = "its statements go once nothing holds that, which may lift a Deny.";
+            warnings.push(Warning::new("deletionPolicy", message));
+        }
+        notes.extend(was_deleted.then(|| "Its deletion has begun already, and no manifest undoes that.".into()));
         let remark = |Pending { setting, reason, message, .. }| Remark { setting, reason, message };
         Self {
             kind: key.kind,
@@ -109,8 +130,24 @@ impl ObjectPlan {
             renamed_to: None,
             notes,
             deletes,
+            is_new,
+            refused_edits: Vec::new(),
+            spec,
             status,
         }
+    }
+
+    /// Takes the rules by which the API server refuses the edit, each after its field.
+    pub(super) fn refuse_edit(&mut self, rules: Vec<String>) {
+        for rule in &rules {
+            let (field, cause) = rule.split_once(": ").unwrap_or(("spec", rule));
+            let message = format!(
+                "{cause}. The API server refuses the whole edit, so none of it is planned. A tool that forces it \
+                 through deletes the object first."
+            );
+            self.add_warning(Warning::new(field, &message));
+        }
+        (self.action, self.refused_edits) = (self.action.max(Action::Change), rules);
     }
 
     pub fn key(&self) -> ObjectKey {

@@ -12,14 +12,21 @@ const NAMING: [&str; 8] =
     ["bucketName", "bucketNamePrefix", "trailName", "keyId", "aliases", "adopt", "exportTo", "deletionPolicy"];
 
 /// A pruned or a new object: its position among the plans, and its spec.
-pub type Candidate = (usize, Value);
+type Candidate = (usize, Value);
 
-pub fn mark(plans: &mut [ObjectPlan], mut pruned: Vec<Candidate>, mut new: Vec<Candidate>) {
-    for (index, spec) in pruned.iter_mut().chain(&mut new) {
-        *spec = without_names(plans[*index].kind, spec.take());
+pub fn mark(plans: &mut [ObjectPlan]) {
+    let candidates = |is_chosen: fn(&ObjectPlan) -> bool| -> Vec<Candidate> {
+        let chosen = plans.iter().enumerate().filter(|(_, plan)| is_chosen(plan));
+        chosen.map(|(index, plan)| (index, without_names(plan.kind, plan.spec.clone()))).collect()
+    };
+    let mut pruned = candidates(|plan| plan.is_pruned() && plan.file.is_some());
+    if pruned.is_empty() {
+        return;
     }
+    let mut new = candidates(|plan| plan.is_new && !plan.is_pruned());
     // From the strongest sign of a pair to the weakest.
     let signs: [fn(&ObjectPlan, &Value) -> Option<String>; 3] = [
+        // A bucket that is another object's has a name, but no ARN.
         |plan, _| plan.status.bucket_name.clone().filter(|_| plan.kind.has_resource()).or(plan.arn.clone()),
         |plan, _| Some(plan.name.clone()),
         |_, spec| Some(spec.to_string()),

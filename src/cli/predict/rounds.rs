@@ -11,11 +11,11 @@ use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use crate::{
-    api::{Purpose, Reason, Status, baseline, ledger::Ledger},
+    api::{Purpose, Reason, Severity, Status, Tags, baseline, ledger::Ledger},
     cli::preview::{self, Stage},
     cluster::{Object, ObjectKey},
     plan::Reader,
-    reconcile::{Context, Preview, Request},
+    reconcile::{BASELINE, Context, Preview, Request},
 };
 
 const AT_ONCE: usize = 16;
@@ -28,6 +28,8 @@ pub struct Subject {
     /// The object as it is before the change.
     pub live: Option<Arc<Object>>,
     pub stage: Stage,
+    /// Whether it is deleted, and goes at once without a call to AWS.
+    pub is_retained: bool,
     /// What its last preview gave.
     pub status: Status,
     pub preview: Preview,
@@ -35,9 +37,38 @@ pub struct Subject {
 
 impl Subject {
     fn new(spec: Value, live: Option<Arc<Object>>, stage: Stage) -> Self {
-        let mut subject = Self { spec, live, stage, status: Status::default(), preview: Preview::default() };
+        let mut subject =
+            Self { spec, live, stage, is_retained: false, status: Status::default(), preview: Preview::default() };
         subject.status = subject.stored_status();
         subject
+    }
+
+    /// One that needs no preview.
+    pub fn untouched(live: Arc<Object>) -> Self {
+        let mut subject = Self::new(live.readable_spec(), Some(live), Stage::Applied);
+        subject.status.pending.clear();
+        subject
+    }
+
+    /// For an object outside the files: whether it would be deleted, its resource would change, it would lose an
+    /// object that it refers to, or a Baseline would have something new to say about it.
+    pub fn has_news(&self) -> bool {
+        let (status, stored) = (&self.status, self.stored_status());
+        let has = |status: &Status, reason| status.pending.iter().any(|pending| pending.reason == reason);
+        if self.was_deleted() {
+            let was_held = stored.reason().is_some_and(|reason| reason.severity() != Severity::Passing);
+            return !self.preview.changes.is_empty() || was_held && self.preview.deletes;
+        }
+        self.stage != Stage::Applied
+            || !self.preview.changes.is_empty()
+            || has(status, Reason::WaitingForReference) && !has(&stored, Reason::WaitingForReference)
+            || status.breaches.iter().any(|name| !stored.breaches.contains(name))
+            || status.warnings.iter().any(|warning| warning.setting == BASELINE && !stored.warnings.contains(warning))
+    }
+
+    /// Whether its deletion began before the change.
+    pub fn was_deleted(&self) -> bool {
+        self.live.as_ref().is_some_and(|live| live.deleted.is_some())
     }
 
     /// Each preview starts from here, so that none takes an earlier one's plan for done.
@@ -55,7 +86,8 @@ pub struct Rounds {
     reader: Reader,
     subjects: BTreeMap<ObjectKey, Subject>,
     woken: BTreeSet<ObjectKey>,
-    /// The objects that a Baseline among the subjects covers, or that lose an object which they refer to.
+    /// The objects that a Baseline among the subjects covers, whose namespace has new labels, or that lose an object
+    /// which they refer to.
     concerned: BTreeSet<ObjectKey>,
     /// The clock stands still, so that a second preview publishes the same offers.
     now: Timestamp,
@@ -75,17 +107,26 @@ impl Rounds {
         self.add(key, subject, woken);
     }
 
-    /// An object that retains its resource goes at once.
+    /// Deletes the object as it is by now, which may be as it was just applied.
     pub fn prune(&mut self, key: &ObjectKey) {
         let store = &self.context.store;
-        let Some(live) = store.get(key) else { return };
-        let stage = if live.retains() { Stage::Gone } else { Stage::Deleted };
-        let subject = Subject::new(live.readable_spec(), Some(live), stage);
-        let woken = if stage == Stage::Gone { store.remove(key) } else { store.put(subject.object(key)) };
+        let Some(object) = store.get(key) else { return };
+        let live = self.subjects.remove(key).map_or(Some(object.clone()), |applied| applied.live);
+        let (is_retained, spec) = (object.retains(), object.readable_spec());
+        let stage = if is_retained { Stage::Gone } else { Stage::Deleted };
+        let subject = Subject { is_retained, ..Subject::new(spec, live, stage) };
+        let woken = if is_retained { store.remove(key) } else { store.put(subject.object(key)) };
+        self.woken.insert(key.clone());
         if key.kind.is_namespaced() {
             self.concerned.extend(store.users(key).iter().map(|user| user.key.clone()));
         }
         self.add(key, subject, woken);
+    }
+
+    pub fn relabel(&mut self, namespace: &str, labels: Option<Tags>) {
+        let woken = self.context.store.set_namespace_labels(namespace, labels);
+        self.concerned.extend(woken.clone());
+        self.woken.extend(woken);
     }
 
     fn add(&mut self, key: &ObjectKey, subject: Subject, woken: Vec<ObjectKey>) {
@@ -161,8 +202,11 @@ impl Rounds {
                 if let Some(arn) = status.arn.as_ref().filter(|_| !object.common().observe_only) {
                     context.expected.note_changes(arn, &preview.changes);
                 }
+                let is_same = subject.status == status;
                 (subject.status, subject.preview) = (status, preview);
-                self.woken.extend(context.store.put(subject.object(&object.key)));
+                if !is_same {
+                    self.woken.extend(context.store.put(subject.object(&object.key)));
+                }
             }
         }
         preview::progress("");

@@ -12,7 +12,6 @@ use crate::{
 };
 
 /// The warnings that each object has without the change. Those of a write stand for as long as it is not made.
-#[derive(Default)]
 pub struct Standing(BTreeMap<ObjectKey, BTreeSet<String>>);
 
 /// Two writes with the same warning are different if they write different values.
@@ -21,10 +20,11 @@ fn identify(change: &ItemChange) -> Option<String> {
 }
 
 impl Standing {
-    pub fn note(&mut self, key: &ObjectKey, subject: &Subject, is_suspended: bool) {
-        // Resuming an object is what sets off its writes.
-        let of_changes = subject.preview.changes.iter().filter(|_| !is_suspended).filter_map(identify);
-        self.0.insert(key.clone(), subject.status.warnings.iter().map(title_of_warning).chain(of_changes).collect());
+    pub fn of(subjects: &BTreeMap<ObjectKey, Subject>) -> Self {
+        let warnings = |Subject { status, preview, .. }: &Subject| {
+            status.warnings.iter().map(title_of_warning).chain(preview.changes.iter().filter_map(identify)).collect()
+        };
+        Self(subjects.iter().map(|(key, subject)| (key.clone(), warnings(subject))).collect())
     }
 
     pub fn mark_added(&self, plan: &mut ObjectPlan, before: &Store) {

@@ -1,5 +1,5 @@
+mod assumed;
 mod findings;
-mod stand_ins;
 
 use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
@@ -8,7 +8,7 @@ use super::{
     installation::{account_id, dns_label},
     manifests::{self, Schemas},
     output::{self, counted, printable},
-    predict::Change,
+    predict::{Change, predict},
     preview,
 };
 use crate::{
@@ -55,12 +55,12 @@ impl Validate {
             manifest.spec.as_object_mut().and_then(|fields| fields.remove("suspend"));
         }
         let own = files.manifests.len();
-        files.manifests.extend(stand_ins::for_missing(&files.manifests));
+        files.manifests.extend(assumed::for_missing(&files.manifests));
         let account = self.account_id.as_deref().unwrap_or(UNKNOWN_ACCOUNT);
         let sessions = offline::sessions(account, self.region.as_deref().unwrap_or(UNKNOWN_REGION));
         let sessions = Arc::new(sessions.for_command("validate"));
         let change = Change { files: &files, base: None, cluster: None, schemas: &schemas, reader: Reader::Validate };
-        let prediction = change.predict(|store| preview::context("cluster", Tags::new(), store, &sessions)).await?;
+        let prediction = predict(&change, |store| preview::context("cluster", Tags::new(), store, &sessions)).await?;
         files.manifests.truncate(own);
         findings.extend(findings::of_prediction(&files, &prediction, self.namespace.is_some()));
 

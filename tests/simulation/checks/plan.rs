@@ -166,7 +166,9 @@ impl World {
 
     /// An object with no problem in the plan is Ready or gone, and any other is not.
     fn has_fared_as_planned(&self, plan: &ObjectPlan) -> bool {
-        let Some(object) = self.cluster.objects.get(&name_of(plan)) else { return plan.problems.is_empty() };
+        let Some(object) = self.cluster.objects.get(&name_of(plan)) else {
+            return plan.problems.is_empty() && plan.is_pruned();
+        };
         // The plan is about AWS. It does not say who waits for a suspended object, or observes another's writes.
         let is_bystander = plan.kind == Kind::Baseline
             || object["spec"]["observeOnly"] == true
@@ -184,11 +186,17 @@ impl World {
         let with_ids = |text: &str| keys.iter().fold(text.to_owned(), |text, (new, id)| text.replace(new, id));
         let resource_of = |plan: &ObjectPlan| plan.arn.as_ref().map(|arn| id_of(&with_ids(arn)));
 
+        // An object whose grants cannot be withdrawn is held after its resource has gone.
+        let is_destroyed = |plan: &&ObjectPlan| {
+            plan.action == Action::Delete && !plan.destroys.is_empty() && (plan.problems.is_empty() || plan.deletes)
+        };
         let mut expected = facts(before);
-        for id in plans.iter().filter(|plan| plan.deletes).filter_map(resource_of) {
+        for id in plans.iter().filter(is_destroyed).filter_map(resource_of) {
             expected.remove(&id);
         }
-        for (id, plan) in plans.iter().filter_map(|plan| Some((resource_of(plan)?, plan))) {
+        for (id, plan) in
+            plans.iter().filter(|plan| plan.action != Action::None).filter_map(|plan| Some((resource_of(plan)?, plan)))
+        {
             for change in &plan.changes {
                 // A key that is restored comes back with all that it had.
                 let restored =

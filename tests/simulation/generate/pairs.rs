@@ -33,6 +33,12 @@ pub fn pair(seed: u64) -> Vec<Step> {
     steps.push(Step::Rest);
     steps.extend(["logs", "web"].into_iter().filter(|_| generator.one_in(3)).map(|name| Step::Fill(name.into(), true)));
     steps.push(Step::Merge(edits));
+    // A second change meets held deletions, and what was retained.
+    if generator.one_in(3) {
+        let name = *generator.rng.choice(generator.cast).unwrap();
+        let spec = if generator.one_in(3) { Value::Null } else { generator.acceptable_spec(name) };
+        steps.push(Step::Merge([(name.to_owned(), spec)].into()));
+    }
     steps
 }
 

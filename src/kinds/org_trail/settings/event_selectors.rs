@@ -91,6 +91,7 @@ impl Setting for EventSelectors {
     }
 
     fn warning(before: Option<Selectors>, after: Selectors) -> Option<&'static str> {
+        // The error rate is the Insight that any event of the category serves, a read included.
         let has_data_events = |all: &Selectors| all.cover(&InsightType::ApiErrorRate, &EventCategory::Data);
         let before = before?;
         let only_adds = before.event_selectors.iter().all(|old| after.event_selectors.contains(old))

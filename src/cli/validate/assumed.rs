@@ -24,11 +24,11 @@ pub fn for_missing(manifests: &[Manifest]) -> Vec<Manifest> {
     for Manifest { key, spec, .. } in manifests {
         for field in key.kind.references().iter().filter(|field| !field.purpose.is_use()) {
             let target = spec.as_object().and_then(|spec| key.referent_in(field, spec));
-            let stand_in = match field.purpose {
+            let assumed = match field.purpose {
                 Purpose::Account => account.clone(),
                 _ => json!({"accountRef": {"name": SOME_ACCOUNT}, "adopt": true}),
             };
-            missing.extend(target.filter(|target| !present.contains(target)).map(|target| (target, stand_in)));
+            missing.extend(target.filter(|target| !present.contains(target)).map(|target| (target, assumed)));
         }
     }
     missing.into_iter().map(|(key, spec)| Manifest::new(key, spec)).collect()
