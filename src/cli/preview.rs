@@ -78,13 +78,20 @@ pub fn object(key: &ObjectKey, spec: &Value, status: &Status, live: Option<&Obje
 
 /// What the object's reconciles would do, and the status that they would leave.
 pub async fn plan(request: &Request, mut stored: Status, now: Timestamp, reader: Reader) -> (Status, Preview) {
-    let mut step = 1;
+    let (mut step, mut unoffered_bytes) = (1, 0);
     loop {
-        let (status, (preview, is_unfinished)) = until_answered(request, &stored, now, reader, async |outcome| {
-            let preview = plan_once(request, outcome).await?;
-            Ok((preview, outcome.is_unfinished()))
-        })
-        .await;
+        let (status, (preview, is_unfinished, read_bytes)) =
+            until_answered(request, &stored, now, reader, async |outcome| {
+                outcome.retry_state.policy.unoffered_bytes = unoffered_bytes;
+                let preview = plan_once(request, outcome).await?;
+                Ok((preview, outcome.is_unfinished(), outcome.retry_state.policy.unoffered_bytes))
+            })
+            .await;
+        // A controller knows from its last check how much of a policy other people's statements take.
+        if read_bytes > unoffered_bytes {
+            unoffered_bytes = read_bytes;
+            continue;
+        }
         if !is_unfinished || status.ledger == stored.ledger || step == MAX_STEPS {
             return (status, preview);
         }

@@ -260,6 +260,7 @@ impl Outcome {
         self.status.ledger.encrypts.append(&mut self.encrypts);
         self.status.warnings = std::mem::take(&mut self.warnings);
         self.set_pending(&self.problems.clone());
+        self.mark_verdicts_unconfirmed();
         self.status
     }
 

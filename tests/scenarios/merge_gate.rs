@@ -435,3 +435,16 @@ fn with_the_cluster_it_shows_what_a_namespace_gets_once_its_labels_lift_a_baseli
     let plan = s.plan_change(&before, &after, &["--strict", "--context", "sandbox"]);
     plan.says(1, &[r#"+ policy statement "Open""#, "this weakens the Baseline: it no longer covers the namespace"]);
 }
+
+#[test]
+fn it_counts_other_peoples_statements_towards_a_full_policy() {
+    let base = [manifest(Bucket, "data", json!({}))];
+    let s = settled(&base);
+    let bucket = s.bucket_name("data");
+    let large =
+        |sid: &str| merged(deny(sid), &json!({"Resource": format!("arn:aws:s3:::{bucket}/{}", "x".repeat(12_000))}));
+    let change = [base[0].clone(), manifest(BucketPolicy, "large", on_data(json!([large("Ours")])))];
+    s.plan_change(&base, &change, &[]).says(2, &[r#"+ policy statement "Ours""#]);
+    s.add_statement(&bucket, large("Theirs"));
+    s.plan_change(&base, &change, &[]).says(1, &["is full"]);
+}

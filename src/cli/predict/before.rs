@@ -42,7 +42,15 @@ pub async fn preview(
         // A suspended object is not previewed, but the others need its ARN.
         let mut resumed = specs.clone();
         resumed.values_mut().filter_map(Value::as_object_mut).for_each(|fields| drop(fields.remove("suspend")));
-        let subjects = run(&before, resumed).await?;
+        let mut subjects = run(&before, resumed.clone()).await?;
+        // One that has no resource yet was suspended from the start, and has given nobody an ARN.
+        let never_ran =
+            |key: &ObjectKey| subjects.get(key).is_some_and(|one| one.preview.creates || one.preview.adopts);
+        let unstarted: Vec<_> = specs.iter().filter(|(key, spec)| spec["suspend"] == true && never_ran(key)).collect();
+        if !unstarted.is_empty() {
+            resumed.extend(unstarted.into_iter().map(|(key, spec)| (key.clone(), spec.clone())));
+            subjects = run(&before, resumed).await?;
+        }
         let standing = Standing::of(&subjects);
         before.objects = as_applied(change, subjects, &specs);
         // What a suspended object would write does not stand: resuming it is what sets that off.
