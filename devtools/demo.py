@@ -1,4 +1,4 @@
-"""One apply of the audit-trail example, against an AWS that conflicts and lags."""
+"""One apply of the audit-trail example, under conflicts, lag and tampering."""
 
 import json
 import re
@@ -24,6 +24,8 @@ from sandbox.wire import Json
 
 _WEATHER = {"lagSeconds": 3, "staleChance": 0.7, "conflictSeconds": 2, "firstDeliverySeconds": 4}
 _PATIENCE = 180
+# So soon after Settle's own write, a stopped trail counts as a stale read for a tenth of this.
+_WINDOW = 30
 
 
 def run(processes: Processes, _: list[str]) -> int:
@@ -39,13 +41,15 @@ def run(processes: Processes, _: list[str]) -> int:
             f"answer 409 for {_WEATHER['conflictSeconds']} s after each write to a bucket."
         )
         env = sandbox.exports(world.info)
-        controller.launch("demo", env, "--propagation-window=60s")
+        queue = world.control("PUT", "queue")["url"]
+        controller.launch("demo", env, f"--propagation-window={_WINDOW}s", f"--event-queue={queue}")
         print(f"\n$ kubectl apply -f {example.PATH}")
         print(cluster.kubectl("apply", "-f", example.PATH))
         try:
             statuses = _follow(cluster, controller)
             _verify(world, statuses)
             _import(processes, binary, env, statuses["OrgTrail"]["arn"])
+            _tamper(world, cluster, statuses["OrgTrail"]["arn"])
         except Failed as failure:
             print(f"\nThe demo failed: {failure}\nSettle's log ends:\n{tail(log)}", file=sys.stderr)
             return 1
@@ -67,6 +71,21 @@ def _import(processes: Processes, binary: Path, env: dict[str, str], trail: str)
     if code or sorted(kinds) != ["Bucket", "BucketPolicy", "KmsKey", "OrgTrail"]:
         raise Failed(f"import printed:\n{output.read_text()}")
     print(f"  ok    prints {', '.join(kinds)}")
+
+
+def _tamper(world: World, cluster: Cluster, trail: str) -> None:
+    print("\nSomebody stops the trail behind Settle's back.")
+    print(f"\n$ aws cloudtrail stop-logging --name {trail}")
+    _read(world, "cloudtrail", "StopLogging", Name=trail)
+    start = time.monotonic()
+    while (elapsed := time.monotonic() - start) < _PATIENCE:
+        events = cluster.get("/apis/events.k8s.io/v1/events")["items"]
+        notes = [event["note"] for event in events if "Reported: StopLogging" in event["note"]]
+        if notes and _read(world, "cloudtrail", "GetTrailStatus", Name=trail)["IsLogging"]:
+            print(f"  ok    it is logging again after {elapsed:.1f} s\n\nDrifted  {notes[0]}")
+            return
+        time.sleep(0.1)
+    raise Failed(f"the trail was not started again, with the caller named, after {_PATIENCE} s")
 
 
 def _follow(cluster: Cluster, controller: Controller) -> dict[str, Json]:

@@ -9,6 +9,8 @@ from devtools import monitoring
 from sandbox.paths import ROOT, TOOLS
 from sandbox.processes import Command, Processes
 
+_TEMPLATE = "deploy/cloudformation/event-queue.yaml"
+
 
 def _shell_scripts() -> list[Path]:
     scripts = []
@@ -48,6 +50,12 @@ def checks(processes: Processes) -> dict[str, Command | Callable[[], int]]:
         "docs' workflow": [*actionlint, _documented_workflow(processes)],
         "zizmor": [TOOLS / "zizmor", "--offline", "--quiet", ".github/workflows"],
         "helm lint": [TOOLS / "helm", "lint", "--strict", "charts/settle", "--set=clusterName=x"],
+        "cfn-lint": [
+            Path(sys.executable).with_name("cfn-lint"),
+            "--include-checks=I",
+            "--",
+            _TEMPLATE,
+        ],
         "metric names": monitoring.check_metric_names,
         "promtool": lambda: monitoring.check_with_promtool(processes),
     }

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from sandbox import schema
 from sandbox.aws import pod_identity, snapshot
 from sandbox.aws.calls import Caller, CallLog, partition_of
+from sandbox.aws.event_queue import Queue
 from sandbox.aws.faults import ACCOUNTS, Fault
 from sandbox.aws.gateway import SERVICES
 from sandbox.aws.kms import replicas
@@ -147,6 +148,16 @@ def _route_world(world: World, route: list[str], body: Json, request: Request) -
         case ["DELETE", "calls"]:
             taken, world.log = world.log, CallLog()
             return {"calls": taken.after(0)}
+        case ["PUT", "queue"]:
+            url = f"https://sqs.eu-west-1.amazonaws.com/{world.accounts['delegate'].id}/settle"
+            world.queue = world.queue or Queue(url, world.cloud.lock)
+            return {"url": url}
+        case ["GET", "queue"] if world.queue:
+            return {"messages": len(world.queue.messages)}
+        case ["POST", "queue", "messages"] if world.queue:
+            schema.check(body, {"bodies": schema.TEXTS}, ["bodies"])
+            for message in body["bodies"]:
+                world.queue.send(message)
         case ["GET", "state"]:
             return _inventory(world)
         case ["GET", "replications"]:

@@ -25,6 +25,7 @@ allowAdoption: false
 requireAccountRef: false
 requireBaselines: []  # write nothing while a Baseline with one of these names is missing
 resync: 5m
+eventQueue: ""  # the URL of an SQS queue with CloudTrail's events, to undo tampering at once
 propagationWindow: 10m
 concurrency: 32
 logFormat: json

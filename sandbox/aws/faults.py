@@ -10,7 +10,7 @@ from sandbox import schema
 from sandbox.aws.calls import Call
 from sandbox.wire import Json
 
-SERVICES = ("s3", "kms", "cloudtrail", "sts", "organizations")
+SERVICES = ("s3", "kms", "cloudtrail", "sqs", "sts", "organizations")
 ACCOUNTS = ("management", "delegate", "member", "outsider")
 
 _STATUS = schema.Kind("an HTTP status from 300 to 599", lambda v: type(v) is int and 300 <= v < 600)

@@ -8,7 +8,7 @@ import uuid
 from collections.abc import Iterator
 from typing import NoReturn
 
-from sandbox.aws import errors, organizations, sts
+from sandbox.aws import errors, event_queue, organizations, sqs, sts
 from sandbox.aws.calls import Call
 from sandbox.aws.cloudtrail import service as cloudtrail
 from sandbox.aws.context import Context
@@ -24,6 +24,7 @@ SERVICES: dict[str, Service] = {
     "s3": s3.S3(),
     "kms": kms.SERVICE,
     "cloudtrail": cloudtrail.SERVICE,
+    "sqs": sqs.SERVICE,
     "sts": sts.Sts(),
     "organizations": organizations.SERVICE,
 }
@@ -47,7 +48,7 @@ def answer(cloud: Cloud, request: Request) -> Response:
             raise errors.unknown_access_key(name)
         world, caller = cloud.access_keys[access_key]
         call = Call(caller, name, region, service.parse(request), request)
-        response = _Passage(world, call).run()
+        response = _Passage(world, call, request_id).run()
     except AwsError as error:
         response = service.refuse(error, request_id)
     response.headers |= {"x-amz-request-id": request_id, "x-amzn-RequestId": request_id}
@@ -57,7 +58,8 @@ def answer(cloud: Cloud, request: Request) -> Response:
 class _Passage:
     """The way of one call through its world."""
 
-    def __init__(self, world: World, call: Call) -> None:
+    def __init__(self, world: World, call: Call, request_id: str) -> None:
+        self.request_id = request_id
         self.world = world
         self.call = call
         self.lock = world.cloud.lock
@@ -67,7 +69,7 @@ class _Passage:
         world, call = self.world, self.call
         if call.caller.backstage:
             with self.lock:
-                return self.service.run(Context(world, call))
+                return self._run_service(Context(world, call))
         try:
             with self.lock:
                 self._admit()
@@ -166,7 +168,7 @@ class _Passage:
 
     def _apply(self, cx: Context) -> Response:
         try:
-            response = self.service.run(cx)
+            response = self._run_service(cx)
         except AwsError as error:
             error.cause = error.cause or cx.stale_because
             raise
@@ -174,6 +176,21 @@ class _Passage:
             conflict = (time.monotonic(), self.world.weather.conflict_seconds)
             self.world.conflicts[self.call.action.resource] = conflict
         return response
+
+    def _run_service(self, cx: Context) -> Response:
+        try:
+            response = self.service.run(cx)
+        except AwsError as error:
+            self._publish(error.code)
+            raise
+        if cx.applies:
+            self._publish(None)
+        return response
+
+    def _publish(self, error_code: str | None) -> None:
+        queue = self.world.queue
+        if queue and (event := event_queue.event_of(self.call, self.request_id, error_code)):
+            queue.send(event, self.world.weather.event_delay_seconds)
 
     def _spoil(self, response: Response, fault: Fault) -> Response:
         if fault.effect == "holdReply":

@@ -27,6 +27,7 @@ _MEMBERS = {
     "credentialEndpointStatus": schema.POSITIVE,
     "modelledXmlRoots": schema.FLAG,
     "firstDeliverySeconds": schema.AMOUNT,
+    "eventDelaySeconds": schema.AMOUNT,
     "missingSetUp": schema.list_of(schema.one_of(SET_UP_STEPS)),
 }
 
@@ -50,6 +51,7 @@ class Weather:
     credential_endpoint_status: int = 200
     modelled_xml_roots: bool = False
     first_delivery_seconds: float = 0
+    event_delay_seconds: float = 0.2
     missing_set_up: list[str] = field(default_factory=list)
     dice: random.Random = field(default_factory=lambda: random.Random(0))
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from sandbox.aws.calls import Account, Caller, CallLog
+from sandbox.aws.event_queue import Queue
 from sandbox.aws.faults import ACCOUNTS, Faults
 from sandbox.aws.lag import History
 from sandbox.aws.quotas import Quotas
@@ -56,6 +57,7 @@ class World:
         self.quotas = Quotas()
         self.history = History()
         self.log = CallLog()
+        self.queue: Queue | None = None
         self.buckets_being_written: set[str] = set()
         self.conflicts: dict[str, tuple[float, float]] = {}  # bucket: last write, and how long
         cloud.worlds[self.id] = self

@@ -14,7 +14,7 @@ use aws_sdk_s3::{
 };
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::{Advice, AwsError, ErrorKind, Service, pacing::Pacer, service::is_read};
+use super::{Advice, AwsError, ErrorKind, Service, pacing::Pacer, service::is_write};
 use crate::telemetry::metrics::METRICS;
 
 /// `call!(session, kms.describe_key().key_id(id))` sends that request through the session.
@@ -56,7 +56,7 @@ pub(super) async fn send<T>(
         })?;
         sleep_until(turn).await;
     }
-    if !is_read(operation) && service != Service::Sts && !super::fence::allows_writes() {
+    if is_write(service, operation) && !super::fence::allows_writes() {
         let message = format!("{operation} was not sent, since this replica is no longer the leader.");
         return Err(AwsError::new(ErrorKind::Unavailable, message));
     }
@@ -74,10 +74,10 @@ pub(super) async fn send<T>(
         _ => "Success".to_owned(),
     };
     METRICS.aws_requests.with_label_values(&[&service.to_string(), operation, &outcome]).inc();
-    if is_read(operation) || service == Service::Sts || result.is_err() {
-        tracing::debug!(operation, outcome, request_id, "called AWS");
-    } else {
+    if is_write(service, operation) && result.is_ok() {
         tracing::info!(operation, request_id, "wrote to AWS");
+    } else {
+        tracing::debug!(operation, outcome, request_id, "called AWS");
     }
     result
 }

@@ -18,7 +18,7 @@ use rustls::{
     pki_types::{CertificateDer, pem::PemObject},
 };
 
-use super::xml_roots::RenameRoots;
+use super::{user_agent::AddToUserAgent, xml_roots::RenameRoots};
 
 /// Each bucket has a host name of its own, so its connections are of no use until its next check.
 const LONGEST_IDLE: Duration = Duration::from_secs(5);
@@ -51,7 +51,11 @@ fn read_bundle(path: &Path) -> anyhow::Result<String> {
 pub(super) fn pooled_client(tls: TlsContext) -> SharedHttpClient {
     let shared = OnceLock::new();
     http_client_fn(move |settings, components| {
-        shared.get_or_init(|| SharedHttpConnector::new(RenameRoots(connector(&tls, settings, components)))).clone()
+        shared
+            .get_or_init(|| {
+                SharedHttpConnector::new(AddToUserAgent(RenameRoots(connector(&tls, settings, components))))
+            })
+            .clone()
     })
 }
 

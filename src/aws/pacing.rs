@@ -31,7 +31,7 @@ fn quota(service: Service, operation: &str) -> f64 {
         (Service::Kms, "PutKeyPolicy" | "EnableKeyRotation" | "DeleteAlias" | "ScheduleKeyDeletion") => 15.0,
         (Service::Kms, "TagResource") => 10.0,
         (Service::Kms | Service::Organizations, _) => 5.0,
-        (Service::S3 | Service::Sts, _) => 125.0,
+        (Service::S3 | Service::Sqs | Service::Sts, _) => 125.0,
     }
 }
 

@@ -25,8 +25,14 @@ use parking_lot::Mutex;
 use tokio::{sync::OnceCell, time::timeout};
 
 use super::{
-    Advice, Arn, AwsError, Backend, Call, ErrorKind, Output, Service, call, credentials::Keyring, http, pacing::Pacer,
-    read_cache::ReadCache, s3_control, service::is_read,
+    Advice, Arn, AwsError, Backend, Call, ErrorKind, Output, Service, call,
+    credentials::Keyring,
+    http,
+    own_requests::OwnRequests,
+    pacing::Pacer,
+    read_cache::ReadCache,
+    s3_control,
+    service::{is_read, is_write},
 };
 
 /// The one region of the `aws` partition in which an account cannot turn STS off.
@@ -160,6 +166,7 @@ pub struct Sessions {
     identities: Mutex<HashMap<Caller, Arc<Identity>>>,
     sessions: Mutex<HashMap<(Caller, String), Arc<Session>>>,
     pacers: Mutex<HashMap<(String, String), Arc<Pacer>>>,
+    pub(super) own_requests: Arc<OwnRequests>,
 }
 
 impl Sessions {
@@ -177,8 +184,8 @@ impl Sessions {
     }
 
     pub fn new(base: SdkConfig, deadline: Duration) -> Self {
-        let (identities, sessions, pacers) = Default::default();
-        Self { base, backend: None, command: None, cache: None, deadline, identities, sessions, pacers }
+        let (identities, sessions, pacers, own_requests) = Default::default();
+        Self { base, backend: None, command: None, cache: None, deadline, identities, sessions, pacers, own_requests }
     }
 
     pub fn with_backend(self, backend: impl Backend + 'static) -> Self {
@@ -228,6 +235,11 @@ impl Sessions {
         self.open(session.identity.clone(), region)
     }
 
+    /// The same caller in the same region, for calls that AWS may hold for so much longer.
+    pub(super) fn for_long_polls(&self, session: &Session, wait: Duration) -> Session {
+        Session { deadline: self.deadline + wait, ..self.in_region(session, &session.region) }
+    }
+
     fn identity(&self, caller: Caller, sts_region: &str) -> Arc<Identity> {
         let source = match &caller {
             Some(role) => {
@@ -263,11 +275,13 @@ impl Sessions {
             backend: self.backend.clone(),
             command: self.command,
             cache: self.cache.clone(),
+            own_requests: self.own_requests.clone(),
             deadline: self.deadline,
             region: region.to_owned(),
             s3: OnceLock::new(),
             kms: OnceLock::new(),
             cloudtrail: OnceLock::new(),
+            sqs: OnceLock::new(),
             partition,
             account,
             identity,
@@ -284,11 +298,13 @@ pub struct Session {
     backend: Option<Arc<dyn Backend>>,
     command: Option<&'static str>,
     cache: Option<Arc<ReadCache>>,
+    own_requests: Arc<OwnRequests>,
     pacer: Arc<Pacer>,
     deadline: Duration,
     s3: OnceLock<aws_sdk_s3::Client>,
     kms: OnceLock<aws_sdk_kms::Client>,
     cloudtrail: OnceLock<aws_sdk_cloudtrail::Client>,
+    sqs: OnceLock<aws_sdk_sqs::Client>,
 }
 
 impl Session {
@@ -313,6 +329,10 @@ impl Session {
 
     pub fn cloudtrail(&self) -> (Service, &aws_sdk_cloudtrail::Client) {
         (Service::CloudTrail, self.cloudtrail.get_or_init(|| aws_sdk_cloudtrail::Client::new(&self.config)))
+    }
+
+    pub(super) fn sqs(&self) -> (Service, &aws_sdk_sqs::Client) {
+        (Service::Sqs, self.sqs.get_or_init(|| aws_sdk_sqs::Client::new(&self.config)))
     }
 
     pub fn sts(&self) -> (Service, aws_sdk_sts::Client) {
@@ -342,7 +362,9 @@ impl Session {
         let operation = &method.to_upper_camel_case();
         let answer = async {
             let Some((backend, input)) = self.backend.as_ref().zip(input) else {
-                return super::call::from_sdk(operation, request.await);
+                let (result, id) = super::call::from_sdk(operation, request.await);
+                id.iter().filter(|_| is_write(service, operation)).for_each(|id| self.own_requests.insert(id));
+                return (result, id);
             };
             let call = Call {
                 service,

@@ -17,6 +17,7 @@ use crate::{
         Common, DeletionPolicy, Kind, Purpose, ServiceLinkedRole,
         baseline::{self, BaselineSpec, Mode, Settings},
     },
+    aws::{EventQueue, QueueUrl},
     kinds,
     policy::statement::each,
     reconcile::{ASSUME_ROLE, Permissions, When},
@@ -46,6 +47,10 @@ pub struct IamPolicy {
     /// Allow only reads, as plan, import and inventory need.
     #[arg(long)]
     read_only: bool,
+
+    /// Also allow reading this queue, as `run --event-queue` needs.
+    #[arg(long, value_name = "URL", conflicts_with = "read_only")]
+    event_queue: Option<QueueUrl>,
 }
 
 impl IamPolicy {
@@ -78,6 +83,10 @@ impl IamPolicy {
             {
                 statements.insert(role.sid, linked_role_statement(role));
             }
+        }
+        if let Some(queue) = &self.event_queue {
+            let (sid, actions) = ("EventQueue", EventQueue::ACTIONS);
+            statements.insert(sid, json!({"Sid": sid, "Effect": "Allow", "Action": actions, "Resource": queue.arn()}));
         }
         let statements: Vec<_> = statements.into_values().collect();
         super::output::print(&format!("{:#}\n", json!({"Version": "2012-10-17", "Statement": statements})))

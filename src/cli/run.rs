@@ -1,6 +1,7 @@
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use anyhow::Context as _;
+use futures::{StreamExt, stream};
 use tokio::{
     net::TcpListener,
     signal::unix::{SignalKind, signal},
@@ -12,7 +13,7 @@ use super::{
     leadership::{self, Leadership},
 };
 use crate::{
-    aws::Sessions,
+    aws::{EventQueue, QueueUrl, Sessions},
     cluster::{Cluster, Connection, Election, Store},
     controller, kinds,
     plan::Window,
@@ -36,6 +37,10 @@ pub struct Run {
     /// The time between drift checks, for objects that set no interval.
     #[arg(long, env = "SETTLE_RESYNC", value_name = "TIME", default_value = "5m", value_parser = duration)]
     resync: Duration,
+
+    /// An SQS queue that EventBridge fills with CloudTrail's events. Each makes Settle check that resource at once.
+    #[arg(long, env = "SETTLE_EVENT_QUEUE", value_name = "URL")]
+    event_queue: Option<QueueUrl>,
 
     /// The longest that AWS is assumed to lag. Every other waiting time is a fraction of it.
     #[arg(long, env = "SETTLE_PROPAGATION_WINDOW", value_name = "TIME", default_value = "10m", value_parser = duration)]
@@ -128,8 +133,10 @@ impl Run {
             namespaces: self.namespaces,
         };
         let context = Arc::new(Context::new(options, cluster.store.clone(), Arc::new(sessions)));
+        let queue = self.event_queue.map(|url| EventQueue::new(context.sessions.clone(), url, window.tenth()));
+        let events = stream::iter(queue).flat_map(EventQueue::events);
         leadership::lead(election, stop, async |stop| {
-            controller::run(kinds::reconciler, context, cluster, self.concurrency, stop).await
+            controller::run(kinds::reconciler, context, cluster, self.concurrency, events, stop).await
         })
         .await
     }

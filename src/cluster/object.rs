@@ -128,6 +128,12 @@ impl Object {
         }
     }
 
+    /// Whether any string in its spec or status is this one. Neither is parsed, so it can narrow a search quickly.
+    pub fn mentions(&self, text: &str) -> bool {
+        let quoted = Value::from(text).to_string();
+        self.spec.contains(&quoted) || self.status.contains(&quoted)
+    }
+
     /// The spec, or a message that names the field which cannot be read.
     pub fn spec<S: DeserializeOwned>(&self) -> Result<S, String> {
         parse_spec(serde_json::from_str(&self.spec).map_err(|error| error.to_string())?)

@@ -1,8 +1,10 @@
 //! Runs the reconcilers: a queue and workers for each kind, and a finalizer for each object.
 
 mod export;
+mod hints;
 mod object;
 mod queue;
+mod rechecks;
 mod workers;
 mod writer;
 

@@ -59,13 +59,24 @@ struct State {
 impl State {
     fn schedule(&mut self, key: ObjectKey, account_region: AccountRegion, priority: Priority, due: Instant) {
         match self.slots.get_mut(&key) {
-            Some(Slot::Running { again, .. }) => return *again = true,
-            Some(Slot::Waiting(_, earlier, _)) if *earlier <= priority => return,
-            Some(&mut Slot::Waiting(account_region, earlier, at)) => {
-                self.not_yet_due.remove(&(at, key.clone()));
-                self.lanes.get_mut(&account_region).map(|lane| lane.due.remove(&(earlier, at, key.clone())));
-            }
-            None => {}
+            Some(Slot::Running { again, .. }) => *again = true,
+            Some(Slot::Waiting(_, earlier, _)) if *earlier <= priority => {}
+            _ => self.put(key, account_region, priority, due),
+        }
+    }
+
+    fn hasten(&mut self, key: ObjectKey, account_region: AccountRegion, priority: Priority, due: Instant) {
+        match self.slots.get(&key) {
+            Some(Slot::Running { .. }) => {}
+            Some(&Slot::Waiting(_, earlier, at)) => self.put(key, account_region, priority.min(earlier), due.min(at)),
+            None => self.put(key, account_region, priority, due),
+        }
+    }
+
+    fn put(&mut self, key: ObjectKey, account_region: AccountRegion, priority: Priority, due: Instant) {
+        if let Some(&Slot::Waiting(account_region, earlier, at)) = self.slots.get(&key) {
+            self.not_yet_due.remove(&(at, key.clone()));
+            self.lanes.get_mut(&account_region).map(|lane| lane.due.remove(&(earlier, at, key.clone())));
         }
         self.slots.insert(key.clone(), Slot::Waiting(account_region, priority, due));
         self.not_yet_due.insert((due, key));
@@ -133,6 +144,12 @@ impl Queue {
         self.changed.notify_one();
     }
 
+    /// Brings the object's next reconcile forward. It does nothing while one is under way.
+    pub fn hasten(&self, key: ObjectKey, account_region: AccountRegion, priority: Priority, wait: Duration) {
+        self.state.lock().hasten(key, account_region, priority, Instant::now() + wait);
+        self.changed.notify_one();
+    }
+
     /// Waits until an object is due and may start, and marks it as running.
     pub async fn next(&self) -> ObjectKey {
         loop {
@@ -185,6 +202,18 @@ mod tests {
         assert_eq!(started(&mut state, now), "");
         assert_eq!([state.finish(&key("a3")), state.finish(&key("a2"))], [true, false]);
         assert_eq!(state.take(now + SLOW), Err(Some(now + SLOW * 9)));
+    }
+
+    #[test]
+    fn hastening_never_delays_an_object_or_lowers_its_priority() {
+        let (mut state, now) = (State { concurrency: 8, ..State::default() }, Instant::now());
+        schedule(&mut state, "a1", Routine, now + SLOW * 9);
+        schedule(&mut state, "a2", Retry, now + SLOW * 9);
+        schedule(&mut state, "a3", Change, now);
+        for name in ["a1", "a2", "a3"] {
+            state.hasten(key(name), AccountRegion::new(Some("a"), None), Routine, now + SLOW);
+        }
+        assert_eq!([started(&mut state, now), started(&mut state, now + SLOW)], ["a3", "a2 a1"]);
     }
 
     #[test]

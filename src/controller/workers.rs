@@ -8,17 +8,19 @@ use std::{
     time::Duration,
 };
 
-use futures::{FutureExt, StreamExt, stream};
+use futures::{FutureExt, Stream, StreamExt, stream};
 use parking_lot::Mutex;
 use tokio::task::JoinSet;
 use tracing::Instrument;
 
 use super::{
+    hints::{self, Hints},
     object::{intervals, reconcile_object},
     queue::{Priority, Queue},
 };
 use crate::{
     api::Kind,
+    aws::{CloudTrailEvent, on_behalf_of},
     cluster::{Cluster, ObjectKey},
     plan::Halt,
     reconcile::{Context, Reconciler, Request, Requeue, RetryState},
@@ -34,6 +36,7 @@ pub async fn run(
     context: Arc<Context>,
     cluster: Arc<Cluster>,
     concurrency: u16,
+    events: impl Stream<Item = CloudTrailEvent>,
     stop: impl Future<Output = ()>,
 ) -> bool {
     let mut wakes = cluster.subscribe();
@@ -41,8 +44,9 @@ pub async fn run(
     for kind in Kind::ALL {
         METRICS.max_workers.with_label_values(&[&kind.name().to_lowercase()]).set(concurrency.into());
         let (context, cluster, queue) = (context.clone(), cluster.clone(), Queue::new(concurrency.into()));
-        let (reconciler, retry_states) = (reconciler_of(kind), Mutex::default());
-        controllers.insert(kind, Arc::new(Controller { reconciler, context, cluster, queue, retry_states }));
+        let (reconciler, hints, retry_states) =
+            (reconciler_of(kind), Hints::new(context.options.window), Mutex::default());
+        controllers.insert(kind, Arc::new(Controller { reconciler, context, cluster, queue, hints, retry_states }));
     }
     let schedule = |key: ObjectKey, priority, wait| {
         let account_region = context.store.account_region(&key);
@@ -66,13 +70,20 @@ pub async fn run(
             stream::repeat(controller).then(async |controller| (controller.clone(), controller.queue.next().await)),
         )
     }));
-    let (mut stop, mut running) = (pin!(stop), JoinSet::new());
+    let (mut stop, mut events, mut running) = (pin!(stop), pin!(events.fuse()), JoinSet::new());
     loop {
         tokio::select! {
             biased;
             () = &mut stop => break,
             Some(_) = running.join_next() => {}
             Some(key) = wakes.recv() => schedule(key, Priority::Change, Duration::ZERO),
+            Some(event) = events.next() => {
+                let keys = hints::objects_of(&event, &context.store);
+                METRICS.events.with_label_values(&[if keys.is_empty() { "Unmanaged" } else { "Checked" }]).inc();
+                for (controller, key) in keys.into_iter().filter_map(|key| Some((controllers.get(&key.kind)?, key))) {
+                    controller.note_event(key, &event);
+                }
+            }
             Some((controller, key)) = due.next() => {
                 let span =
                     tracing::info_span!("object", kind = key.kind.name(), namespace = key.namespace, name = key.name);
@@ -88,18 +99,34 @@ struct Controller {
     context: Arc<Context>,
     cluster: Arc<Cluster>,
     queue: Queue,
+    hints: Hints,
     /// By object, with the UID that the state is about.
     retry_states: Mutex<HashMap<ObjectKey, (String, RetryState)>>,
 }
 
 impl Controller {
+    fn note_event(&self, key: ObjectKey, event: &CloudTrailEvent) {
+        let setting = self.reconciler.setting_changed_by(&event.name);
+        if self.hints.note_event(&key, setting, event, (self.context.clock)()) {
+            self.schedule_recheck(key);
+        }
+    }
+
+    fn schedule_recheck(&self, key: ObjectKey) {
+        if let Some((priority, wait)) = self.hints.next_check(&key) {
+            let account_region = self.context.store.account_region(&key);
+            self.queue.hasten(key, account_region, priority, wait);
+        }
+    }
+
     async fn work(&self, key: ObjectKey) {
         let label = key.kind.name().to_lowercase();
         let active = METRICS.active_workers.with_label_values(&[&label]);
         let timer = METRICS.reconcile_time.with_label_values(&[&label]).start_timer();
         active.inc();
+        let reconcile = on_behalf_of(key.kind.name(), &key.namespace, &key.name, self.reconcile(&key));
         // A defect that one object runs into must not stop the others.
-        let reconciled = AssertUnwindSafe(self.reconcile(&key)).catch_unwind().await.unwrap_or_else(|_| {
+        let reconciled = AssertUnwindSafe(reconcile).catch_unwind().await.unwrap_or_else(|_| {
             METRICS.reconcile_panics.with_label_values(&[&label]).inc();
             Err(Halt::Again)
         });
@@ -115,18 +142,20 @@ impl Controller {
         METRICS.reconcile_errors.with_label_values(&[&label]).inc_by(u64::from(result == "error"));
         METRICS.reconciles.with_label_values(&[&label, result]).inc();
         let account_region = self.context.store.account_region(&key);
-        self.queue.finish(key, account_region, next);
+        self.queue.finish(key.clone(), account_region, next);
+        self.schedule_recheck(key);
     }
 
     async fn reconcile(&self, key: &ObjectKey) -> Result<Option<Requeue>, Halt> {
-        let earlier = self.retry_states.lock().remove(key);
+        let (earlier, reported) = (self.retry_states.lock().remove(key), self.hints.note_check(key));
         let Some(object) = self.context.store.get(key) else { return Ok(None) };
         let request = Request::new(&self.context, &object);
         // The cluster wakes a namespace's objects once it can read it again.
         if !self.reconciler.serves(&request) || !self.cluster.can_read(&key.namespace) {
             return Ok(None);
         }
-        let retry_state = earlier.filter(|(uid, _)| *uid == object.uid).map(|(_, state)| state).unwrap_or_default();
+        let mut retry_state = earlier.filter(|(uid, _)| *uid == object.uid).map(|(_, state)| state).unwrap_or_default();
+        retry_state.attribution.extend(reported);
         let next = reconcile_object(self.reconciler, &request, &self.cluster, retry_state).await?;
         let Some((retry_state, requeue)) = next else { return Ok(None) };
         self.retry_states.lock().insert(key.clone(), (object.uid.clone(), retry_state));

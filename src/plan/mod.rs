@@ -1,5 +1,6 @@
 //! Decides what to write, and what to report. Everything here is pure: it has no calls, clock, randomness or metrics.
 
+mod attribution;
 pub mod conditions;
 mod decide;
 mod desired;
@@ -14,6 +15,7 @@ mod setting_plan;
 mod tests;
 mod window;
 
+pub use attribution::Attribution;
 pub use desired::Desired;
 pub use items::{Change, Intent, ItemChange, Items, Label, Plannable, Refusals, Want};
 pub use ledger::last_change;

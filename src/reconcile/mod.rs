@@ -5,6 +5,7 @@ mod baselines;
 mod breaches;
 mod context;
 mod destinations;
+mod drift;
 mod effective;
 mod expected;
 mod imported;

@@ -1,6 +1,6 @@
 //! What a reconcile has found so far: the working status, the problems, and when to come back. It stores nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
@@ -10,7 +10,7 @@ use crate::{
         ledger::{Item, SettingLedger},
     },
     cluster::Event,
-    plan::{Halt, PolicyHistory, Problem, Reader, Retry, SettingPlan, Window, conditions},
+    plan::{Attribution, Halt, PolicyHistory, Problem, Reader, Retry, SettingPlan, Window, conditions},
 };
 
 /// The setting of the warnings and problems that are about a Baseline as a whole.
@@ -41,6 +41,7 @@ pub struct RetryState {
     /// While the resource is being deleted, until when a call that got no answer may land.
     pub deletion_lands_by: Option<Timestamp>,
     pub policy: PolicyHistory,
+    pub attribution: Attribution,
 }
 
 /// A working status that could not be stored, or that has notes on open writes, which are never stored.
@@ -66,6 +67,8 @@ pub struct Outcome {
     pub has_checked_stand_in: bool,
     /// What is not as a Baseline demands: that Baseline's name, and the problem.
     pub breaches: Vec<(String, Problem)>,
+    /// What the ledger's `reported_calls` become.
+    pub(super) reported_calls: BTreeMap<String, String>,
     warnings: Vec<Warning>,
     pub(super) generation: i64,
     pub(super) began: Timestamp,
@@ -99,6 +102,7 @@ impl Outcome {
             }
         };
         status.ledger.prune(now, window);
+        retry_state.attribution.prune(now, window);
         retry_state.recheck_at = retry_state.recheck_at.filter(|recheck_at| now < *recheck_at);
         Self {
             status,
@@ -109,6 +113,7 @@ impl Outcome {
             answered: BTreeSet::new(),
             has_checked_stand_in: false,
             breaches: Vec::new(),
+            reported_calls: BTreeMap::new(),
             warnings: Vec::new(),
             generation,
             began: now,
@@ -266,7 +271,8 @@ impl Outcome {
 
     /// Puts the problems in the status, apart from those that are likely to be gone by the next reconcile.
     pub(super) fn update_conditions(&mut self, halt: Option<Problem>) {
-        self.update_warnings(halt.is_some());
+        let is_halted = halt.is_some();
+        self.update_warnings(is_halted);
         match halt {
             Some(problem) if problem.is_flicker && self.status.arn.is_some() && self.is_new_and_pending() => {
                 self.problems = self.reported();
@@ -276,6 +282,7 @@ impl Outcome {
         }
         let now = self.now();
         let mut problems = std::mem::take(&mut self.problems);
+        self.finish_attribution(&mut problems, is_halted);
         // Nothing is read while the object is suspended, so what was last seen must not pass for current.
         if problems.iter().any(|problem| problem.reason == Reason::Suspended) {
             self.status.clear_delivery_status();

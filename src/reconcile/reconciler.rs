@@ -15,6 +15,11 @@ pub trait Reconciler: Send + Sync {
         true
     }
 
+    /// The setting that a call of this name in CloudTrail changes.
+    fn setting_changed_by(&self, _event_name: &str) -> Option<&'static str> {
+        None
+    }
+
     /// Works out the status, and what would be written to AWS.
     async fn preview(&self, request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt>;
 

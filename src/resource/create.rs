@@ -24,7 +24,7 @@ pub(super) async fn create<R: Resource>(
     inherit::check_creation(request)?;
     let was_deleted_by_us = |arn: &String| request.context.recently_deleted(arn, journal.now()).is_some();
     if journal.status.ledger.claim == Claim::Ours && !journal.status.arn.as_ref().is_some_and(was_deleted_by_us) {
-        journal.warn("Vanished", format!("the {noun} was deleted outside Settle; creating it again."));
+        journal.warn_of_repair("Vanished", noun, format!("the {noun} was deleted outside Settle; creating it again."));
     }
     ownership::note_absent(&mut journal.status);
     resource.create(&tags::at_creation(request), journal).await?;

@@ -24,6 +24,8 @@ pub trait Resource: Sized + Send + Sync + 'static {
     const NOUN: &'static str;
     /// Its settings but for the tags, in the order in which they are written unless one needs a later one.
     const SETTINGS: &'static [Registration<Live<Self>>];
+    /// A part of a call's name in CloudTrail, and the setting that such calls change. The first match counts.
+    const EVENT_NAMES: &'static [(&'static str, &'static str)];
     /// Whether AWS stops showing it once it is deleted.
     const VANISHES: bool = true;
     /// The IAM actions that it needs besides those of its settings.

@@ -25,6 +25,10 @@ impl<R: Resource> Reconciler for Managed<R> {
         R::SETTINGS.iter().map(|setting| &setting.permissions).chain(R::PERMISSIONS).copied().collect()
     }
 
+    fn setting_changed_by(&self, event_name: &str) -> Option<&'static str> {
+        R::EVENT_NAMES.iter().find(|(part, _)| event_name.contains(part)).map(|(_, setting)| *setting)
+    }
+
     async fn preview(&self, request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {
         let preview = preview::<R>(&request.with_baselines(outcome).await?, outcome).await?;
         audit::<R>(request, outcome).await;

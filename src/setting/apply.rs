@@ -50,7 +50,11 @@ impl<'a> RecordedPlan<'a> {
             if !plan.drift.is_empty() {
                 METRICS.drift_repairs.with_label_values(&[name]).inc();
                 let drift = diff::summary(plan.drift.clone());
-                journal.warn("Drifted", format!("{name}: changed outside Settle ({drift}); setting it back."));
+                journal.warn_of_repair(
+                    "Drifted",
+                    name,
+                    format!("{name}: changed outside Settle ({drift}); setting it back."),
+                );
             }
 
             write_one(setting, &mut plan, journal).await;

@@ -199,7 +199,8 @@ impl<S: PolicyStore> Policy<S> {
 
     /// Tells the part's source how its offer has fared.
     fn give_verdict(&self, part: &Part, plan: &SettingPlan<'_>, outcome: &mut Outcome) {
-        let (problem, reader) = (self.problem_of(part, plan), outcome.reader);
+        let (mut problem, reader) = (self.problem_of(part, plan), outcome.reader);
+        problem.iter_mut().for_each(|problem| outcome.attribute(problem));
         problem.iter().for_each(|problem| outcome.retry_for_problem(problem));
         // Once reads have failed for a whole window, the source is told so instead.
         if !outcome.has_failed_for_a_window() {

@@ -53,6 +53,10 @@ metrics! {
     propagation_time: HistogramVec = histogram("settle_propagation_seconds", ["setting"], 0.1);
     /// Outside changes that Settle set out to undo.
     drift_repairs: IntCounterVec = counter("settle_drift_repairs_total", ["setting"]);
+    /// Messages from the event queue, by what became of them.
+    events: IntCounterVec = counter("settle_events_total", ["outcome"]);
+    /// 1 if the leader's last calls to the event queue succeeded.
+    event_queue_up: IntGaugeVec = gauge("settle_event_queue_up", []);
     /// Statements in bucket policies that no object declares.
     undeclared_statements: IntGaugeVec = gauge("settle_undeclared_statements", []);
     /// Entries of status.warnings: what matches the spec but cannot work.

@@ -283,3 +283,19 @@ tests:
               description: They overwrite each other in AWS. The metric settle_served_namespace names them.
       - { alertname: SettleNamespaceServedTwice, eval_time: 28m, exp_alerts: [] }
       - { alertname: SettleNamespaceServedTwice, eval_time: 36m, exp_alerts: *twice }
+
+  - name: only an event queue that keeps failing counts
+    interval: 1m
+    input_series:
+      - series: settle_event_queue_up{job="settle", instance="a"}
+        values: 1 0 0 1 0x12 1x5
+    alert_rule_test:
+      - { alertname: SettleEventQueueFailing, eval_time: 13m, exp_alerts: [] }
+      - alertname: SettleEventQueueFailing
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: settle }
+            exp_annotations:
+              summary: Settle cannot read its event queue, or cannot delete from it.
+              description: Tampering may be undone only at the next periodic check. The leader's log has the cause.
+      - { alertname: SettleEventQueueFailing, eval_time: 18m, exp_alerts: [] }

@@ -59,7 +59,8 @@ fn the_deployments_own_arguments_and_environment_run_the_audit_trail_with_namesp
     let values = format!(
         "namespaces={{apps}},aws.region={REGION},aws.credentialsSecret=aws,listen.host=127.0.0.1,listen.port={port},\
          propagationWindow=6s,defaultTags.cost=a b,allowAdoption=true,rbac.namespaced=true,networkPolicy.enabled=true,\
-         requireBaselines={{apps}}"
+         requireBaselines={{apps}},eventQueue={}",
+        s.aws.queue()
     );
     install(&s.kube, "settle", &["--set", &values]);
     assert_rights(
@@ -104,6 +105,7 @@ fn the_deployments_own_arguments_and_environment_run_the_audit_trail_with_namesp
     let baseline = json!({"mode": "Enforce", "namespaceSelector": {}, "enforced": {"tags": {"tier": "app"}}});
     s.apply(Baseline, "apps", baseline);
     s.all_ready(&objects);
+    wait_until("the queue is read", || s.aws.calls_after(0).iter().any(|call| call.service == "sqs"));
     let (trail, bucket) = (s.ready(OrgTrail, "org-cloudtrail"), text(&s.aws.state()["buckets"][0]["name"]));
     let call = |service, operation, params| s.aws.try_call("delegate", REGION, service, operation, params).unwrap();
     assert_eq!(call("cloudtrail", "GetTrailStatus", json!({"Name": trail["arn"]}))["IsLogging"], true);

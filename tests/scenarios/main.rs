@@ -24,6 +24,7 @@ mod delegated_trail;
 mod deleted_principals;
 mod deletion;
 mod disaster_recovery;
+mod event_queue;
 mod examples;
 mod failover;
 mod files;

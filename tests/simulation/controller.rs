@@ -51,5 +51,8 @@ pub async fn run(world: Shared, downtime: Duration) {
     let cluster = Arc::new(cluster);
     let context = context(&world, cluster.store.clone(), Arc::new(sessions(&world)));
     cluster.watch().await;
-    controller::run(kinds::reconciler, Arc::new(context), cluster, 32, std::future::pending()).await;
+    let (sender, mut receiver) = tokio::sync::mpsc::unbounded_channel();
+    world.lock().queue = Some(sender);
+    let events = futures::stream::poll_fn(move |context| receiver.poll_recv(context));
+    controller::run(kinds::reconciler, Arc::new(context), cluster, 32, events, std::future::pending()).await;
 }

@@ -132,6 +132,7 @@ impl World {
                 }
             }
         }
+        self.report_calls();
         weather
     }
 

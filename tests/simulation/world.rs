@@ -6,7 +6,11 @@ use fastrand::Rng;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use tokio::{sync::Notify, time::Instant};
+use settle::aws::CloudTrailEvent;
+use tokio::{
+    sync::{Notify, mpsc::UnboundedSender},
+    time::Instant,
+};
 
 use crate::{
     aws::Aws,
@@ -20,7 +24,8 @@ pub const CLUSTER_NAME: &str = "sim";
 const START: Timestamp = Timestamp::constant(1_800_000_000, 0);
 
 /// A run in which one of these never happens has stopped testing it.
-pub const EVENTS: [&str; 13] = [
+pub const EVENTS: [&str; 14] = [
+    "a reported call",
     "a stale read",
     "a conflict",
     "a throttled call",
@@ -69,6 +74,8 @@ pub struct Weather {
     /// Just before or after a write, to AWS or to the cluster.
     pub crash: u64,
     pub failed_status_write: u64,
+    /// For each step and object, that the queue reports a call, whether or not anybody has made one.
+    pub event: u64,
 }
 
 fn is_zero(number: &u64) -> bool {
@@ -87,6 +94,8 @@ pub struct World {
     pub last_noise: Timestamp,
     /// The other checks know nothing of forceDestroy and renames, which merges have.
     pub checks_only_the_plan: bool,
+    /// The event queue of the running controller.
+    pub queue: Option<UnboundedSender<CloudTrailEvent>>,
     pub has_crashed: bool,
     pub crashed: Arc<Notify>,
     /// Each run of the controller has a runtime of its own. This ties that runtime's clock to the world's.
@@ -106,6 +115,7 @@ impl World {
             events: BTreeSet::new(),
             last_noise: START,
             checks_only_the_plan: false,
+            queue: None,
             has_crashed: false,
             crashed: Arc::default(),
             clock: (START, None),
@@ -134,6 +144,20 @@ impl World {
             self.note(event);
         }
         strikes
+    }
+
+    /// Events are only hints, so every promise must hold whatever they say.
+    pub fn report_calls(&mut self) {
+        let arns = self.cluster.objects.values().filter_map(|object| object["status"]["arn"].as_str());
+        for arn in Vec::from_iter(arns.map(str::to_owned)) {
+            if self.strikes("a reported call", self.weather.event) {
+                let names = ["PutBucketVersioning", "DeleteBucket", "PutKeyPolicy", "StopLogging"];
+                let (name, service) = (self.rng.choice(names).unwrap().into(), arn.split(':').nth(2).unwrap().into());
+                let event =
+                    CloudTrailEvent { name, service, time: self.now(), resources: vec![arn], ..Default::default() };
+                self.queue.iter().for_each(|queue| drop(queue.send(event.clone())));
+            }
+        }
     }
 
     pub fn crash(&mut self) {

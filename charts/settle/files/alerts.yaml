@@ -58,6 +58,15 @@ groups:
           summary: "OrgTrail {{ or $labels.exported_namespace $labels.namespace }}/{{ $labels.name }} is not delivering log files."
           description: "Check its bucket and key policies. A trail with no events, or an interval over an hour, also looks like this."
 
+      - alert: SettleEventQueueFailing
+        expr: max by (job, namespace, service) (settle_event_queue_up) == 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: Settle cannot read its event queue, or cannot delete from it.
+          description: Tampering may be undone only at the next periodic check. The leader's log has the cause.
+
       # Other controllers export this metric too, so it counts only beside one of Settle's own.
       - alert: SettleNoLeader
         expr: max by (job, namespace, service) (leader_election_master_status and on (job, instance) settle_undeclared_statements) == 0

@@ -63,6 +63,9 @@ spec:
             {{- range .Values.requireBaselines }}
             - --require-baseline={{ . }}
             {{- end }}
+            {{- with .Values.eventQueue }}
+            - --event-queue={{ . }}
+            {{- end }}
             {{- if .Values.allowAdoption }}
             - --allow-adoption
             {{- end }}

@@ -60,7 +60,7 @@ pub fn publish(bucket: &Bucket, encryption: DefaultEncryption, outcome: &mut Out
     let users = request.users().into_iter().filter(|user| request.is_referred_to_by(user));
     let asked = users.flat_map(|user| user.encrypts.clone()).filter(|(_, name)| *name == bucket.name);
     let has_noted = |key: &Object| key.shared_status().ledger.encrypted_buckets.contains(&bucket.name);
-    let mut keys = store.within(Kind::KmsKey, &own.namespace, |_| true);
+    let mut keys = store.within(Kind::KmsKey, &own.namespace, |key| key.mentions(&bucket.name));
     keys.retain(|key| has_noted(key));
     // A key in another namespace notes the bucket only with consent. One in this namespace is about to.
     let asked = asked.filter_map(|(key, _)| store.get(&key));

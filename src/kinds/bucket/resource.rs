@@ -45,6 +45,32 @@ impl Resource for Bucket {
 
     const NOUN: &str = "bucket";
     const SETTINGS: &[Registration<LiveBucket>] = SETTINGS;
+    // CloudTrail's names for S3's calls differ from the API's at either end, as in PutBucketPublicAccessBlock.
+    const EVENT_NAMES: &[(&str, &str)] = &[
+        ("Abac", "abac"),
+        ("Accelerate", "accelerate"),
+        ("Acl", "acl"),
+        ("Analytics", "analytics"),
+        ("Cors", "cors"),
+        ("Encryption", "encryption"),
+        ("IntelligentTiering", "intelligentTiering"),
+        ("Inventory", "inventory"),
+        ("Lifecycle", "lifecycle"),
+        ("Logging", "logging"),
+        ("Metrics", "metrics"),
+        ("Notification", "notification"),
+        ("ObjectLock", "objectLock"),
+        ("OwnershipControls", "objectOwnership"),
+        ("Policy", "policy"),
+        ("PublicAccessBlock", "publicAccessBlock"),
+        ("Replication", "replication"),
+        ("RequestPayment", "requestPayment"),
+        ("Tag", "tags"),
+        ("Untag", "tags"),
+        ("Versioning", "versioning"),
+        ("Website", "website"),
+        ("DeleteBucket", Self::NOUN),
+    ];
     const PERMISSIONS: &[Permissions] = &[
         tags::PERMISSIONS,
         Permissions::new(&[], &["s3:CreateBucket", "s3:TagResource", "s3:ListAllMyBuckets"]).when(When::Creating),

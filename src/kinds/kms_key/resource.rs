@@ -44,6 +44,18 @@ impl Resource for KmsKey {
     const NOUN: &str = NOUN;
     const TAGS_NEED: &[&str] = state::RESTORED;
     const SETTINGS: &[Registration<LiveKey>] = SETTINGS;
+    const EVENT_NAMES: &[(&str, &str)] = &[
+        ("Alias", "aliases"),
+        ("Description", "description"),
+        ("Grant", "grants"),
+        ("KeyDeletion", "state"),
+        ("KeyPolicy", "policy"),
+        ("KeyRotation", "rotation"),
+        ("Tag", "tags"),
+        ("Untag", "tags"),
+        ("DisableKey", "enabled"),
+        ("EnableKey", "enabled"),
+    ];
     const VANISHES: bool = false;
     const PERMISSIONS: &[Permissions] = &[
         Permissions::new(&["kms:DescribeKey", "kms:ListResourceTags"], &["kms:TagResource", "kms:UntagResource"]),

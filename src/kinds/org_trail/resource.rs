@@ -45,6 +45,14 @@ impl Resource for Trail {
 
     const NOUN: &str = "trail";
     const SETTINGS: &[Registration<LiveTrail>] = SETTINGS;
+    const EVENT_NAMES: &[(&str, &str)] = &[
+        ("DeleteTrail", Self::NOUN),
+        ("EventSelectors", "eventSelectors"),
+        ("InsightSelectors", "insightSelectors"),
+        ("Logging", "logging"),
+        ("Tags", "tags"),
+        ("UpdateTrail", "configuration"),
+    ];
     const PERMISSIONS: &[Permissions] = &[
         Permissions::new(&["cloudtrail:ListTags"], &["cloudtrail:AddTags", "cloudtrail:RemoveTags"]),
         Permissions::TRAILS,

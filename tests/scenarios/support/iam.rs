@@ -27,7 +27,9 @@ pub fn missing(calls: &[Call], allowed: &Actions) -> Actions {
 /// `plan` and `import` share the controller's log, so what `--read-only` allows counts too.
 #[track_caller]
 pub fn assert_documented(calls: &[Call]) {
-    static ALLOWED: LazyLock<Actions> = LazyLock::new(|| &allowed(&policy(&[])) | &allowed(&policy(&["--read-only"])));
+    const QUEUE: &str = "--event-queue=https://sqs.eu-west-1.amazonaws.com/111122223333/settle";
+    static ALLOWED: LazyLock<Actions> =
+        LazyLock::new(|| &allowed(&policy(&[QUEUE])) | &allowed(&policy(&["--read-only"])));
     let missing = missing(calls, &ALLOWED);
     assert!(missing.is_empty(), "settle iam-policy does not allow {missing:?}");
 }
@@ -36,6 +38,7 @@ fn needed(call: &Call) -> Vec<String> {
     let (service, operation) = (call.service.as_str(), call.operation.as_str());
     let own = match (service, operation) {
         ("sts", "GetCallerIdentity") => return Vec::new(),
+        ("sqs", "DeleteMessageBatch") => "DeleteMessage".to_owned(),
         ("s3", _) => s3_action(operation),
         _ => operation.to_owned(),
     };

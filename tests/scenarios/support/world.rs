@@ -117,6 +117,11 @@ impl World {
         text(&self.control("POST", "/roles", json!({"account": account, "name": "settle"}))["arn"])
     }
 
+    /// The URL of the queue that gets an event for each write from now on.
+    pub fn queue(&self) -> String {
+        text(&self.control("PUT", "/queue", json!({}))["url"])
+    }
+
     pub fn clear_faults(&self) {
         self.control("DELETE", "/faults", Value::Null);
     }

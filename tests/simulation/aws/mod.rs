@@ -69,6 +69,7 @@ fn answer(state: &State, call: &Call) -> Result<(State, Output), AwsError> {
         Service::S3 => s3::answer(&mut state, call),
         Service::Kms => kms::answer(&mut state, call),
         Service::CloudTrail => cloudtrail::answer(&mut state, call),
+        Service::Sqs => unreachable!("events come straight from the world"),
         Service::Sts | Service::Organizations => identity::answer(call),
     };
     Ok((state, output?))

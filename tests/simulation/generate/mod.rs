@@ -114,6 +114,7 @@ impl Generator {
             late_landing: chance(50),
             crash: chance(5),
             failed_status_write: chance(20),
+            event: if seed % 8 == 0 { 30 } else { 0 },
         }
     }
 

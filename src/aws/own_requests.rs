@@ -1,0 +1,44 @@
+//! The ids that AWS gave to this process's latest writes, by which their events are known.
+
+use std::{
+    collections::HashSet,
+    hash::{BuildHasher, RandomState},
+};
+
+use parking_lot::Mutex;
+
+/// At least so many are kept. That is over five minutes of writes at the highest rate that one account allows.
+const KEPT: usize = 1 << 15;
+
+#[derive(Default)]
+pub struct OwnRequests {
+    hasher: RandomState,
+    /// The hashes of the newer ids, and of the older ones.
+    ids: Mutex<[HashSet<u64>; 2]>,
+}
+
+impl OwnRequests {
+    pub(super) fn insert(&self, id: &str) {
+        let [newer, older] = &mut *self.ids.lock();
+        if newer.len() == KEPT {
+            *older = std::mem::take(newer);
+        }
+        newer.insert(self.hasher.hash_one(id));
+    }
+
+    pub fn contains(&self, id: &str) -> bool {
+        self.ids.lock().iter().any(|ids| ids.contains(&self.hasher.hash_one(id)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_keeps_the_latest_ids_and_forgets_old_ones() {
+        let own = OwnRequests::default();
+        (0..=2 * KEPT).for_each(|id| own.insert(&id.to_string()));
+        assert_eq!([KEPT - 1, KEPT, 2 * KEPT].map(|id| own.contains(&id.to_string())), [false, true, true]);
+    }
+}
