@@ -79,6 +79,14 @@ Resources:
             Condition:
               ArnEquals:
                 aws:SourceArn: !GetAtt ToQueue.Arn
+          # An IAM policy in this account would otherwise be enough to forge an event.
+          - Effect: Deny
+            Principal: "*"
+            Action: sqs:SendMessage
+            Resource: !GetAtt Queue.Arn
+            Condition:
+              ArnNotEquals:
+                aws:SourceArn: !GetAtt ToQueue.Arn
 
   # EventBridge refuses these sources from anybody but AWS's own services.
   ToQueue:

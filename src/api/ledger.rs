@@ -51,7 +51,7 @@ pub struct Ledger {
     /// The Sids that its keys may have for the `allow` statements in its policy. It is `None` until that matters.
     pub allowed_on_keys: Option<BTreeSet<String>>,
     /// By setting, the calls that were reported for a drift which Settle does not undo, in words.
-    pub reported_calls: BTreeMap<String, String>,
+    pub reported_calls: BTreeMap<String, Vec<String>>,
     /// The Baselines that cover the object.
     pub baselines: BTreeSet<String>,
     /// By name, the settings that a Baseline gives or gave, and that the object does not declare by itself.

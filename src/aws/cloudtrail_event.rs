@@ -3,18 +3,17 @@
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::Arn;
+use super::{Arn, user_agent::PRODUCT};
 
 const DETAIL_TYPE: &str = "AWS API Call via CloudTrail";
 /// Above the longest ARN of a role's session, and so above any text that AWS puts in these fields.
 const MAX_CHARS: usize = 256;
 /// Where `detail` names the resource. KMS gives the key of an alias only in the last one, since December 2022.
-const RESOURCES: [&str; 8] = [
+const RESOURCES: [&str; 7] = [
     "/requestParameters/bucketName",
     "/requestParameters/resourceArn",
     "/requestParameters/keyId",
     "/requestParameters/targetKeyId",
-    "/requestParameters/name",
     "/requestParameters/trailName",
     "/requestParameters/resourceId",
     "/responseElements/keyId",
@@ -31,6 +30,8 @@ pub struct CloudTrailEvent {
     pub principal: String,
     pub source_address: String,
     pub request_id: String,
+    /// Whether its user agent says that Settle has made the call.
+    pub has_own_agent: bool,
     /// As in an ARN.
     pub service: String,
     pub account: String,
@@ -39,7 +40,7 @@ pub struct CloudTrailEvent {
     pub resources: Vec<String>,
     /// The alias that the call moves or deletes. The key that loses it may be named nowhere.
     pub alias: Option<String>,
-    /// Whether the call has failed, only reads, or is about data and not about a resource's settings.
+    /// Whether the call has failed, only reads, or is about data or an AWS service's own grant.
     pub is_harmless: bool,
 }
 
@@ -53,22 +54,31 @@ impl CloudTrailEvent {
         let detail = &event["detail"];
         let field = |pointer: &str| text(detail.pointer(pointer)?);
         let name = field("/eventName").filter(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric()));
+        let name = name.ok_or("it has no valid eventName")?;
+        // EBS, RDS and others take and retire grants of their own whenever they use a key.
+        let is_routine =
+            ["CreateGrant", "RetireGrant"].contains(&name.as_str()) && field("/userIdentity/invokedBy").is_some();
         let listed = detail["resources"].as_array().into_iter().flatten().take(RESOURCES.len());
         let mut resources: Vec<_> = RESOURCES.into_iter().filter_map(field).collect();
+        let service = text(&event["source"]).ok_or("it has no source")?.trim_start_matches("aws.").to_owned();
+        // In S3 this is the name of an access point.
+        resources.extend(field("/requestParameters/name").filter(|_| service == "cloudtrail"));
         resources.extend(listed.filter_map(|resource| text(&resource["ARN"])));
         Ok(Self {
             id: field("/eventID").unwrap_or_default(),
-            name: name.ok_or("it has no valid eventName")?,
+            name,
             time: field("/eventTime").and_then(|time| time.parse().ok()).ok_or("it has no valid eventTime")?,
             principal: PRINCIPALS.into_iter().find_map(field).unwrap_or_default(),
             source_address: field("/sourceIPAddress").unwrap_or_default(),
             request_id: field("/requestID").unwrap_or_default(),
-            service: text(&event["source"]).ok_or("it has no source")?.trim_start_matches("aws.").to_owned(),
+            has_own_agent: detail["userAgent"].as_str().is_some_and(|agent| agent.contains(PRODUCT)),
+            service,
             account: text(&event["account"]).unwrap_or_default(),
             region: text(&event["region"]).unwrap_or_default(),
             resources,
-            alias: field("/requestParameters/aliasName"),
-            is_harmless: field("/errorCode").is_some()
+            alias: field("/requestParameters/aliasName").filter(|alias| alias.starts_with("alias/")),
+            is_harmless: is_routine
+                || field("/errorCode").is_some()
                 || detail["readOnly"] == true
                 || detail["managementEvent"] == false,
         })
@@ -134,12 +144,15 @@ mod tests {
         for detail in [json!({"eventName": "a\nb"}), json!({"eventName": 7}), json!({"eventTime": "soon"})] {
             assert!(parse(detail).is_err());
         }
-        for detail in
-            [json!({"errorCode": "AccessDenied"}), json!({"readOnly": true}), json!({"managementEvent": false})]
-        {
+        for detail in [
+            json!({"errorCode": "AccessDenied"}),
+            json!({"readOnly": true}),
+            json!({"eventName": "CreateGrant", "userIdentity": {"invokedBy": "rds.amazonaws.com"}}),
+            json!({"managementEvent": false}),
+        ] {
             assert!(parse(detail).unwrap().is_harmless);
         }
-        assert!(!parse(json!({"errorCode": null, "readOnly": false})).unwrap().is_harmless);
+        assert!(!parse(json!({"eventName": "CreateGrant", "errorCode": null, "readOnly": false})).unwrap().is_harmless);
     }
 
     #[test]

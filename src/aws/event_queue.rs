@@ -6,7 +6,7 @@ use aws_sdk_sqs::types::{DeleteMessageBatchRequestEntry, Message};
 use futures::{Stream, StreamExt, stream};
 use tokio::time::{Instant, sleep};
 
-use super::{AwsError, CloudTrailEvent, ErrorKind, QueueUrl, Session, Sessions, call};
+use super::{AwsError, CloudTrailEvent, ErrorKind, QueueUrl, Session, Sessions, call, recent_ids::RecentIds};
 use crate::telemetry::metrics::METRICS;
 
 /// The most that SQS allows for each.
@@ -16,16 +16,19 @@ const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 /// A queue that is full of other things must not flood the log.
 const WARNING_GAP: Duration = Duration::from_secs(60);
 
+type Answer<T> = Result<T, AwsError>;
+
 pub struct EventQueue {
     sessions: Arc<Sessions>,
     queue: QueueUrl,
     longest_pause: Duration,
     session: Option<Session>,
-    /// The messages of the last poll. They are deleted during the next, so that no event waits for that.
+    /// The messages to delete. That happens beside the next poll, so that their events do not wait for it.
     handled: Vec<Message>,
+    seen: RecentIds,
+    /// Since when polls have failed.
     failing_since: Option<Instant>,
-    /// An empty poll does not show that messages can be deleted again.
-    deletion_error: Option<AwsError>,
+    is_up: Option<bool>,
     last_warning: Option<Instant>,
 }
 
@@ -34,8 +37,8 @@ impl EventQueue {
 
     /// After a failure, it tries again within `longest_pause`.
     pub fn new(sessions: Arc<Sessions>, queue: QueueUrl, longest_pause: Duration) -> Self {
-        let (session, handled, failing_since, deletion_error, last_warning) = Default::default();
-        Self { sessions, queue, longest_pause, session, handled, failing_since, deletion_error, last_warning }
+        let (session, handled, seen, failing_since, is_up, last_warning) = Default::default();
+        Self { sessions, queue, longest_pause, session, handled, seen, failing_since, is_up, last_warning }
     }
 
     /// Other callers' changes. It never ends, and calls AWS only while it is polled.
@@ -47,55 +50,59 @@ impl EventQueue {
         if let Some(since) = self.failing_since {
             sleep((since.elapsed() / 2).max(SHORTEST_PAUSE).min(self.longest_pause)).await;
         }
-        let received = self.poll().await;
-        self.note_health(received.as_ref().err().or(self.deletion_error.as_ref()).cloned());
+        let (received, deleted) = self.poll().await.unwrap_or_else(|error| (Err(error), Ok(())));
+        self.note_health(received.as_ref().err().or(deleted.as_ref().err()));
+        self.failing_since = received.is_err().then(|| self.failing_since.unwrap_or_else(Instant::now));
         let mut messages = received.unwrap_or_default();
         let bodies = messages.iter_mut().map(|message| message.body.take().unwrap_or_default());
         let events = bodies.filter_map(|body| self.read(&body)).collect();
-        self.handled = messages;
+        // A deletion that has failed is tried again until there is another, so that a quiet queue recovers too.
+        if deleted.is_ok() || !messages.is_empty() {
+            self.handled = messages;
+        }
         events
     }
 
-    async fn poll(&mut self) -> Result<Vec<Message>, AwsError> {
+    /// Returns the new messages, and whether the handled ones are deleted.
+    async fn poll(&mut self) -> Answer<(Answer<Vec<Message>>, Answer<()>)> {
+        let longest = Duration::from_secs(LONGEST_POLL_SECONDS.into());
         let session = match &mut self.session {
             Some(session) => &*session,
             empty => {
                 let own = self.sessions.get(None, &self.queue.region).await?;
-                empty.insert(self.sessions.for_long_polls(&own, Duration::from_secs(LONGEST_POLL_SECONDS.into())))
+                empty.insert(self.sessions.for_long_polls(&own, longest))
             }
         };
-        let (url, handled) = (&self.queue.url, std::mem::take(&mut self.handled));
-        // The outcome of a deletion must not wait for a long poll, if it may end a failure.
-        let wait = if self.failing_since.is_some() { 1 } else { LONGEST_POLL_SECONDS };
+        // That the queue works shows only when a poll returns.
+        let wait = if self.is_up == Some(true) { longest } else { (self.longest_pause / 10).min(longest) };
+        let (url, wait) = (&self.queue.url, wait.as_secs_f64().ceil() as i32);
         let receive = async {
-            call!(
-                session,
-                sqs.receive_message().queue_url(url).max_number_of_messages(BATCH).wait_time_seconds(wait.into())
-            )
+            call!(session, sqs.receive_message().queue_url(url).max_number_of_messages(BATCH).wait_time_seconds(wait))
+                .map(|answer| answer.messages.unwrap_or_default())
         };
-        let delete = async {
-            if !handled.is_empty() {
-                self.deletion_error = delete(session, url, handled).await.err();
-            }
-        };
-        Ok(tokio::join!(receive, delete).0?.messages.unwrap_or_default())
+        Ok(tokio::join!(receive, delete(session, url, &self.handled)))
     }
 
-    fn note_health(&mut self, error: Option<AwsError>) {
+    fn note_health(&mut self, error: Option<&AwsError>) {
         METRICS.event_queue_up.with_label_values::<&str>(&[]).set(error.is_none().into());
-        match (&error, self.failing_since) {
-            (Some(error), None) => tracing::warn!("the event queue fails, and the periodic checks go on: {error}"),
-            (None, Some(_)) => tracing::info!("the event queue works again"),
+        match (error, self.is_up.replace(error.is_none())) {
+            (Some(error), None | Some(true)) => {
+                tracing::warn!("the event queue fails, and the periodic checks go on: {error}");
+            }
+            (None, Some(false)) => tracing::info!("the event queue works again"),
             _ => {}
         }
-        self.failing_since = error.map(|_| self.failing_since.unwrap_or_else(Instant::now));
     }
 
     fn read(&mut self, body: &str) -> Option<CloudTrailEvent> {
         let outcome = match CloudTrailEvent::parse(body) {
             Ok(event) if event.is_harmless => "Harmless",
             Ok(event) if self.sessions.own_requests.contains(&event.request_id) => "Own",
-            Ok(event) => return Some(event),
+            Ok(event) if !event.id.is_empty() && self.seen.contains(&event.id) => "Repeated",
+            Ok(event) => {
+                self.seen.insert(&event.id);
+                return Some(event);
+            }
             Err(cause) => {
                 if self.last_warning.is_none_or(|last| last.elapsed() >= WARNING_GAP) {
                     self.last_warning = Some(Instant::now());
@@ -109,12 +116,15 @@ impl EventQueue {
     }
 }
 
-async fn delete(session: &Session, url: &str, messages: Vec<Message>) -> Result<(), AwsError> {
-    let entry = |(index, message): (usize, Message)| {
+async fn delete(session: &Session, url: &str, messages: &[Message]) -> Answer<()> {
+    if messages.is_empty() {
+        return Ok(());
+    }
+    let entry = |(index, message): (usize, &Message)| {
         let entry = DeleteMessageBatchRequestEntry::builder().id(index.to_string());
-        entry.set_receipt_handle(message.receipt_handle).build().ok()
+        entry.set_receipt_handle(message.receipt_handle.clone()).build().ok()
     };
-    let entries = messages.into_iter().enumerate().filter_map(entry).collect();
+    let entries = messages.iter().enumerate().filter_map(entry).collect();
     let answer = call!(session, sqs.delete_message_batch().queue_url(url).set_entries(Some(entries)))?;
     // SQS answers 200 even if it has refused every entry.
     match answer.failed.first().filter(|_| answer.successful.is_empty()) {

@@ -28,9 +28,9 @@ use super::{
     Advice, Arn, AwsError, Backend, Call, ErrorKind, Output, Service, call,
     credentials::Keyring,
     http,
-    own_requests::OwnRequests,
     pacing::Pacer,
     read_cache::ReadCache,
+    recent_ids::RecentIds,
     s3_control,
     service::{is_read, is_write},
 };
@@ -166,7 +166,8 @@ pub struct Sessions {
     identities: Mutex<HashMap<Caller, Arc<Identity>>>,
     sessions: Mutex<HashMap<(Caller, String), Arc<Session>>>,
     pacers: Mutex<HashMap<(String, String), Arc<Pacer>>>,
-    pub(super) own_requests: Arc<OwnRequests>,
+    /// The ids that AWS gave to the latest writes, by which their events are known.
+    pub(super) own_requests: Arc<RecentIds>,
 }
 
 impl Sessions {
@@ -298,7 +299,7 @@ pub struct Session {
     backend: Option<Arc<dyn Backend>>,
     command: Option<&'static str>,
     cache: Option<Arc<ReadCache>>,
-    own_requests: Arc<OwnRequests>,
+    own_requests: Arc<RecentIds>,
     pacer: Arc<Pacer>,
     deadline: Duration,
     s3: OnceLock<aws_sdk_s3::Client>,

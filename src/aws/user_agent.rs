@@ -5,6 +5,8 @@ use aws_smithy_runtime_api::client::{
     orchestrator::HttpRequest,
 };
 
+pub(super) const PRODUCT: &str = " settle/";
+
 tokio::task_local! {
     static OBJECT: String;
 }
@@ -27,7 +29,7 @@ pub(super) struct AddToUserAgent<C>(pub C);
 impl<C: HttpConnector> HttpConnector for AddToUserAgent<C> {
     fn call(&self, mut request: HttpRequest) -> HttpConnectorFuture {
         let (sdk, object) = (request.headers().get("user-agent").unwrap_or_default(), OBJECT.try_with(Clone::clone));
-        let agent = format!("{sdk} settle/{}{}", env!("CARGO_PKG_VERSION"), object.unwrap_or_default());
+        let agent = format!("{sdk}{PRODUCT}{}{}", env!("CARGO_PKG_VERSION"), object.unwrap_or_default());
         // The SDK's value stays if a name cannot go into a header.
         drop(request.headers_mut().try_insert("user-agent", agent));
         self.0.call(request)

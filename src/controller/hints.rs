@@ -4,6 +4,7 @@ use std::{collections::HashMap, time::Duration};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
+use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{
@@ -15,6 +16,7 @@ use crate::{
     aws::CloudTrailEvent,
     cluster::{Object, ObjectKey, Store},
     plan::{Attribution, Window},
+    policy::statement::each,
 };
 
 /// So many checks at once, and then one for each gap, go before a kind's retries and drift checks. Any more take
@@ -25,7 +27,7 @@ const URGENT_GAP: Duration = Duration::from_millis(50);
 /// The objects, observed copies included, whose resource the call may have changed.
 pub fn objects_of(event: &CloudTrailEvent, store: &Store) -> Vec<ObjectKey> {
     let named = event.resources.iter().map(|name| (name, store.named(name)));
-    let aliased = event.alias.iter().map(|alias| (alias, store.filter(|object| may_have_alias(object, alias))));
+    let aliased = event.alias.iter().map(|alias| (alias, store.filter(|object| has_alias(object, alias))));
     let mut keys = Vec::new();
     for (name, objects) in named.chain(aliased) {
         let is_meant = |object: &Object| {
@@ -38,13 +40,18 @@ pub fn objects_of(event: &CloudTrailEvent, store: &Store) -> Vec<ObjectKey> {
     keys
 }
 
-/// A spec may leave out the prefix.
-fn may_have_alias(object: &Object, alias: &str) -> bool {
+/// The ledger has each alias that a key is given. An observed key has them only in its spec, with or without the prefix.
+fn has_alias(object: &Object, alias: &str) -> bool {
+    let short = alias.trim_start_matches("alias/");
+    let declares =
+        || each(&object.readable_spec::<Value>()["aliases"]).iter().any(|name| name == alias || name == short);
+    let records = || object.status().ledger.settings.values().any(|items| items.contains_key(alias));
     object.key.kind == Purpose::Encryption.target()
-        && (object.mentions(alias) || object.mentions(alias.trim_start_matches("alias/")))
+        && (object.mentions(alias) || object.mentions(short))
+        && (declares() || records())
 }
 
-/// For one kind, the objects that have had an event within W.
+/// For one kind, the objects that have had an event within the propagation window.
 pub struct Hints {
     window: Window,
     objects: Mutex<HashMap<ObjectKey, Rechecks>>,
@@ -85,8 +92,11 @@ impl Hints {
     pub fn next_check(&self, key: &ObjectKey) -> Option<(Priority, Duration)> {
         let (mut objects, now) = (self.objects.lock(), Instant::now());
         let rechecks = objects.get(key)?;
-        let Some(wait) = rechecks.wait(now) else { return objects.remove(key).and(None) };
-        // The queue takes a change for due, so an edit would otherwise wait for this check.
+        let Some(wait) = rechecks.wait(now) else {
+            objects.remove(key);
+            return None;
+        };
+        // Only a check that is due now may count as a change, since an edit of the object would join it and wait.
         let is_urgent = rechecks.is_unchecked() && wait.is_zero() && self.urgent.lock().try_take(now);
         Some((if is_urgent { Priority::Change } else { Priority::Routine }, wait))
     }

@@ -6,30 +6,30 @@ use tokio::time::Instant;
 
 use crate::plan::{Attribution, Window};
 
-/// The checks that events can cause at once for one object. After them it gets one every W/60.
+/// The checks that events can cause at once for one object. After them it gets one in each sixtieth of the window.
 const BURST: u32 = 8;
 
 /// Allows a burst, and then one thing for each gap.
 pub struct RateLimit {
     burst: u32,
     gap: Duration,
-    /// When all that was taken would have been due without the burst.
-    paid_at: Instant,
+    /// When the whole burst is allowed again. Each thing that is taken puts that off by one gap.
+    full_at: Instant,
 }
 
 impl RateLimit {
     pub fn new(burst: u32, gap: Duration, now: Instant) -> Self {
-        Self { burst, gap, paid_at: now }
+        Self { burst, gap, full_at: now }
     }
 
     pub fn wait(&self, now: Instant) -> Duration {
-        (self.paid_at - now).saturating_sub(self.gap * (self.burst - 1))
+        (self.full_at - now).saturating_sub(self.gap * (self.burst - 1))
     }
 
     pub fn try_take(&mut self, now: Instant) -> bool {
         let is_free = self.wait(now).is_zero();
         if is_free {
-            self.paid_at = self.paid_at.max(now) + self.gap;
+            self.full_at = self.full_at.max(now) + self.gap;
         }
         is_free
     }
@@ -67,7 +67,7 @@ impl Rechecks {
         self.last_check.is_none()
     }
 
-    /// The time until the next check, or `None` once one has begun W after the last event.
+    /// The time until the next check, or `None` once one has begun a whole window after the last event.
     pub fn wait(&self, now: Instant) -> Option<Duration> {
         let (window, end) = (self.window, self.last_event + self.window.0);
         let due = match self.last_check {

@@ -8,27 +8,32 @@ const MAX_BYTES_BEFORE_CALLS: usize = 400;
 
 impl Outcome {
     /// Publishes that Settle undoes an outside change.
-    pub fn warn_of_repair(&mut self, reason: &str, setting: &'static str, mut note: String) {
+    pub fn warn_of_repair(&mut self, reason: &str, setting: &'static str, note: String) {
         let now = self.now();
-        if let Some(calls) = self.retry_state.attribution.repair(setting, now) {
-            if note.len() > MAX_BYTES_BEFORE_CALLS {
-                note.replace_range(note.floor_char_boundary(MAX_BYTES_BEFORE_CALLS).., "…");
-            }
-            note = format!("{note} {calls}");
-        }
-        self.warn(reason, note);
+        let calls = self.retry_state.attribution.take_for_repair(setting, now);
+        self.warn(reason, with_calls(note, &calls));
+    }
+
+    /// Publishes an outside change that Settle leaves alone.
+    pub fn warn_of_change(&self, reason: &str, setting: &str, note: String) {
+        self.warn(reason, with_calls(note, &self.retry_state.attribution.lasting(setting, &[])));
     }
 
     /// Names the calls in a problem about a change that Settle leaves alone. The ledger keeps them while that lasts.
     pub fn attribute(&mut self, problem: &mut Problem) {
-        if !matches!(problem.reason, Reason::Drifted | Reason::WaitingForResource) {
+        let changed = match problem.reason {
+            Reason::Drifted | Reason::WaitingForResource => problem.setting.as_str(),
+            Reason::NotOwned => "tags",
+            _ => return,
+        };
+        let earlier = self.status.ledger.reported_calls.get(&problem.setting).map_or(&[][..], Vec::as_slice);
+        let calls = self.retry_state.attribution.lasting(changed, earlier);
+        if calls.is_empty() {
             return;
         }
-        let stored = || self.status.ledger.reported_calls.get(&problem.setting).cloned();
-        let Some(calls) = self.retry_state.attribution.describe(&problem.setting).or_else(stored) else { return };
         // A problem that is carried over from the status has its calls already.
-        if !problem.message.contains(&calls) {
-            problem.message = format!("{} {calls}", problem.message);
+        if !problem.message.contains(&sentence(&calls)) {
+            problem.message += &sentence(&calls);
         }
         self.reported_calls.insert(problem.setting.clone(), calls);
     }
@@ -39,11 +44,28 @@ impl Outcome {
         self.status.ledger.reported_calls.retain(|setting, _| is_unchecked(setting));
         self.status.ledger.reported_calls.append(&mut self.reported_calls);
 
-        for (setting, repaired, calls) in self.retry_state.attribution.late() {
-            self.warn(
-                "Drifted",
-                format!("{setting}: the change was set back at {}. {calls}", repaired.strftime("%TZ")),
-            );
+        for (setting, repaired, calls) in self.retry_state.attribution.take_late(self.window) {
+            let (time, calls) = (repaired.strftime("%TZ"), sentence(&calls));
+            self.warn("Drifted", format!("{setting}: the change was set back at {time}.{calls}"));
+        }
+        // A suspended object is not checked, and neither is one whose reads fail.
+        if !is_halted {
+            let now = self.now();
+            self.retry_state.attribution.prune(now, self.window);
         }
     }
+}
+
+fn with_calls(mut note: String, calls: &[String]) -> String {
+    if calls.is_empty() {
+        return note;
+    }
+    if note.len() > MAX_BYTES_BEFORE_CALLS {
+        note.replace_range(note.floor_char_boundary(MAX_BYTES_BEFORE_CALLS).., "…");
+    }
+    note + &sentence(calls)
+}
+
+fn sentence(calls: &[String]) -> String {
+    format!(" Reported: {}.", calls.join("; "))
 }

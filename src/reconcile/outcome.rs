@@ -68,7 +68,7 @@ pub struct Outcome {
     /// What is not as a Baseline demands: that Baseline's name, and the problem.
     pub breaches: Vec<(String, Problem)>,
     /// What the ledger's `reported_calls` become.
-    pub(super) reported_calls: BTreeMap<String, String>,
+    pub(super) reported_calls: BTreeMap<String, Vec<String>>,
     warnings: Vec<Warning>,
     pub(super) generation: i64,
     pub(super) began: Timestamp,
@@ -102,7 +102,6 @@ impl Outcome {
             }
         };
         status.ledger.prune(now, window);
-        retry_state.attribution.prune(now, window);
         retry_state.recheck_at = retry_state.recheck_at.filter(|recheck_at| now < *recheck_at);
         Self {
             status,

@@ -25,6 +25,7 @@ pub trait Resource: Sized + Send + Sync + 'static {
     /// Its settings but for the tags, in the order in which they are written unless one needs a later one.
     const SETTINGS: &'static [Registration<Live<Self>>];
     /// A part of a call's name in CloudTrail, and the setting that such calls change. The first match counts.
+    /// The call that deletes the resource has its whole name here, with the noun.
     const EVENT_NAMES: &'static [(&'static str, &'static str)];
     /// Whether AWS stops showing it once it is deleted.
     const VANISHES: bool = true;

@@ -26,7 +26,8 @@ impl<R: Resource> Reconciler for Managed<R> {
     }
 
     fn setting_changed_by(&self, event_name: &str) -> Option<&'static str> {
-        R::EVENT_NAMES.iter().find(|(part, _)| event_name.contains(part)).map(|(_, setting)| *setting)
+        let matches = |name, setting| if setting == R::NOUN { event_name == name } else { event_name.contains(name) };
+        R::EVENT_NAMES.iter().find(|(name, setting)| matches(*name, *setting)).map(|(_, setting)| *setting)
     }
 
     async fn preview(&self, request: &Request, outcome: &mut Outcome) -> Result<Preview, Halt> {

@@ -193,7 +193,7 @@ pub fn report_undeclared(outcome: &mut Outcome, undeclared: Vec<String>) {
     if undeclared.iter().any(|key| !outcome.status.undeclared_statements.contains(key)) {
         let advice = "They are kept: declare them, or set exclusive on a BucketPolicy to remove them.";
         let note = format!("the bucket's policy has statements that no object declares: {undeclared:?}. {advice}");
-        outcome.warn("UndeclaredStatements", note);
+        outcome.warn_of_change("UndeclaredStatements", super::SETTING, note);
     }
     outcome.status.undeclared_statements = undeclared;
 }

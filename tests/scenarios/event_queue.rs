@@ -88,11 +88,33 @@ fn tampering_with_each_kind_is_undone_and_its_caller_named() {
 }
 
 #[test]
+fn an_added_statement_and_a_handover_name_their_caller_too() {
+    let s = listening(
+        &[
+            manifest(Bucket, "data", json!({})),
+            manifest(Bucket, "taken", json!({})),
+            manifest(BucketPolicy, "keep", on_data(json!([deny("Keep")]))),
+        ],
+        &[],
+    );
+    let bucket = s.bucket_name("data");
+    s.add_statement(&bucket, deny("Theirs"));
+    wait_for_event(&s, "UndeclaredStatements", "Reported: PutBucketPolicy by");
+    // No later look at the first bucket can find this before its event comes.
+    let (bucket, tags) = (s.bucket_name("taken"), json!([{"Key": "settle.dev/owner", "Value": "other/a/b"}]));
+    s.aws.s3("PutBucketTagging", json!({"Bucket": bucket, "Tagging": {"TagSet": tags}}));
+    assert_says(&s.stalled(Bucket, "taken", "NotOwned"), "Reported: PutBucketTagging by");
+}
+
+#[test]
 fn a_key_that_loses_its_alias_to_another_says_who_took_it() {
-    let s = listening(&[manifest(KmsKey, "key", json!({"aliases": ["app"]}))], &[]);
+    let keys = [("key", json!({"aliases": ["app"]})), ("tagged", json!({"tags": {"app": "alias/app"}}))];
+    let s = listening(&keys.map(|(name, spec)| manifest(KmsKey, name, spec)), &[]);
+    let (bystander, mark) = (text(&s.ready(KmsKey, "tagged")["keyId"]), s.aws.mark());
     let other = s.aws.kms("CreateKey", json!({}))["KeyMetadata"]["KeyId"].clone();
     s.aws.kms("UpdateAlias", json!({"AliasName": "alias/app", "TargetKeyId": other}));
     wait_for_event(&s, "Drifted", "Reported: UpdateAlias by");
+    assert!(s.aws.calls_after(mark).iter().all(|call| !call.resource.contains(&bystander)));
 }
 
 #[test]
@@ -113,17 +135,18 @@ fn an_event_that_comes_after_a_periodic_repair_still_names_the_caller_but_its_re
     s.aws.weather(json!({"eventDelaySeconds": 1000}));
     listen(&s, &["--propagation-window=30s"]);
     let bucket = s.bucket_name("data");
+    let time = format!("{:.0}", jiff::Timestamp::now() - std::time::Duration::from_secs(1));
     set_versioning(&s, &bucket, "Suspended");
     wait_for_versioning(&s, &bucket);
     assert!(!wait_for_event(&s, "Drifted", "setting it back.").contains("Reported"));
 
-    for count in 1..=2 {
-        send(&s, [forged(&bucket, json!({}))]);
-        wait_for_metric(&s, &format!(r#"settle_events_total{{outcome="Checked"}} {count}"#));
+    for outcome in ["Checked", "Repeated"] {
+        send(&s, [forged(&bucket, json!({"eventID": "one", "eventTime": time, "userAgent": "sdk settle/1"}))]);
+        wait_for_metric(&s, &format!(r#"settle_events_total{{outcome="{outcome}"}} 1"#));
         s.wait_for_checks(2);
     }
     let note = wait_for_event(&s, "Drifted", "versioning: the change was set back at");
-    assert_says(&note, r#"Reported: PutBucketVersioning by "forger" from "198.51.100.7" at 2026-01-02T03:04:05Z."#);
+    assert_says(&note, &format!(r#"by "forger" from "198.51.100.7" at {time}, with Settle's user agent."#));
     assert_eq!(s.log().matches("Reported").count(), 1);
 }
 
@@ -184,7 +207,12 @@ fn an_observed_resource_names_the_caller_as_plain_text_for_as_long_as_it_differs
     set_versioning(&s, &bucket, "Suspended");
     names(Bucket, "data", &format!("Reported: PutBucketVersioning {}", admin(&s)));
     send(&s, [forged(&bucket, json!({"userIdentity": {"arn": "a\"\n\u{1b}[2J\u{202e}"}}))]);
-    names(Bucket, "data", r#"; PutBucketVersioning by "a\"\n\u{1b}[2J\u{202e}" from "198.51.100.7""#);
+    names(Bucket, "data", r#"PutBucketVersioning by "a\"\n\u{1b}[2J\u{202e}" from "198.51.100.7""#);
+
+    listen(&s, &[]);
+    send(&s, [forged(&bucket, json!({}))]);
+    names(Bucket, "data", "forger");
+    names(Bucket, "data", &admin(&s));
 
     let before = s.stalled(Bucket, "data", "Drifted");
     s.start(&[]);
@@ -211,12 +239,14 @@ fn a_queue_that_fails_shows_in_a_metric_stops_nothing_and_recovers() {
 
     s.aws.clear_faults();
     wait_for_metric(&s, "settle_event_queue_up 1");
-    s.aws.fault(json!({"effect": "deny", "operation": "DeleteMessageBatch"}));
+    s.aws.fault(json!({"effect": "loseReply", "operation": "DeleteMessageBatch"}));
     set_versioning(&s, &bucket, "Suspended");
     wait_for_versioning(&s, &bucket);
     wait_for_metric(&s, "settle_event_queue_up 0");
+    wait_until("no message is left to end the failure", || {
+        s.aws.control("GET", "/queue", Value::Null)["messages"] == 0
+    });
     s.aws.clear_faults();
-    set_versioning(&s, &bucket, "Enabled");
     wait_for_metric(&s, "settle_event_queue_up 1");
 }
 

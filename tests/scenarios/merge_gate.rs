@@ -191,6 +191,9 @@ fn an_edit_that_writes_nothing_but_matters_has_a_warning() {
     }
     s.plan_change(&base, &with(&base, 2, json!({"enforced": stricter})), &["--strict"])
         .says(2, &["outside these files"]);
+    let open = with(&base, 2, json!({"bucketPolicy": {"policy": {"Statement": [allow("Open", "*")]}}}));
+    s.plan_change(&open, &with(&open, 2, json!({"namespaces": ["a", "b", "c"]})), &["--strict"])
+        .says(1, &[r#"Allow "Open""#]);
     s.plan_change(&base, &base[..1], &[])
         .says(2, &["member: retain", "this withdraws", "main: retain", "no longer covers"]);
     s.plan(&with(&base[..1], 0, json!({"deletionPolicy": "Delete"})), &["--context", "sandbox"])
@@ -225,6 +228,12 @@ fn it_shows_a_deletion_that_the_change_sets_free_or_that_follows_an_adoption_in_
         .says(2, &["/logs: delete\n", "by forceDestroy"]);
     s.plan_change(&web, &[web[0].clone(), logs], &context)
         .says(2, &["/logs: delete, which is held", "no manifest undoes that"]);
+    // Another team's plan leaves that deletion alone.
+    s.kill();
+    let (other, mark) = (Scenario::with(s.aws.clone(), Cluster::shared()), s.aws.mark());
+    let shared = json!({"sharedWith": [{"namespaces": ["a"], "uses": ["Reports"]}]});
+    other.plan(&[manifest(Bucket, "theirs", shared)], &context).says(2, &["Plan: 1 to create."]);
+    assert!(s.aws.calls_after(mark).iter().all(|call| !call.resource.starts_with("logs-")));
 
     s.aws.create_bucket("delegate", REGION, &s.kube.namespace);
     let adopter = [manifest(Bucket, "old", merged(armed, &json!({"bucketName": s.kube.namespace, "adopt": true})))];

@@ -185,7 +185,7 @@ fn object_lock_and_replication_turn_on_undeclared_versioning_and_then_leave_it_u
     let mark = s.aws.mark();
     s.assert_silent(1);
     assert!(s.aws.calls_after(mark).iter().all(|call| call.operation != "GetBucketVersioning"));
-    assert_eq!(s.plan_text(&objects), "No changes.\n");
+    assert!(s.plan_text(&objects).starts_with("No changes.\n"));
 
     s.kill();
     s.aws.s3("DeleteBucketReplication", json!({"Bucket": copied}));

@@ -142,7 +142,15 @@ impl Edit<'_> {
             plan.notes.push("It also changes what it covers outside these files.".into());
             let warn =
                 |(field, how)| Warning::new(field, &format!("this may open access in all that it covers: it {how}."));
-            return openings(&read(self.edited), &read(&plan.spec)).into_iter().map(warn).collect();
+            let (was, is): (BaselineSpec, BaselineSpec) = (read(self.edited), read(&plan.spec));
+            // All that it gives is new to what it did not cover before.
+            let gained = self.labels.withdrawn(&[read(&plan.spec)], &[read(self.edited)]);
+            let was = if gained.is_some() || self.edited["onlyIn"] != plan.spec["onlyIn"] {
+                BaselineSpec::default()
+            } else {
+                was
+            };
+            return openings(&was, &is).into_iter().map(warn).collect();
         }
         let is_put_off = !before.is_empty() && plan.problems.iter().any(|problem| problem.reason == Reason::Suspended);
         let message = "this edit takes effect once the object is resumed, and only --context then shows what it ends.";

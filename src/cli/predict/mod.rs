@@ -27,7 +27,7 @@ use self::{
 use super::manifests::Manifest;
 use crate::{
     api::{Purpose, Reason},
-    cluster::{ObjectKey, Store},
+    cluster::{Object, ObjectKey, Store},
     plan::Label,
     reconcile::Context,
 };
@@ -88,12 +88,24 @@ fn apply_and_prune(change: &Change, before: &Store, rounds: &mut Rounds) -> Refu
         }
     }
     change.pruned().for_each(|manifest| rounds.prune(&manifest.key));
-    // A deletion that is under way is previewed too, since the change may end what holds it.
     let namespaces = change.pruned_namespaces();
-    for object in before.filter(|object| object.deleted.is_some() || namespaces.contains(&*object.key.namespace)) {
-        rounds.prune(&object.key);
-    }
+    let emptied = before.filter(|object| namespaces.contains(&*object.key.namespace));
+    emptied.iter().chain(&deletions_within_reach(change, before)).for_each(|object| rounds.prune(&object.key));
     refusals
+}
+
+/// The deletions under way that the change may set free. Another team's must not make this plan fail.
+fn deletions_within_reach(change: &Change, before: &Store) -> Vec<Arc<Object>> {
+    let keys = || change.files.manifests.iter().chain(change.base_manifests()).map(|manifest| &manifest.key);
+    let namespaces: BTreeSet<_> = keys().map(|key| &key.namespace).collect();
+    let mut related = BTreeSet::new();
+    for object in keys().filter_map(|key| before.get(key)) {
+        related.extend(object.uses().iter().cloned());
+        let by_literal = object.used.iter().flat_map(|used| before.named(&used.name));
+        related.extend(by_literal.chain(before.users(&object.key)).map(|other| other.key.clone()));
+    }
+    let is_near = |key: &ObjectKey| key.kind.is_namespaced() && namespaces.contains(&key.namespace);
+    before.filter(|object| object.deleted.is_some() && (is_near(&object.key) || related.contains(&object.key)))
 }
 
 fn describe(

@@ -54,7 +54,7 @@ impl Resource for Bucket {
         ("Cors", "cors"),
         ("Encryption", "encryption"),
         ("IntelligentTiering", "intelligentTiering"),
-        ("Inventory", "inventory"),
+        ("InventoryConfiguration", "inventory"),
         ("Lifecycle", "lifecycle"),
         ("Logging", "logging"),
         ("Metrics", "metrics"),

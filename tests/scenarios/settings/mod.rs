@@ -97,7 +97,7 @@ fn each_trail_setting_is_created_changed_repaired_emptied_and_removed() {
 fn live(kind: Kind) {
     let s = Scenario::new();
     s.aws.weather(json!({"pageSize": 2}));
-    s.start(&["--resync", "3s", "--event-queue", &s.aws.queue()]);
+    s.start(&["--resync", "3s"]);
     let stage = Stage::set(&s, kind);
     let subjects: Vec<_> = rows_of(kind).map(|row| stage.subject(row, row.name)).collect();
     let side_by_side = |step: &(dyn Fn(&Subject) + Sync)| {
@@ -174,11 +174,13 @@ fn drift_is_repaired(s: &Scenario, subject: &Subject) {
     subject.act_outside(&[row.drift]);
     wait_until(&format!("{} is repaired", row.name), || subject.read(row) == subject.fill(row.last().1));
     // The event proves that the call changed something, which a read could be too late to see.
+    let setting =
+        settle::kinds::reconciler(row.kind).setting_changed_by(row.drift.0).expect("EVENT_NAMES has the call");
     let is_warning = |event: &Value| {
         event["reason"] == "Drifted"
             && event["regarding"]["name"] == subject.name
-            && event.to_string().contains("Admin/console")
+            && text(&event["note"]).starts_with(&format!("{setting}:"))
     };
-    wait_until(&format!("{} reports drift and its caller", row.name), || s.kube.events().iter().any(is_warning));
+    wait_until(&format!("{} reports drift", row.name), || s.kube.events().iter().any(is_warning));
     s.ready(row.kind, &subject.name);
 }

@@ -1,4 +1,4 @@
-//! The ids that AWS gave to this process's latest writes, by which their events are known.
+//! Remembers the latest ids of requests or events, in bounded memory.
 
 use std::{
     collections::HashSet,
@@ -7,18 +7,18 @@ use std::{
 
 use parking_lot::Mutex;
 
-/// At least so many are kept. That is over five minutes of writes at the highest rate that one account allows.
+/// At least so many are kept. That is over five minutes of them at 100 a second.
 const KEPT: usize = 1 << 15;
 
 #[derive(Default)]
-pub struct OwnRequests {
+pub(super) struct RecentIds {
     hasher: RandomState,
     /// The hashes of the newer ids, and of the older ones.
     ids: Mutex<[HashSet<u64>; 2]>,
 }
 
-impl OwnRequests {
-    pub(super) fn insert(&self, id: &str) {
+impl RecentIds {
+    pub fn insert(&self, id: &str) {
         let [newer, older] = &mut *self.ids.lock();
         if newer.len() == KEPT {
             *older = std::mem::take(newer);
@@ -37,8 +37,8 @@ mod tests {
 
     #[test]
     fn it_keeps_the_latest_ids_and_forgets_old_ones() {
-        let own = OwnRequests::default();
-        (0..=2 * KEPT).for_each(|id| own.insert(&id.to_string()));
-        assert_eq!([KEPT - 1, KEPT, 2 * KEPT].map(|id| own.contains(&id.to_string())), [false, true, true]);
+        let ids = RecentIds::default();
+        (0..=2 * KEPT).for_each(|id| ids.insert(&id.to_string()));
+        assert_eq!([KEPT - 1, KEPT, 2 * KEPT].map(|id| ids.contains(&id.to_string())), [false, true, true]);
     }
 }
