@@ -11,7 +11,7 @@ from sandbox.backstage import Backstage
 from sandbox.cluster import Cluster, Clusters
 from sandbox.processes import Processes
 from sandbox.server import Server
-from sandbox.wire import Json, Request, Response
+from sandbox.wire import DOMAIN, Json, Request, Response
 
 REGION = "eu-west-1"
 
@@ -25,12 +25,13 @@ class ControlError(Exception):
 class Sandbox:
     def __init__(self, processes: Processes) -> None:
         self._cloud = Cloud()
-        self._server = Server(self._answer)
-        self.url = self._server.url
-        self.clusters = Clusters(processes)
         certificates.write_all(processes.directory)
-        self._tls_server = Server(self._answer, certificates.server_context(processes.directory))
-        tls = {"url": self._tls_server.url, "caBundle": str(processes.directory / "ca.crt")}
+        context = certificates.server_context(processes.directory)
+        self._server = Server(self._answer, context)
+        self._tls_server = Server(self._answer, context, is_https=True)
+        self.url, self._ca_bundle = self._server.url, str(processes.directory / "ca.crt")
+        self.clusters = Clusters(processes)
+        tls = {"url": self._tls_server.url, "caBundle": self._ca_bundle}
         self._control = control.Control(self._cloud, Backstage(self.url), self.clusters, tls)
 
     def __enter__(self) -> Self:
@@ -71,6 +72,16 @@ class Sandbox:
             "AWS_SECRET_ACCESS_KEY": delegate["secretAccessKey"],
             "AWS_EC2_METADATA_DISABLED": "true",
         }
+
+    def exports_over_tls(self, world: Json, cluster: Cluster | None = None) -> dict[str, str]:
+        """Like `exports`, but each service and each bucket has a host name, as in AWS."""
+        exports = self.exports(world, cluster)
+        del exports["AWS_ENDPOINT_URL"]
+        for service in (*gateway.SERVICES, "iam", "s3_control"):
+            host = f"{service.replace('_', '-')}.{DOMAIN}"
+            exports[f"AWS_ENDPOINT_URL_{service.upper()}"] = f"https://{host}"
+        proxy = {"HTTPS_PROXY": self.url, "NO_PROXY": "127.0.0.1"}
+        return exports | proxy | {"AWS_CA_BUNDLE": self._ca_bundle}
 
     def _answer(self, request: Request) -> Response:
         if request.path.startswith(control.PREFIX):

@@ -11,6 +11,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
+from sandbox.wire import DOMAIN, S3_DOMAIN
+
 _AUTHORITY = "settle-sandbox-ca"
 
 
@@ -23,7 +25,8 @@ def write_all(directory: Path) -> None:
         .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
         .add_extension(signs_certificates, critical=True)
     )
-    names = [x509.IPAddress(ipaddress.ip_address("127.0.0.1")), x509.DNSName("localhost")]
+    hosts = ("localhost", f"*.{DOMAIN}", f"*.{S3_DOMAIN}", f"*.s3-control.{DOMAIN}")
+    names = [x509.IPAddress(ipaddress.ip_address("127.0.0.1")), *map(x509.DNSName, hosts)]
     issuer = x509.AuthorityKeyIdentifier.from_issuer_public_key(authority.public_key())
     serving = (
         _certificate("kube-apiserver", server)

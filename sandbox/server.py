@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+import select
 import socket
 import ssl
 import struct
@@ -13,7 +14,7 @@ from io import BufferedIOBase, BytesIO
 from socketserver import ThreadingTCPServer
 from urllib.parse import parse_qsl, unquote
 
-from sandbox.wire import Request, Reset, Response
+from sandbox.wire import DOMAIN, Request, Reset, Response
 
 
 class Server(ThreadingTCPServer):
@@ -22,16 +23,16 @@ class Server(ThreadingTCPServer):
     request_queue_size = 1024
 
     def __init__(
-        self, answer: Callable[[Request], Response], tls: ssl.SSLContext | None = None
+        self, answer: Callable[[Request], Response], tls: ssl.SSLContext, *, is_https: bool = False
     ) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.answer = answer
-        if tls:
+        self.answer, self.tls = answer, tls
+        if is_https:
             # The handshake is left to the connection's own thread.
             self.socket = tls.wrap_socket(
                 self.socket, server_side=True, do_handshake_on_connect=False
             )
-        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_address[1]}"
+        self.url = f"{'https' if is_https else 'http'}://127.0.0.1:{self.server_address[1]}"
 
     def start(self) -> None:
         threading.Thread(target=self.serve_forever, args=(0.1,), daemon=True).start()
@@ -52,12 +53,20 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def has_left(self) -> bool:
-        try:
-            return not self.connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
-        except BlockingIOError:
-            return False
-        except OSError:
-            return True
+        """A client that waits for an answer sends nothing but the end of its connection."""
+        poll = select.poll()
+        poll.register(self.connection, select.POLLIN)
+        return bool(poll.poll(0))
+
+    def do_CONNECT(self) -> None:
+        """As a client's HTTPS proxy, the server is also the far end. Nothing is forwarded."""
+        self.close_connection = True
+        if not self.path.endswith(f".{DOMAIN}:443"):
+            self._send(Response(403, f"the sandbox serves only *.{DOMAIN}".encode()))
+            return
+        self.wfile.write(b"HTTP/1.1 200 OK\r\n\r\n")
+        with self.server.tls.wrap_socket(self.connection, server_side=True) as tunnel:
+            _Handler(tunnel, self.client_address, self.server)
 
     def _serve(self) -> None:
         try:

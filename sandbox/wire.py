@@ -6,6 +6,10 @@ from typing import Any, Protocol
 
 Json = dict[str, Any]
 
+# The sandbox's host names. `.test` is reserved, so only the sandbox itself, as a proxy, serves them.
+DOMAIN = "aws.test"
+S3_DOMAIN = f"s3.{DOMAIN}"
+
 
 class Peer(Protocol):
     """The client at the other end of a request."""

@@ -92,7 +92,8 @@ def _measure(
     context: Context, world: World, arguments: list[str | Path], code: int, words: str
 ) -> tuple[float, float, float]:
     log = context.processes.directory / "command.log"
-    env = os.environ | context.sandbox.exports(world.info) | {"SETTLE_CLUSTER_NAME": _CLUSTER}
+    env = os.environ | context.sandbox.exports_over_tls(world.info)
+    env["SETTLE_CLUSTER_NAME"] = _CLUSTER
     start = time.monotonic()
     with log.open("w") as output:
         child = subprocess.Popen(

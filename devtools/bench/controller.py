@@ -21,7 +21,8 @@ class BenchController(Controller):
 
     def __init__(self, context: Context, world: World, cluster: Cluster, *flags: str) -> None:
         super().__init__(context.processes, context.binary)
-        self.pid = self.launch("bench", context.sandbox.exports(world.info, cluster), *flags)
+        env = context.sandbox.exports_over_tls(world.info, cluster)
+        self.pid = self.launch("bench", env, *flags)
         self._address = wait_for("the controller to start", self._find_address, 120, 0.02)
 
     def __enter__(self) -> Self:

@@ -44,11 +44,10 @@ class Terraform:
 
     def attempt(self, *arguments: str) -> Outcome:
         info, log = self._world.info, self._folder / f"{arguments[0]}.log"
-        env = self._context.sandbox.exports(info) | {
+        env = self._context.sandbox.exports_over_tls(info) | {
             "HOME": str(self._folder),
             "CHECKPOINT_DISABLE": "1",
-            # S3 Control's host name starts with the account id, and so does not resolve.
-            "HTTP_PROXY": self._context.sandbox.url,
+            "TF_VAR_path_style": "false",
             "TF_VAR_bucket": self._folder.name,
             "TF_VAR_organization": info["organizationId"],
             "TF_VAR_management_account": self._world.ids["management"],

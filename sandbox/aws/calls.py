@@ -76,6 +76,7 @@ class CallLog:
             "role": call.caller.role,
             "sessionTags": call.caller.has_session_tags,
             "agent": call.request.headers.get("user-agent", ""),
+            "host": call.request.headers.get("host", ""),
             "region": call.region,
             "service": call.service,
             "operation": call.action.operation,

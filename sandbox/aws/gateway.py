@@ -1,6 +1,7 @@
 """Takes an AWS request through credentials, faults and weather to its service."""
 
 import contextlib
+import dataclasses
 import re
 import threading
 import time
@@ -18,7 +19,7 @@ from sandbox.aws.kms import service as kms
 from sandbox.aws.protocol import Service
 from sandbox.aws.s3 import service as s3
 from sandbox.aws.world import Cloud, World
-from sandbox.wire import Json, Request, Reset, Response
+from sandbox.wire import S3_DOMAIN, Json, Request, Reset, Response
 
 SERVICES: dict[str, Service] = {
     "s3": s3.S3(),
@@ -35,6 +36,9 @@ _LONGEST_HANG = 120
 
 def answer(cloud: Cloud, request: Request) -> Response:
     request_id = str(uuid.uuid4())
+    bucket, is_virtual, _ = request.headers.get("host", "").partition(f".{S3_DOMAIN}")
+    if is_virtual:
+        request = dataclasses.replace(request, path=f"/{bucket}{request.path}")
     service = SERVICES["s3"]  # whose error format serves when the request names no service
     try:
         scope = _SCOPE.search(request.headers.get("authorization", ""))

@@ -6,8 +6,13 @@ terraform {
 }
 
 provider "aws" {
-  s3_use_path_style       = true
+  s3_use_path_style       = var.path_style
   skip_metadata_api_check = true
+}
+
+variable "path_style" {
+  type    = bool
+  default = true
 }
 
 variable "bucket" {
