@@ -23,6 +23,8 @@ pub enum ErrorKind {
     Rejected,
     /// This request will never be accepted.
     Invalid,
+    /// Settle has left the request to a later reconcile.
+    Deferred,
 }
 
 #[derive(Clone, Debug, PartialEq, derive_more::Display, derive_more::Error)]

@@ -10,19 +10,17 @@ use super::{AwsError, CloudTrailEvent, ErrorKind, QueueUrl, Session, Sessions, c
 use crate::telemetry::metrics::METRICS;
 
 /// The most that SQS allows for each.
-const LONGEST_POLL_SECONDS: u8 = 20;
+const LONGEST_POLL: Duration = Duration::from_secs(20);
 const BATCH: i32 = 10;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 /// A queue that is full of other things must not flood the log.
 const WARNING_GAP: Duration = Duration::from_secs(60);
 
-type Answer<T> = Result<T, AwsError>;
-
 pub struct EventQueue {
     sessions: Arc<Sessions>,
     queue: QueueUrl,
     longest_pause: Duration,
-    session: Option<Session>,
+    session: Option<Arc<Session>>,
     /// The messages to delete. That happens beside the next poll, so that their events do not wait for it.
     handled: Vec<Message>,
     seen: RecentIds,
@@ -50,7 +48,10 @@ impl EventQueue {
         if let Some(since) = self.failing_since {
             sleep((since.elapsed() / 2).max(SHORTEST_PAUSE).min(self.longest_pause)).await;
         }
-        let (received, deleted) = self.poll().await.unwrap_or_else(|error| (Err(error), Ok(())));
+        let (received, deleted) = match self.session().await {
+            Ok(session) => tokio::join!(self.receive(&session), delete(&session, &self.queue.url, &self.handled)),
+            Err(error) => (Err(error), Ok(())),
+        };
         self.note_health(received.as_ref().err().or(deleted.as_ref().err()));
         self.failing_since = received.is_err().then(|| self.failing_since.unwrap_or_else(Instant::now));
         let mut messages = received.unwrap_or_default();
@@ -63,24 +64,17 @@ impl EventQueue {
         events
     }
 
-    /// Returns the new messages, and whether the handled ones are deleted.
-    async fn poll(&mut self) -> Answer<(Answer<Vec<Message>>, Answer<()>)> {
-        let longest = Duration::from_secs(LONGEST_POLL_SECONDS.into());
-        let session = match &mut self.session {
-            Some(session) => &*session,
-            empty => {
-                let own = self.sessions.get(None, &self.queue.region).await?;
-                empty.insert(self.sessions.for_long_polls(&own, longest))
-            }
-        };
+    async fn session(&mut self) -> Result<Arc<Session>, AwsError> {
+        let own = self.sessions.get(None, &self.queue.region).await?;
+        Ok(self.session.get_or_insert_with(|| Arc::new(self.sessions.for_long_polls(&own, LONGEST_POLL))).clone())
+    }
+
+    async fn receive(&self, session: &Session) -> Result<Vec<Message>, AwsError> {
         // That the queue works shows only when a poll returns.
-        let wait = if self.is_up == Some(true) { longest } else { (self.longest_pause / 10).min(longest) };
+        let wait = if self.is_up == Some(true) { LONGEST_POLL } else { (self.longest_pause / 10).min(LONGEST_POLL) };
         let (url, wait) = (&self.queue.url, wait.as_secs_f64().ceil() as i32);
-        let receive = async {
-            call!(session, sqs.receive_message().queue_url(url).max_number_of_messages(BATCH).wait_time_seconds(wait))
-                .map(|answer| answer.messages.unwrap_or_default())
-        };
-        Ok(tokio::join!(receive, delete(session, url, &self.handled)))
+        call!(session, sqs.receive_message().queue_url(url).max_number_of_messages(BATCH).wait_time_seconds(wait))
+            .map(|answer| answer.messages.unwrap_or_default())
     }
 
     fn note_health(&mut self, error: Option<&AwsError>) {
@@ -97,7 +91,7 @@ impl EventQueue {
     fn read(&mut self, body: &str) -> Option<CloudTrailEvent> {
         let outcome = match CloudTrailEvent::parse(body) {
             Ok(event) if event.is_harmless => "Harmless",
-            Ok(event) if self.sessions.own_requests.contains(&event.request_id) => "Own",
+            Ok(event) if self.sessions.shared.own_requests.contains(&event.request_id) => "Own",
             Ok(event) if !event.id.is_empty() && self.seen.contains(&event.id) => "Repeated",
             Ok(event) => {
                 self.seen.insert(&event.id);
@@ -116,7 +110,7 @@ impl EventQueue {
     }
 }
 
-async fn delete(session: &Session, url: &str, messages: &[Message]) -> Answer<()> {
+async fn delete(session: &Session, url: &str, messages: &[Message]) -> Result<(), AwsError> {
     if messages.is_empty() {
         return Ok(());
     }

@@ -1,15 +1,14 @@
-//! Credentials and clients, cached for each role and region.
+//! One caller in one region: its credentials, its clients, and the way that each call takes.
 
 use std::{
     any::Any,
-    collections::HashMap,
     error::Error,
     fmt::Debug,
     sync::{Arc, OnceLock},
     time::Duration,
 };
 
-use aws_config::{BehaviorVersion, Region, SdkConfig, identity::IdentityCache, retry::RetryConfig};
+use aws_config::{Region, SdkConfig, identity::IdentityCache};
 use aws_credential_types::{
     Credentials,
     provider::{ProvideCredentials, SharedCredentialsProvider, error::CredentialsError},
@@ -27,16 +26,12 @@ use tokio::{sync::OnceCell, time::timeout};
 use super::{
     Advice, Arn, AwsError, Backend, Call, ErrorKind, Output, Service, call,
     credentials::Keyring,
-    http,
     pacing::Pacer,
     read_cache::ReadCache,
     recent_ids::RecentIds,
-    s3_control,
+    s3_control, sdk_error,
     service::{is_read, is_write},
 };
-
-/// The one region of the `aws` partition in which an account cannot turn STS off.
-const ALWAYS_ACTIVE: &str = "us-east-1";
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Role {
@@ -54,7 +49,7 @@ pub struct Organization {
     pub management_account: String,
 }
 
-enum CredentialSource {
+pub(super) enum CredentialSource {
     /// AWS's standard configuration.
     Environment(Option<SharedCredentialsProvider>),
     /// A role, and the controller's own sessions that can assume it, one for each region to try.
@@ -62,7 +57,7 @@ enum CredentialSource {
 }
 
 /// One set of credentials, shared by every region.
-struct Identity {
+pub(super) struct Identity {
     source: CredentialSource,
     keyring: Keyring,
     /// Where the role was last assumed, and so where STS is active in its account.
@@ -73,6 +68,17 @@ struct Identity {
 }
 
 impl Identity {
+    pub(super) fn new(source: CredentialSource) -> Self {
+        let (keyring, sts_region, caller, organization) = Default::default();
+        Self { source, keyring, sts_region, caller, organization }
+    }
+
+    /// Its partition and account. They are empty until STS has named the caller.
+    pub(super) fn place(&self) -> (String, String) {
+        let caller = self.caller.get().and_then(|caller| Arn::parse(caller));
+        caller.map(|arn| (arn.partition.to_owned(), arn.account.to_owned())).unwrap_or_default()
+    }
+
     async fn prepare(&self, deadline: Duration) -> Result<(), AwsError> {
         self.keyring.prepare(|| self.obtain(deadline)).await
     }
@@ -109,12 +115,12 @@ async fn load(provider: Option<&SharedCredentialsProvider>, deadline: Duration) 
     match timeout(deadline, provider.provide_credentials()).await {
         Ok(Ok(credentials)) => Ok(credentials),
         Err(_) | Ok(Err(CredentialsError::ProviderTimedOut(_))) => Err(AwsError::new(ErrorKind::Unavailable, silence)),
-        Ok(Err(error)) => Err(call::without_credentials(&error)),
+        Ok(Err(error)) => Err(sdk_error::without_credentials(&error)),
     }
 }
 
 async fn assume(role: &Role, controller: &Session) -> Result<Credentials, AwsError> {
-    let (arn, name) = match controller.command {
+    let (arn, name) = match controller.shared.command {
         Some(command) => (role.read_only_arn.as_ref().unwrap_or(&role.arn), format!("settle-{command}")),
         None => (&role.arn, "settle".to_owned()),
     };
@@ -126,7 +132,7 @@ async fn assume(role: &Role, controller: &Session) -> Result<Credentials, AwsErr
     let id = role.external_id.clone();
     let assumed = call!(controller, sts.assume_role().role_arn(arn).role_session_name(name).set_external_id(id));
     let assumed = assumed.map_err(|error| {
-        let caller = if controller.command.is_some() { "whoever runs this command" } else { "the controller" };
+        let caller = if controller.shared.command.is_some() { "whoever runs this command" } else { "the controller" };
         let trust = Advice::outside(format!("The role must exist and trust {caller}, with the same externalId."));
         let region = Advice::outside("Set the AwsAccount's region to one that is enabled in its account.");
         error.advise_on("AccessDenied", trust).advise_on("RegionDisabledException", region)
@@ -148,160 +154,31 @@ async fn ask_once<'a, T>(
     if let Some(known) = cell.get() {
         return Ok(known);
     }
-    session.identity.prepare(session.deadline).await?;
-    let answer = timeout(session.deadline * 2, cell.get_or_try_init(|| ask)).await;
+    session.identity.prepare(session.shared.deadline).await?;
+    let answer = timeout(session.shared.deadline * 2, cell.get_or_try_init(|| ask)).await;
     answer.map_err(|_| AwsError::unanswered(format!("{operation} got no answer in time.")))?
 }
 
-/// A role, or the controller itself.
-type Caller = Option<Role>;
-
-pub struct Sessions {
-    base: SdkConfig,
-    backend: Option<Arc<dyn Backend>>,
-    /// The command that they are for, unless that is `run`.
-    command: Option<&'static str>,
-    cache: Option<Arc<ReadCache>>,
-    deadline: Duration,
-    identities: Mutex<HashMap<Caller, Arc<Identity>>>,
-    sessions: Mutex<HashMap<(Caller, String), Arc<Session>>>,
-    pacers: Mutex<HashMap<(String, String), Arc<Pacer>>>,
+/// What every session starts from.
+#[derive(Clone)]
+pub(super) struct Shared {
+    pub config: SdkConfig,
+    pub backend: Option<Arc<dyn Backend>>,
+    /// The command that the sessions are for, unless that is `run`.
+    pub command: Option<&'static str>,
+    pub cache: Option<Arc<ReadCache>>,
+    pub deadline: Duration,
     /// The ids that AWS gave to the latest writes, by which their events are known.
-    pub(super) own_requests: Arc<RecentIds>,
-}
-
-impl Sessions {
-    /// Reads AWS's standard configuration, over which `region` wins. No call takes longer than `deadline`.
-    pub async fn from_environment(region: Option<String>, deadline: Duration) -> anyhow::Result<Self> {
-        let tls = http::tls_from_environment()?;
-        let mut loader = aws_config::defaults(BehaviorVersion::latest()).retry_config(RetryConfig::disabled());
-        if let Some(region) = region {
-            loader = loader.region(Region::new(region));
-        }
-        let base = loader.http_client(http::unpooled_client(tls.clone())).load().await;
-        // Only now, so that the sources of credentials keep the client above.
-        let base = base.into_builder().http_client(http::pooled_client(tls)).build();
-        Ok(Self::new(base, deadline))
-    }
-
-    pub fn new(base: SdkConfig, deadline: Duration) -> Self {
-        let (identities, sessions, pacers, own_requests) = Default::default();
-        Self { base, backend: None, command: None, cache: None, deadline, identities, sessions, pacers, own_requests }
-    }
-
-    pub fn with_backend(self, backend: impl Backend + 'static) -> Self {
-        Self { backend: Some(Arc::new(backend)), ..self }
-    }
-
-    /// For a command that only reads. It prefers read-only roles, and CloudTrail shows its name.
-    pub fn for_command(self, command: &'static str) -> Self {
-        Self { command: Some(command), ..self }
-    }
-
-    pub fn caching_reads(self) -> Self {
-        Self { cache: Some(Arc::default()), ..self }
-    }
-
-    pub fn default_region(&self) -> Option<&str> {
-        self.base.region().map(AsRef::as_ref)
-    }
-
-    /// Whether any source of credentials is configured, working or not.
-    pub async fn has_credentials(&self) -> bool {
-        match self.base.credentials_provider() {
-            Some(provider) => {
-                !matches!(provider.provide_credentials().await, Err(CredentialsError::CredentialsNotLoaded(_)))
-            }
-            None => false,
-        }
-    }
-
-    /// A session as `role`, or as the controller itself.
-    pub async fn get(&self, role: Option<Role>, region: &str) -> Result<Arc<Session>, AwsError> {
-        let key = (role.clone(), region.to_owned());
-        if let Some(session) = self.sessions.lock().get(&key) {
-            return Ok(session.clone());
-        }
-        // The controller's own region is known to exist; an object's may be a typing mistake.
-        let sts_region = self.default_region().unwrap_or(region);
-        let identity = self.identity(role, sts_region);
-        let asker = self.open(identity.clone(), sts_region);
-        ask_once(&identity.caller, &asker, "GetCallerIdentity", asker.identify()).await?;
-        let session = Arc::new(self.open(identity, region));
-        Ok(self.sessions.lock().entry(key).or_insert(session).clone())
-    }
-
-    /// For a single call as the same caller in another region.
-    pub fn in_region(&self, session: &Session, region: &str) -> Session {
-        self.open(session.identity.clone(), region)
-    }
-
-    /// The same caller in the same region, for calls that AWS may hold for so much longer.
-    pub(super) fn for_long_polls(&self, session: &Session, wait: Duration) -> Session {
-        Session { deadline: self.deadline + wait, ..self.in_region(session, &session.region) }
-    }
-
-    fn identity(&self, caller: Caller, sts_region: &str) -> Arc<Identity> {
-        let source = match &caller {
-            Some(role) => {
-                let always_active = role.arn.starts_with("arn:aws:").then_some(ALWAYS_ACTIVE);
-                let mut regions: Vec<_> = [Some(sts_region), role.region.as_deref(), always_active].into();
-                regions.retain(Option::is_some);
-                regions.dedup();
-                let controller = self.identity(None, sts_region);
-                let sessions = regions.into_iter().flatten().map(|region| self.open(controller.clone(), region));
-                CredentialSource::Role(role.clone(), sessions.collect())
-            }
-            None => CredentialSource::Environment(self.base.credentials_provider()),
-        };
-        let new = Identity {
-            source,
-            keyring: Keyring::default(),
-            sts_region: Mutex::default(),
-            caller: OnceCell::new(),
-            organization: OnceCell::new(),
-        };
-        self.identities.lock().entry(caller).or_insert_with(|| Arc::new(new)).clone()
-    }
-
-    fn open(&self, identity: Arc<Identity>, region: &str) -> Session {
-        let caller = identity.caller.get().and_then(|caller| Arn::parse(caller));
-        let (partition, account) =
-            caller.map(|arn| (arn.partition.to_owned(), arn.account.to_owned())).unwrap_or_default();
-        let credentials = SharedCredentialsProvider::new(identity.keyring.clone());
-        let config = self.base.to_builder().region(Region::new(region.to_owned())).credentials_provider(credentials);
-        Session {
-            pacer: self.pacers.lock().entry((account.clone(), region.to_owned())).or_default().clone(),
-            config: config.identity_cache(IdentityCache::no_cache()).build(),
-            backend: self.backend.clone(),
-            command: self.command,
-            cache: self.cache.clone(),
-            own_requests: self.own_requests.clone(),
-            deadline: self.deadline,
-            region: region.to_owned(),
-            s3: OnceLock::new(),
-            kms: OnceLock::new(),
-            cloudtrail: OnceLock::new(),
-            sqs: OnceLock::new(),
-            partition,
-            account,
-            identity,
-        }
-    }
+    pub own_requests: Arc<RecentIds>,
 }
 
 pub struct Session {
     pub partition: String,
     pub account: String,
     pub region: String,
-    identity: Arc<Identity>,
-    config: SdkConfig,
-    backend: Option<Arc<dyn Backend>>,
-    command: Option<&'static str>,
-    cache: Option<Arc<ReadCache>>,
-    own_requests: Arc<RecentIds>,
+    pub(super) identity: Arc<Identity>,
+    pub(super) shared: Shared,
     pacer: Arc<Pacer>,
-    deadline: Duration,
     s3: OnceLock<aws_sdk_s3::Client>,
     kms: OnceLock<aws_sdk_kms::Client>,
     cloudtrail: OnceLock<aws_sdk_cloudtrail::Client>,
@@ -309,11 +186,19 @@ pub struct Session {
 }
 
 impl Session {
+    pub(super) fn new(mut shared: Shared, identity: Arc<Identity>, region: &str, pacer: Arc<Pacer>) -> Self {
+        let credentials = SharedCredentialsProvider::new(identity.keyring.clone());
+        let config = shared.config.into_builder().region(Region::new(region.to_owned()));
+        shared.config = config.credentials_provider(credentials).identity_cache(IdentityCache::no_cache()).build();
+        let ((partition, account), (s3, kms, cloudtrail, sqs)) = (identity.place(), Default::default());
+        Self { partition, account, region: region.to_owned(), identity, shared, pacer, s3, kms, cloudtrail, sqs }
+    }
+
     pub fn s3(&self) -> (Service, &aws_sdk_s3::Client) {
         let client = self.s3.get_or_init(|| {
             // A custom endpoint seldom has a DNS name for each bucket.
-            let config =
-                aws_sdk_s3::config::Builder::from(&self.config).force_path_style(self.config.endpoint_url().is_some());
+            let config = aws_sdk_s3::config::Builder::from(&self.shared.config)
+                .force_path_style(self.shared.config.endpoint_url().is_some());
             aws_sdk_s3::Client::from_conf(config.build())
         });
         (Service::S3, client)
@@ -321,29 +206,29 @@ impl Session {
 
     /// Its calls on a bucket count as S3's, as they do in IAM and in CloudTrail.
     pub fn s3_control(&self) -> (Service, aws_sdk_s3control::Client) {
-        (Service::S3, s3_control::client(&self.config))
+        (Service::S3, s3_control::client(&self.shared.config))
     }
 
     pub fn kms(&self) -> (Service, &aws_sdk_kms::Client) {
-        (Service::Kms, self.kms.get_or_init(|| aws_sdk_kms::Client::new(&self.config)))
+        (Service::Kms, self.kms.get_or_init(|| aws_sdk_kms::Client::new(&self.shared.config)))
     }
 
     pub fn cloudtrail(&self) -> (Service, &aws_sdk_cloudtrail::Client) {
-        (Service::CloudTrail, self.cloudtrail.get_or_init(|| aws_sdk_cloudtrail::Client::new(&self.config)))
+        (Service::CloudTrail, self.cloudtrail.get_or_init(|| aws_sdk_cloudtrail::Client::new(&self.shared.config)))
     }
 
     pub(super) fn sqs(&self) -> (Service, &aws_sdk_sqs::Client) {
-        (Service::Sqs, self.sqs.get_or_init(|| aws_sdk_sqs::Client::new(&self.config)))
+        (Service::Sqs, self.sqs.get_or_init(|| aws_sdk_sqs::Client::new(&self.shared.config)))
     }
 
     pub fn sts(&self) -> (Service, aws_sdk_sts::Client) {
         let region = self.identity.sts_region.lock().clone().unwrap_or_else(|| self.region.clone());
-        let config = aws_sdk_sts::config::Builder::from(&self.config).region(Region::new(region));
+        let config = aws_sdk_sts::config::Builder::from(&self.shared.config).region(Region::new(region));
         (Service::Sts, aws_sdk_sts::Client::from_conf(config.build()))
     }
 
     fn organizations(&self) -> (Service, aws_sdk_organizations::Client) {
-        (Service::Organizations, aws_sdk_organizations::Client::new(&self.config))
+        (Service::Organizations, aws_sdk_organizations::Client::new(&self.shared.config))
     }
 
     /// Use [`call!`] rather than this.
@@ -355,16 +240,16 @@ impl Session {
         cache_key: Option<String>,
         request: impl Future<Output = Result<T, SdkError<E, HttpResponse>>>,
     ) -> Result<T, AwsError> {
-        let cache = self.cache.as_ref().zip(cache_key);
+        let cache = self.shared.cache.as_ref().zip(cache_key);
         if let Some(answer) = cache.as_ref().and_then(|(cache, key)| cache.get(key)) {
             return answer;
         }
-        self.identity.prepare(self.deadline).await?;
+        self.identity.prepare(self.shared.deadline).await?;
         let operation = &method.to_upper_camel_case();
         let answer = async {
-            let Some((backend, input)) = self.backend.as_ref().zip(input) else {
+            let Some((backend, input)) = self.shared.backend.as_ref().zip(input) else {
                 let (result, id) = super::call::from_sdk(operation, request.await);
-                id.iter().filter(|_| is_write(service, operation)).for_each(|id| self.own_requests.insert(id));
+                id.iter().filter(|_| is_write(service, operation)).for_each(|id| self.shared.own_requests.insert(id));
                 return (result, id);
             };
             let call = Call {
@@ -378,27 +263,31 @@ impl Session {
                 |output: Output| output.downcast().map(|output| *output).map_err(|_| AwsError::incomplete("output"));
             (backend.send(call).await.and_then(typed), None)
         };
-        let pacer = Some(&*self.pacer).filter(|_| self.backend.as_ref().is_none_or(|backend| backend.has_quotas()));
-        let answer = super::call::send(pacer, self.deadline, service, operation, answer).await;
+        let pacer =
+            Some(&*self.pacer).filter(|_| self.shared.backend.as_ref().is_none_or(|backend| backend.has_quotas()));
+        let answer = super::call::send(pacer, self.shared.deadline, service, operation, answer).await;
         cache.into_iter().for_each(|(cache, key)| cache.put(key, &answer));
         answer
     }
 
     /// `None` for a call whose answer is not cached.
     pub fn cache_key(&self, method: &str, input: &dyn Debug) -> Option<String> {
-        let caller = self.cache.as_ref().and(self.identity.caller.get())?;
+        let caller = self.shared.cache.as_ref().and(self.identity.caller.get())?;
         is_read(&method.to_upper_camel_case()).then(|| format!("{caller} {} {input:?}", self.region))
     }
 
     pub fn has_backend(&self) -> bool {
-        self.backend.is_some()
+        self.shared.backend.is_some()
     }
 
-    async fn identify(&self) -> Result<String, AwsError> {
-        let caller = call!(self, sts.get_caller_identity())?.arn.unwrap_or_default();
-        Arn::parse(&caller).ok_or_else(|| AwsError::incomplete("caller ARN"))?;
-        tracing::info!(caller, "using an AWS identity");
-        Ok(caller)
+    pub(super) async fn identify(&self) -> Result<(), AwsError> {
+        let ask = async {
+            let caller = call!(self, sts.get_caller_identity())?.arn.unwrap_or_default();
+            Arn::parse(&caller).ok_or_else(|| AwsError::incomplete("caller ARN"))?;
+            tracing::info!(caller, "using an AWS identity");
+            Ok(caller)
+        };
+        ask_once(&self.identity.caller, self, "GetCallerIdentity", ask).await.map(drop)
     }
 
     /// The ARN of the role that the controller assumes, or else of the controller's own user or session.

@@ -82,6 +82,7 @@ impl Problem {
             ErrorKind::Rejected => (Reason::Rejected, None, Some("Settle keeps retrying, since the cause may be lag.")),
             ErrorKind::NameTaken => (Reason::NameTaken, Some(Advice::spec("Choose another name.")), None),
             ErrorKind::NotEmpty => (Reason::NotEmpty, Some(Advice::spec("Empty it, or set forceDestroy.")), None),
+            ErrorKind::Deferred => (Reason::Applying, None, None),
             ErrorKind::Invalid if error.unsupported => {
                 let remedy = "AWS does not offer that for this resource, region or account, so it cannot be declared.";
                 (Reason::InvalidSpec, Some(Advice::spec(remedy)), None)

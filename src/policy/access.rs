@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::{
     document::{GRANT_SID_PREFIX, SID_PREFIX, by_key},
     grants, statement,
+    through_s3::{self, CONTEXT},
     wildcard::literal,
 };
 use crate::api::{
@@ -18,7 +19,6 @@ use crate::api::{
 const READ: &str = "AllowRead";
 const WRITE: &str = "AllowWrite";
 const ON_KEY: &str = "ThroughS3";
-const CONTEXT: &str = "kms:EncryptionContext:aws:s3:arn";
 
 /// A policy for the bucket, with placeholders.
 pub fn on_bucket(entries: &[Allow]) -> Value {
@@ -60,9 +60,9 @@ pub fn on_key(of_bucket: &Statements, bucket: &str, region: &str) -> Statements 
         if statement["Effect"] != "Allow" || !statement["Condition"].is_null() {
             return None;
         }
-        // The KMS guide gives this name for S3 in every partition.
-        let service = json!(format!("s3.{region}.amazonaws.com"));
-        let mut statement = through_s3(&statement["Principal"], actions, &service, bucket, objects);
+        let principal = statement["Principal"].clone();
+        let mut statement = through_s3::allow(actions, &through_s3::service(region), bucket, objects);
+        statement["Principal"] = principal;
         // It is named after the bucket's statement, so that a read of the bucket's policy shows whether it is needed.
         statement["Sid"] = json!(format!("{GRANT_SID_PREFIX}{ON_KEY}{}", Fingerprint::of(&json!([bucket, sid]))));
         statement::normalize(&statement).ok()
@@ -76,12 +76,6 @@ pub fn outlives_its_source(statement: &Value) -> bool {
     bucket_served_by(statement).is_some() || grants::is_grant(statement)
 }
 
-/// The context is the object's ARN or, with an S3 Bucket Key, the bucket's.
-fn through_s3(principal: &Value, actions: Value, service: &Value, bucket: &str, objects: &str) -> Value {
-    let condition = json!({"StringEquals": {"kms:ViaService": service}, "StringLike": {CONTEXT: [bucket, objects]}});
-    json!({"Effect": "Allow", "Principal": principal, "Action": actions, "Resource": "*", "Condition": condition})
-}
-
 /// The ARN of the bucket, if the statement has exactly the shape of one from [`on_key`].
 pub fn bucket_served_by(statement: &Value) -> Option<&str> {
     let sid = statement::sid(statement).filter(|sid| sid.starts_with(&format!("{GRANT_SID_PREFIX}{ON_KEY}")))?;
@@ -90,8 +84,8 @@ pub fn bucket_served_by(statement: &Value) -> Option<&str> {
     let mut of_one_bucket = contexts.filter_map(|objects| Some((objects.split_once('/')?.0, objects)));
     let (bucket, objects) = of_one_bucket.find(|(bucket, _)| !bucket.contains(['*', '?']))?;
     let has_the_shape = key_actions().into_iter().any(|(_, actions)| {
-        let mut shape = through_s3(&principal, actions, &condition["StringEquals"]["kms:ViaService"], bucket, objects);
-        shape["Sid"] = json!(sid);
+        let mut shape = through_s3::allow(actions, &condition["StringEquals"]["kms:ViaService"], bucket, objects);
+        (shape["Sid"], shape["Principal"]) = (json!(sid), principal.clone());
         statement::canonical(&shape) == statement::canonical(statement)
     });
     (has_the_shape && !statement::allows_everyone(statement)).then_some(bucket)

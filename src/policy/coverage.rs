@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use super::{
     evaluate::{Access, Answer, Principal, applies},
-    replication::{CONTEXT, ROLE},
+    replication::ROLE,
     statement::{each, members},
+    through_s3::CONTEXT,
     wildcard,
 };
 

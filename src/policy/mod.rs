@@ -18,10 +18,12 @@ pub mod principals;
 pub mod replication;
 pub mod roles;
 mod room;
+pub mod sources;
 pub mod stand_in;
 pub mod statement;
 #[cfg(test)]
 mod tests;
+mod through_s3;
 pub mod trust;
 mod wildcard;
 

@@ -9,13 +9,13 @@ use serde_json::{Value, json};
 use super::{
     document::{GRANT_SID_PREFIX, by_key},
     statement::{self, is_account_id},
+    through_s3::{self, CONTEXT, service},
 };
 use crate::api::{Fingerprint, ledger::Statements};
 
 pub(super) const WRITE: &str = "ReplicationWrite";
 pub(super) const DECRYPT: &str = "ReplicationDecrypt";
 pub(super) const ENCRYPT: &str = "ReplicationEncrypt";
-pub(super) const CONTEXT: &str = "kms:EncryptionContext:aws:s3:arn";
 pub(super) const ROLE: &str = "aws:PrincipalArn";
 
 const ON_SOURCE_KEY: [&str; 1] = ["kms:Decrypt"];
@@ -67,11 +67,11 @@ impl<'a> Role<'a> {
 
     /// `region` is the key's.
     pub fn on_source_key(self, region: &str) -> Statements {
-        by_key(vec![self.grant(DECRYPT, self.source, through_s3(&ON_SOURCE_KEY, &service(region), self.source))])
+        by_key(vec![self.grant(DECRYPT, self.source, on_key(&ON_SOURCE_KEY, &service(region), self.source))])
     }
 
     pub fn on_replica_key(self, region: &str, bucket: &str) -> Statements {
-        by_key(vec![self.grant(ENCRYPT, bucket, through_s3(&ON_REPLICA_KEY, &service(region), bucket))])
+        by_key(vec![self.grant(ENCRYPT, bucket, on_key(&ON_REPLICA_KEY, &service(region), bucket))])
     }
 
     /// AWS refuses a policy that names a role which does not exist, and the role may be made only from what Settle
@@ -116,16 +116,8 @@ fn write(bucket: &str, writes: Writes) -> Value {
     json!({"Effect": "Allow", "Action": writes.actions(), "Resource": format!("{bucket}/*")})
 }
 
-/// The KMS guide gives this name for S3 in every partition.
-fn service(region: &str) -> Value {
-    json!(format!("s3.{region}.amazonaws.com"))
-}
-
-/// The context is the object's ARN or, with an S3 Bucket Key, the bucket's.
-fn through_s3(actions: &[&str], service: &Value, bucket: &str) -> Value {
-    let contexts = [bucket.to_owned(), format!("{bucket}/*")];
-    let condition = json!({"StringEquals": {"kms:ViaService": service}, "StringLike": {CONTEXT: contexts}});
-    json!({"Effect": "Allow", "Action": actions, "Resource": "*", "Condition": condition})
+fn on_key(actions: &[&str], service: &Value, bucket: &str) -> Value {
+    through_s3::allow(json!(actions), service, bucket, &format!("{bucket}/*"))
 }
 
 /// The bucket whose objects a grant on the key of replicas lets its role decrypt.
@@ -154,7 +146,7 @@ pub(super) fn shapes(statement: &Value) -> Vec<Value> {
             shapes.push(write(bucket, Writes { delete_markers, changes_owner }));
         }
         let service = &condition["StringEquals"]["kms:ViaService"];
-        shapes.extend([&ON_SOURCE_KEY[..], &ON_REPLICA_KEY].map(|actions| through_s3(actions, service, bucket)));
+        shapes.extend([&ON_SOURCE_KEY[..], &ON_REPLICA_KEY].map(|actions| on_key(actions, service, bucket)));
     }
     shapes.into_iter().map(|shape| role.grant("", "", shape)).collect()
 }

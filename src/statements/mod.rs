@@ -6,6 +6,7 @@ pub mod expand;
 pub mod grants;
 pub mod lockout;
 pub mod offers;
+mod report;
 mod setting;
 mod store;
 pub mod vet;
