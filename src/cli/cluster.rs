@@ -36,14 +36,14 @@ pub fn default_namespace(given: Option<String>, connection: Option<&Connection>)
 }
 
 /// Reads a cluster into a store, and gathers notes on what the caller may not read.
-pub struct Reader {
+pub struct Loader {
     cluster: Cluster,
     /// As the cluster has them. In the store, those of the files are applied over them.
     labels: Labels,
     pub notes: BTreeSet<&'static str>,
 }
 
-impl Reader {
+impl Loader {
     pub fn new(connection: Connection) -> Self {
         let cluster = Cluster::new(connection, Vec::new(), Arc::new(Store::assuming_selected()));
         Self { cluster, labels: Labels::new(), notes: BTreeSet::new() }

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::{
     cluster,
-    installation::dns_label,
     manifests::{self, Manifest, Schemas},
+    values::dns_label,
 };
 use crate::{
     api::{
@@ -99,13 +99,13 @@ impl IamPolicy {
         let mut files = manifests::read(&self.paths, &namespace, &Schemas::default())?;
         files.check_policies();
         let mut files = files.without_errors()?;
-        if let Some(mut reader) = connection.map(cluster::Reader::new) {
-            for baseline in reader.read_baselines(&[&files]).await? {
+        if let Some(mut loader) = connection.map(cluster::Loader::new) {
+            for baseline in loader.read_baselines(&[&files]).await? {
                 if files.manifests.iter().all(|manifest| manifest.key != baseline.key) {
                     files.manifests.push(Manifest::new(baseline.key.clone(), baseline.readable_spec()));
                 }
             }
-            reader.notes.iter().for_each(|note| super::output::remark("note", note));
+            loader.notes.iter().for_each(|note| super::output::remark("note", note));
         }
         Ok(files.manifests)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use serde_json::json;
 
-use super::installation::{dns_label, duration};
+use super::values::{dns_label, duration};
 use crate::{
     api::Fingerprint,
     cluster::{Cluster, Election},

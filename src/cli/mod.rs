@@ -17,6 +17,7 @@ pub mod predict;
 mod preview;
 mod run;
 mod validate;
+mod values;
 
 use std::process::ExitCode;
 

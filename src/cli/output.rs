@@ -1,4 +1,4 @@
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 /// A reader that stops early, such as `head`, is no error.
 pub fn print(text: &str) -> anyhow::Result<()> {
@@ -10,7 +10,7 @@ pub fn print(text: &str) -> anyhow::Result<()> {
 
 /// One line on standard error. `level` is "note" or "warning".
 pub fn remark(level: &str, text: &str) {
-    super::preview::progress("");
+    progress("");
     eprintln!("{level}: {}", text.replace(char::is_control, " "));
 }
 
@@ -24,4 +24,11 @@ pub fn printable(text: &str) -> String {
 /// Such as "1 warning" or "2 warnings".
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// One line on a terminal, rewritten as the work goes on. An empty text clears it.
+pub fn progress(text: &str) {
+    if std::io::stderr().is_terminal() {
+        drop(write!(std::io::stderr(), "\r\x1b[K{}", &text[..text.floor_char_boundary(78)]));
+    }
 }

@@ -1,10 +1,6 @@
 //! What the commands share: the controller's own code, with every write ruled out.
 
-use std::{
-    io::{IsTerminal, Write},
-    sync::Arc,
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use jiff::Timestamp;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::Time;
@@ -141,11 +137,4 @@ pub async fn until_answered<T: Default>(
 
 pub fn pause_after(attempt: u32) -> Duration {
     Duration::from_millis(100) * 2_u32.pow(attempt - 1)
-}
-
-/// One line on a terminal, rewritten as the work goes on. An empty text clears it.
-pub fn progress(text: &str) {
-    if std::io::stderr().is_terminal() {
-        drop(write!(std::io::stderr(), "\r\x1b[K{}", &text[..text.floor_char_boundary(78)]));
-    }
 }

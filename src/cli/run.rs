@@ -9,8 +9,9 @@ use tokio::{
 
 use super::{
     connect::{check_aws, explain_list_failure},
-    installation::{Installation, dns_label, duration, object_name},
+    installation::Installation,
     leadership::{self, Leadership},
+    values::{dns_label, duration, object_name},
 };
 use crate::{
     aws::{EventQueue, QueueUrl, Sessions},

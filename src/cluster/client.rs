@@ -26,6 +26,13 @@ pub(super) enum Listing {
     Failed,
 }
 
+/// An object that should be looked at.
+pub struct Wake {
+    pub key: ObjectKey,
+    /// The cause is another object that has been neither edited nor deleted since it was created.
+    pub is_by_newcomer: bool,
+}
+
 pub struct Cluster {
     pub store: Arc<Store>,
     /// After how long the API server is asked to end each watch. One that it does not end is dead.
@@ -37,7 +44,7 @@ pub struct Cluster {
     pub(super) listings: watch::Sender<BTreeMap<(Kind, String), Listing>>,
     pub(super) started: Instant,
     pub(super) last_contact: Mutex<Instant>,
-    wakes: Mutex<Option<UnboundedSender<ObjectKey>>>,
+    wakes: Mutex<Option<UnboundedSender<Wake>>>,
 }
 
 impl Cluster {
@@ -55,7 +62,7 @@ impl Cluster {
     }
 
     /// From now on, each object that should be looked at. A standby never asks, so nothing piles up for it.
-    pub fn subscribe(&self) -> UnboundedReceiver<ObjectKey> {
+    pub fn subscribe(&self) -> UnboundedReceiver<Wake> {
         let (sender, receiver) = unbounded_channel();
         *self.wakes.lock() = Some(sender);
         receiver
@@ -126,14 +133,23 @@ impl Cluster {
     /// Puts the answer to a write in the cache, so that the next reconcile need not wait for the watch.
     fn remember(&self, before: &Object, after: Raw) -> Arc<Object> {
         let object = Arc::new(Object::new(before.key.kind, after));
-        self.wake(self.store.put_written(object.clone()));
+        self.wake_after(&object, self.store.put_written(object.clone()));
         object
     }
 
     pub(super) fn wake(&self, keys: Vec<ObjectKey>) {
-        if let Some(wakes) = self.wakes.lock().as_ref() {
+        self.send(keys.into_iter().map(|key| Wake { key, is_by_newcomer: false }));
+    }
+
+    pub(super) fn wake_after(&self, changed: &Object, keys: Vec<ObjectKey>) {
+        let is_newcomer = changed.generation <= 1 && changed.deleted.is_none();
+        self.send(keys.into_iter().map(|key| Wake { is_by_newcomer: is_newcomer && key != changed.key, key }));
+    }
+
+    fn send(&self, wakes: impl Iterator<Item = Wake>) {
+        if let Some(sender) = self.wakes.lock().as_ref() {
             // The receiver goes away only at shutdown.
-            keys.into_iter().for_each(|key| drop(wakes.send(key)));
+            wakes.for_each(|wake| drop(sender.send(wake)));
         }
     }
 

@@ -57,6 +57,11 @@ impl ObjectKey {
         }
     }
 
+    /// Its name, after its namespace and a slash if it has one.
+    pub fn full_name(&self) -> String {
+        Self::FIRST.qualify(self)
+    }
+
     /// How this object's messages name another.
     pub fn title_of(&self, other: &Self) -> String {
         format!("{} {:?}", other.kind, self.qualify(other))

@@ -17,7 +17,7 @@ mod summary;
 mod triggers;
 mod watch;
 
-pub use client::Cluster;
+pub use client::{Cluster, Wake};
 pub use connection::Connection;
 pub use events::Event;
 pub use key::{AccountRegion, ObjectKey};

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use super::{AccountRegion, ObjectKey, Raw, hashes::TriggerHashes, summary::Summary};
 use crate::{
     api::{
-        Common, Kind, Purpose, Reason, Share, Status,
+        Common, Fingerprint, Kind, Purpose, Reason, Share, Status,
         ledger::{Inheritance, Use},
     },
     policy::{
@@ -162,6 +162,16 @@ impl Object {
     pub fn shared_status(&self) -> Arc<Status> {
         let parse = || Arc::new(self.status());
         if self.status.len() > LONG_STATUS_BYTES { self.parsed_status.get_or_init(parse).clone() } else { parse() }
+    }
+
+    /// Whether no reconcile has stored a status yet.
+    pub fn is_unseen(&self) -> bool {
+        !self.hashes.has_status
+    }
+
+    /// Changes with the spec, the annotations and the deletion.
+    pub fn revision(&self) -> Fingerprint {
+        self.hashes.to_itself
     }
 
     pub fn reason(&self) -> Option<Reason> {

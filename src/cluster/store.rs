@@ -74,6 +74,10 @@ impl Store {
         users
     }
 
+    pub fn count_users(&self, key: &ObjectKey) -> usize {
+        self.0.read().users.get(key).map_or(0, BTreeSet::len)
+    }
+
     /// The objects, in any namespace, that stand for the resource with this ARN, name or id.
     pub fn named(&self, literal: &str) -> Vec<Arc<Object>> {
         let state = self.0.read();

@@ -87,7 +87,11 @@ impl Cluster {
                     self.note_listing(kind, namespace, Listing::Succeeded);
                     triggered
                 }
-                Update::Applied(raw) => self.store.put_watched(Arc::new(Object::new(kind, raw))),
+                Update::Applied(raw) => {
+                    let object = Arc::new(Object::new(kind, raw));
+                    self.wake_after(&object, self.store.put_watched(object.clone()));
+                    Vec::new()
+                }
                 Update::Deleted(raw) => self.store.remove(&Object::new(kind, raw).key),
                 Update::Heartbeat => Vec::new(),
             };

@@ -80,12 +80,12 @@ impl Hints {
         !is_waiting
     }
 
-    /// Notes that a reconcile begins, and returns the calls that were reported since the last.
-    pub fn note_check(&self, key: &ObjectKey) -> Attribution {
+    /// Notes that a reconcile begins. After an event, it returns the calls that were reported since the last.
+    pub fn note_check(&self, key: &ObjectKey) -> Option<Attribution> {
         let mut objects = self.objects.lock();
-        let Some(rechecks) = objects.get_mut(key) else { return Attribution::default() };
+        let rechecks = objects.get_mut(key)?;
         rechecks.note_check(Instant::now());
-        std::mem::take(&mut rechecks.unread)
+        Some(std::mem::take(&mut rechecks.unread))
     }
 
     /// When events call for the object's next check, if they still do.
@@ -96,8 +96,7 @@ impl Hints {
             objects.remove(key);
             return None;
         };
-        // Only a check that is due now may count as a change, since an edit of the object would join it and wait.
         let is_urgent = rechecks.is_unchecked() && wait.is_zero() && self.urgent.lock().try_take(now);
-        Some((if is_urgent { Priority::Change } else { Priority::Routine }, wait))
+        Some((if is_urgent { Priority::Edit } else { Priority::Routine }, wait))
     }
 }

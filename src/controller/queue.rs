@@ -22,27 +22,73 @@ const CROWDED: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
-    /// The object, or one that it depends on, has changed.
+    /// Somebody has edited or deleted the object or one that it depends on, or has changed its resource.
+    Edit,
+    /// A new object that it has to do with has got further.
     Change,
+    /// The object's first reconcile. What has been begun is finished first.
+    Creation,
     Retry,
     Routine,
 }
 
+impl Priority {
+    fn is_news(self) -> bool {
+        self < Self::Retry
+    }
+}
+
+/// Of two requests for one object, the higher priority and the earlier time stand.
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Due {
+    priority: Priority,
+    at: Instant,
+}
+
+impl Due {
+    fn new(priority: Priority, wait: Duration) -> Self {
+        Self { priority, at: Instant::now() + wait }
+    }
+
+    fn or(self, other: Option<Self>) -> Self {
+        other.map_or(self, |other| Self { priority: self.priority.min(other.priority), at: self.at.min(other.at) })
+    }
+}
+
 enum Slot {
-    Waiting(AccountRegion, Priority, Instant),
-    /// It remembers whether the object changed meanwhile: one object never has two reconciles at once.
+    Waiting(AccountRegion, Due),
+    /// It remembers a request that came meanwhile: one object never has two reconciles at once.
     Running {
         account_region: AccountRegion,
         since: Instant,
-        again: bool,
+        again: Option<Due>,
     },
+}
+
+/// An object that is due, by its priority, namespace and time.
+type Entry = (Priority, String, Instant, ObjectKey);
+
+fn entry(key: &ObjectKey, due: Due) -> Entry {
+    (due.priority, key.namespace.clone(), due.at, key.clone())
 }
 
 /// The work in one account and region.
 #[derive(Default)]
 struct Lane {
-    due: BTreeSet<(Priority, Instant, ObjectKey)>,
+    due: BTreeSet<Entry>,
+    /// For each priority, the namespace that had the last turn.
+    served: BTreeMap<Priority, String>,
     running: usize,
+}
+
+impl Lane {
+    /// Namespaces take turns within the highest priority, so that one team's bulk edit holds up no other team.
+    fn next(&self, now: Instant) -> Option<&Entry> {
+        let first @ &(priority, ..) = self.due.first()?;
+        let Some(served) = self.served.get(&priority) else { return Some(first) };
+        let mut later = self.due.range((priority, served.clone(), after(now), ObjectKey::FIRST)..);
+        later.next().filter(|(other, ..)| *other == priority).or(Some(first))
+    }
 }
 
 #[derive(Default)]
@@ -57,67 +103,57 @@ struct State {
 }
 
 impl State {
-    fn schedule(&mut self, key: ObjectKey, account_region: AccountRegion, priority: Priority, due: Instant) {
+    fn schedule(&mut self, key: ObjectKey, account_region: AccountRegion, mut due: Due) {
         match self.slots.get_mut(&key) {
-            Some(Slot::Running { again, .. }) => *again = true,
-            Some(Slot::Waiting(_, earlier, _)) if *earlier <= priority => {}
-            _ => self.put(key, account_region, priority, due),
+            Some(Slot::Running { again, .. }) => return *again = Some(due.or(*again)),
+            Some(&mut Slot::Waiting(account_region, earlier)) => {
+                self.not_yet_due.remove(&(earlier.at, key.clone()));
+                self.lanes.get_mut(&account_region).map(|lane| lane.due.remove(&entry(&key, earlier)));
+                due = due.or(Some(earlier));
+            }
+            None => {}
         }
-    }
-
-    fn hasten(&mut self, key: ObjectKey, account_region: AccountRegion, priority: Priority, due: Instant) {
-        match self.slots.get(&key) {
-            Some(Slot::Running { .. }) => {}
-            Some(&Slot::Waiting(_, earlier, at)) => self.put(key, account_region, priority.min(earlier), due.min(at)),
-            None => self.put(key, account_region, priority, due),
-        }
-    }
-
-    fn put(&mut self, key: ObjectKey, account_region: AccountRegion, priority: Priority, due: Instant) {
-        if let Some(&Slot::Waiting(account_region, earlier, at)) = self.slots.get(&key) {
-            self.not_yet_due.remove(&(at, key.clone()));
-            self.lanes.get_mut(&account_region).map(|lane| lane.due.remove(&(earlier, at, key.clone())));
-        }
-        self.slots.insert(key.clone(), Slot::Waiting(account_region, priority, due));
-        self.not_yet_due.insert((due, key));
+        self.slots.insert(key.clone(), Slot::Waiting(account_region, due));
+        self.not_yet_due.insert((due.at, key));
     }
 
     /// Marks the next object as running, or else says when time alone may bring one.
     fn take(&mut self, now: Instant) -> Result<ObjectKey, Option<Instant>> {
-        for (due, key) in self.not_yet_due.extract_if(..(after(now), ObjectKey::FIRST), |_| true) {
-            if let Some(&Slot::Waiting(account_region, priority, _)) = self.slots.get(&key) {
-                self.lanes.entry(account_region).or_default().due.insert((priority, due, key));
+        for (_, key) in self.not_yet_due.extract_if(..(after(now), ObjectKey::FIRST), |_| true) {
+            if let Some(&Slot::Waiting(account_region, due)) = self.slots.get(&key) {
+                self.lanes.entry(account_region).or_default().due.insert(entry(&key, due));
             }
         }
         self.working.retain(|(since, _)| now < *since + SLOW);
         self.lanes.retain(|_, lane| lane.running > 0 || !lane.due.is_empty());
 
-        // A quarter of the workers is kept for changes.
+        // A quarter of the workers is kept for news.
         let (all, working) = (self.concurrency, self.working.len());
         let is_crowded = self.lanes.values().map(|lane| lane.running).sum::<usize>() >= CROWDED * all;
-        let limit = |priority| if priority == Priority::Change { all } else { all - all / 4 };
+        let limit = |priority: Priority| if priority.is_news() { all } else { all - all / 4 };
         let candidates = self.lanes.iter_mut().filter_map(|(account_region, lane)| {
-            let &(priority, due, _) = lane.due.first()?;
+            let &(priority, _, due, _) = lane.next(now)?;
             // The account and region with the fewest reconciles goes first, so a slow one starves no other.
-            let rank = (priority != Priority::Change, lane.running, priority, due);
+            let rank = (!priority.is_news(), lane.running, priority, due);
             let has_room = lane.running.max(working) < limit(priority) && (lane.running == 0 || !is_crowded);
             has_room.then_some((rank, *account_region, lane))
         });
         if let Some((_, account_region, lane)) = candidates.min_by_key(|(rank, ..)| *rank)
-            && let Some((_, _, key)) = lane.due.pop_first()
+            && let Some((priority, namespace, _, key)) = lane.next(now).cloned().and_then(|next| lane.due.take(&next))
         {
+            lane.served.insert(priority, namespace);
             lane.running += 1;
             self.working.insert((now, key.clone()));
-            self.slots.insert(key.clone(), Slot::Running { account_region, since: now, again: false });
+            self.slots.insert(key.clone(), Slot::Running { account_region, since: now, again: None });
             return Ok(key);
         }
         let turns_slow = self.working.first().map(|(since, _)| *since + SLOW);
         Err(self.not_yet_due.first().map(|(due, _)| *due).into_iter().chain(turns_slow).min())
     }
 
-    /// Says whether the object changed while it ran.
-    fn finish(&mut self, key: &ObjectKey) -> bool {
-        let Some(Slot::Running { account_region, since, again }) = self.slots.remove(key) else { return false };
+    /// Returns the request that came while the object ran.
+    fn finish(&mut self, key: &ObjectKey) -> Option<Due> {
+        let Slot::Running { account_region, since, again } = self.slots.remove(key)? else { return None };
         self.working.remove(&(since, key.clone()));
         self.lanes.entry(account_region).and_modify(|lane| lane.running -= 1);
         again
@@ -138,16 +174,13 @@ impl Queue {
         Self { state: Mutex::new(State { concurrency, ..State::default() }), changed: Notify::new() }
     }
 
-    /// Of two requests for one object, the one with the higher priority stands.
     pub fn schedule(&self, key: ObjectKey, account_region: AccountRegion, priority: Priority, wait: Duration) {
-        self.state.lock().schedule(key, account_region, priority, Instant::now() + wait);
+        self.state.lock().schedule(key, account_region, Due::new(priority, wait));
         self.changed.notify_one();
     }
 
-    /// Brings the object's next reconcile forward. It does nothing while one is under way.
-    pub fn hasten(&self, key: ObjectKey, account_region: AccountRegion, priority: Priority, wait: Duration) {
-        self.state.lock().hasten(key, account_region, priority, Instant::now() + wait);
-        self.changed.notify_one();
+    pub fn is_running(&self, key: &ObjectKey) -> bool {
+        matches!(self.state.lock().slots.get(key), Some(Slot::Running { .. }))
     }
 
     /// Waits until an object is due and may start, and marks it as running.
@@ -164,8 +197,8 @@ impl Queue {
 
     pub fn finish(&self, key: ObjectKey, account_region: AccountRegion, next: Option<(Priority, Duration)>) {
         let mut state = self.state.lock();
-        if let Some((priority, wait)) = state.finish(&key).then_some((Priority::Change, Duration::ZERO)).or(next) {
-            state.schedule(key, account_region, priority, Instant::now() + wait);
+        for due in [state.finish(&key), next.map(|(priority, wait)| Due::new(priority, wait))].into_iter().flatten() {
+            state.schedule(key.clone(), account_region, due);
         }
         self.changed.notify_one();
     }
@@ -176,13 +209,14 @@ mod tests {
     use super::{Priority::*, *};
 
     fn key(name: &str) -> ObjectKey {
-        ObjectKey { name: name.into(), ..ObjectKey::FIRST }
+        let namespace = name.split_once('.').unwrap_or_default().1.into();
+        ObjectKey { name: name.into(), namespace, ..ObjectKey::FIRST }
     }
 
-    /// Each object is in the account named by the first letter of its name.
+    /// Each object is in the account named by the first letter of its name, and in the namespace after a dot.
     fn schedule(state: &mut State, names: &str, priority: Priority, now: Instant) {
         for name in names.split(' ') {
-            state.schedule(key(name), AccountRegion::new(Some(&name[..1]), None), priority, now);
+            state.schedule(key(name), AccountRegion::new(Some(&name[..1]), None), Due { priority, at: now });
         }
     }
 
@@ -200,20 +234,27 @@ mod tests {
         assert_eq!(started(&mut state, now), "a3 a2 a1");
         schedule(&mut state, "a3", Change, now);
         assert_eq!(started(&mut state, now), "");
-        assert_eq!([state.finish(&key("a3")), state.finish(&key("a2"))], [true, false]);
+        assert_eq!(["a3", "a2"].map(|name| state.finish(&key(name)).is_some()), [true, false]);
         assert_eq!(state.take(now + SLOW), Err(Some(now + SLOW * 9)));
     }
 
     #[test]
-    fn hastening_never_delays_an_object_or_lowers_its_priority() {
+    fn a_second_request_never_delays_an_object_or_lowers_its_priority() {
         let (mut state, now) = (State { concurrency: 8, ..State::default() }, Instant::now());
         schedule(&mut state, "a1", Routine, now + SLOW * 9);
         schedule(&mut state, "a2", Retry, now + SLOW * 9);
         schedule(&mut state, "a3", Change, now);
-        for name in ["a1", "a2", "a3"] {
-            state.hasten(key(name), AccountRegion::new(Some("a"), None), Routine, now + SLOW);
-        }
+        schedule(&mut state, "a1 a2 a3", Routine, now + SLOW);
         assert_eq!([started(&mut state, now), started(&mut state, now + SLOW)], ["a3", "a2 a1"]);
+    }
+
+    #[test]
+    fn an_edit_goes_before_new_objects_and_namespaces_take_turns() {
+        let (mut state, now) = (State { concurrency: 16, ..State::default() }, Instant::now());
+        schedule(&mut state, "a1.x a2.x", Creation, now);
+        schedule(&mut state, "a3.x a4.x a5.x a6.z a7.z", Edit, now + SLOW);
+        schedule(&mut state, "a8.y", Edit, now + SLOW * 2);
+        assert_eq!(started(&mut state, now + SLOW * 2), "a3.x a8.y a6.z a4.x a7.z a5.x a1.x a2.x");
     }
 
     #[test]
@@ -251,13 +292,13 @@ mod tests {
             for step in 0..600 {
                 now += SLOW.mul_f64(rng.f64() / 4.0);
                 if step < 200 {
-                    let name = format!("{}{}", rng.char('a'..='c'), rng.u8(..8));
+                    let name = format!("{}{}.{}", rng.char('a'..='c'), rng.u8(..4), rng.u8(..2));
                     schedule(&mut state, &name, [Change, Retry, Routine][rng.usize(..3)], now + SLOW * rng.u32(..3));
                     owed.insert(key(&name));
                 }
                 if !running.is_empty() && rng.bool() {
                     let (key, _) = running.swap_remove(rng.usize(..running.len()));
-                    if state.finish(&key) {
+                    if state.finish(&key).is_some() {
                         schedule(&mut state, &key.name, Change, now);
                     }
                 }

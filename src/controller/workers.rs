@@ -19,9 +19,9 @@ use super::{
     queue::{Priority, Queue},
 };
 use crate::{
-    api::Kind,
+    api::{Fingerprint, Kind},
     aws::{CloudTrailEvent, on_behalf_of},
-    cluster::{Cluster, ObjectKey},
+    cluster::{Cluster, ObjectKey, Wake},
     plan::Halt,
     reconcile::{Context, Reconciler, Request, Requeue, RetryState},
     telemetry::metrics::METRICS,
@@ -29,6 +29,9 @@ use crate::{
 
 /// Within the 30 s that Kubernetes gives a pod by default, and above the deadline of one call.
 const LONGEST_DRAIN: Duration = Duration::from_secs(25);
+/// A reconcile of a shared key or bucket goes through all its users. New users wait for one another in proportion, so
+/// that each costs the same however many there are.
+const BATCH_WAIT_PER_USER: Duration = Duration::from_millis(2);
 
 /// Runs until `stop`, then waits for the reconciles under way and says whether they all ended. The store must be complete.
 pub async fn run(
@@ -44,9 +47,9 @@ pub async fn run(
     for kind in Kind::ALL {
         METRICS.max_workers.with_label_values(&[&kind.name().to_lowercase()]).set(concurrency.into());
         let (context, cluster, queue) = (context.clone(), cluster.clone(), Queue::new(concurrency.into()));
-        let (reconciler, hints, retry_states) =
+        let (reconciler, hints, remembered) =
             (reconciler_of(kind), Hints::new(context.options.window), Mutex::default());
-        controllers.insert(kind, Arc::new(Controller { reconciler, context, cluster, queue, hints, retry_states }));
+        controllers.insert(kind, Arc::new(Controller { reconciler, context, cluster, queue, hints, remembered }));
     }
     let schedule = |key: ObjectKey, priority, wait| {
         let account_region = context.store.account_region(&key);
@@ -76,7 +79,10 @@ pub async fn run(
             biased;
             () = &mut stop => break,
             Some(_) = running.join_next() => {}
-            Some(key) = wakes.recv() => schedule(key, Priority::Change, Duration::ZERO),
+            Some(wake) = wakes.recv() => {
+                let (priority, wait) = urgency(&wake, &context);
+                schedule(wake.key, priority, wait);
+            }
             Some(event) = events.next() => {
                 let keys = hints::objects_of(&event, &context.store);
                 METRICS.events.with_label_values(&[if keys.is_empty() { "Unmanaged" } else { "Checked" }]).inc();
@@ -94,20 +100,38 @@ pub async fn run(
     tokio::time::timeout(LONGEST_DRAIN, running.join_all()).await.is_ok()
 }
 
+fn urgency(wake: &Wake, Context { store, options, .. }: &Context) -> (Priority, Duration) {
+    if store.get(&wake.key).is_some_and(|object| object.is_unseen()) {
+        (Priority::Creation, Duration::ZERO)
+    } else if wake.is_by_newcomer {
+        let users = store.count_users(&wake.key).try_into().unwrap_or(u32::MAX);
+        (Priority::Change, (BATCH_WAIT_PER_USER * users).min(options.window.moment()))
+    } else {
+        (Priority::Edit, Duration::ZERO)
+    }
+}
+
+/// What an object's last reconcile has left for the next.
+struct Remembered {
+    uid: String,
+    revision: Fingerprint,
+    retry_state: RetryState,
+}
+
 struct Controller {
     reconciler: &'static dyn Reconciler,
     context: Arc<Context>,
     cluster: Arc<Cluster>,
     queue: Queue,
     hints: Hints,
-    /// By object, with the UID that the state is about.
-    retry_states: Mutex<HashMap<ObjectKey, (String, RetryState)>>,
+    remembered: Mutex<HashMap<ObjectKey, Remembered>>,
 }
 
 impl Controller {
     fn note_event(&self, key: ObjectKey, event: &CloudTrailEvent) {
         let setting = self.reconciler.setting_changed_by(&event.name);
-        if self.hints.note_event(&key, setting, event, (self.context.clock)()) {
+        // A reconcile that is under way schedules the check when it ends.
+        if self.hints.note_event(&key, setting, event, (self.context.clock)()) && !self.queue.is_running(&key) {
             self.schedule_recheck(key);
         }
     }
@@ -115,7 +139,7 @@ impl Controller {
     fn schedule_recheck(&self, key: ObjectKey) {
         if let Some((priority, wait)) = self.hints.next_check(&key) {
             let account_region = self.context.store.account_region(&key);
-            self.queue.hasten(key, account_region, priority, wait);
+            self.queue.schedule(key, account_region, priority, wait);
         }
     }
 
@@ -147,18 +171,25 @@ impl Controller {
     }
 
     async fn reconcile(&self, key: &ObjectKey) -> Result<Option<Requeue>, Halt> {
-        let (earlier, reported) = (self.retry_states.lock().remove(key), self.hints.note_check(key));
+        let (earlier, reported) = (self.remembered.lock().remove(key), self.hints.note_check(key));
         let Some(object) = self.context.store.get(key) else { return Ok(None) };
         let request = Request::new(&self.context, &object);
         // The cluster wakes a namespace's objects once it can read it again.
         if !self.reconciler.serves(&request) || !self.cluster.can_read(&key.namespace) {
             return Ok(None);
         }
-        let mut retry_state = earlier.filter(|(uid, _)| *uid == object.uid).map(|(_, state)| state).unwrap_or_default();
-        retry_state.attribution.extend(reported);
+        let (uid, revision) = (object.uid.clone(), object.revision());
+        let earlier = earlier.filter(|earlier| earlier.uid == uid);
+        let is_edited = earlier.as_ref().is_some_and(|earlier| earlier.revision != revision);
+        let mut retry_state = earlier.map(|earlier| earlier.retry_state).unwrap_or_default();
+        // An edit, an annotation and an event each ask for a look at everything.
+        if is_edited || reported.is_some() {
+            retry_state.recent_reads = Default::default();
+        }
+        retry_state.attribution.extend(reported.unwrap_or_default());
         let next = reconcile_object(self.reconciler, &request, &self.cluster, retry_state).await?;
         let Some((retry_state, requeue)) = next else { return Ok(None) };
-        self.retry_states.lock().insert(key.clone(), (object.uid.clone(), retry_state));
+        self.remembered.lock().insert(key.clone(), Remembered { uid, revision, retry_state });
         Ok(Some(requeue))
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 
-use super::Window;
+use super::{Window, diff};
 use crate::aws::CloudTrailEvent;
 
 /// The most calls that are kept for one setting. So many of the usual length fit in a Kubernetes event.
@@ -106,10 +106,8 @@ fn phrases<'a>(calls: impl Iterator<Item = &'a Call>) -> Vec<String> {
 /// The quotes and escapes keep a forged event from passing for Settle's own words.
 fn quoted(text: &str) -> String {
     let mut quoted = format!("{text:?}");
-    if quoted.len() > MAX_QUOTED_BYTES {
-        quoted.replace_range(quoted.floor_char_boundary(MAX_QUOTED_BYTES).., "…\"");
-    }
-    quoted
+    quoted.pop();
+    diff::shorten(quoted, MAX_QUOTED_BYTES) + "\""
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::Value;
 
 const MAX_PHRASES: usize = 4;
-const MAX_VALUE_CHARS: usize = 160;
+const MAX_VALUE_BYTES: usize = 160;
 
 /// A place at which two values differ. `null` stands for absent.
 pub struct Difference<'a> {
@@ -95,11 +95,15 @@ fn parts(value: &Value) -> Option<BTreeMap<String, &Value>> {
 }
 
 fn short(value: &Value) -> String {
-    let text = value.to_string();
-    match text.char_indices().nth(MAX_VALUE_CHARS) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text,
+    shorten(value.to_string(), MAX_VALUE_BYTES)
+}
+
+/// Cuts the text after so many bytes, and marks that with an ellipsis.
+pub fn shorten(mut text: String, bytes: usize) -> String {
+    if text.len() > bytes {
+        text.replace_range(text.floor_char_boundary(bytes).., "…");
     }
+    text
 }
 
 #[cfg(test)]

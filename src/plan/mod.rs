@@ -10,6 +10,7 @@ mod ledger;
 mod messages;
 mod policy_history;
 mod problem;
+mod recent_reads;
 mod setting_plan;
 #[cfg(test)]
 mod tests;
@@ -21,5 +22,6 @@ pub use items::{Change, Intent, ItemChange, Items, Label, Plannable, Refusals, W
 pub use ledger::last_change;
 pub use policy_history::{PolicyHistory, Unanswered};
 pub use problem::{Halt, Problem, Reader, Retry};
+pub use recent_reads::RecentReads;
 pub use setting_plan::{SettingPlan, plan};
 pub use window::Window;

@@ -307,6 +307,17 @@ impl SettingPlan<'_> {
             && self.states.values().all(|state| *state == ItemState::Settled)
     }
 
+    /// Whether the last read showed every goal. A settled item's read may be one that is taken for stale.
+    pub(super) fn matches_read(&self) -> bool {
+        let has_relapsed = self.desired.ledger.values().any(|item| item.notes.relapsed.is_some());
+        self.failure.is_none() && self.is_settled() && !has_relapsed
+    }
+
+    /// How many items are confirmed, and how many there are.
+    pub fn progress(&self) -> (usize, usize) {
+        (self.states.values().filter(|state| **state == ItemState::Settled).count(), self.states.len())
+    }
+
     pub fn is_confirmed(&self, key: &str) -> bool {
         self.states.get(key).is_none_or(|state| *state == ItemState::Settled)
     }

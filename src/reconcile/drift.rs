@@ -1,7 +1,10 @@
 //! Puts the calls that the event queue has reported into events and messages about drift.
 
 use super::Outcome;
-use crate::{api::Reason, plan::Problem};
+use crate::{
+    api::Reason,
+    plan::{Problem, diff},
+};
 
 /// Kubernetes cuts an event at 1,024 bytes, and the calls come last.
 const MAX_BYTES_BEFORE_CALLS: usize = 400;
@@ -56,14 +59,8 @@ impl Outcome {
     }
 }
 
-fn with_calls(mut note: String, calls: &[String]) -> String {
-    if calls.is_empty() {
-        return note;
-    }
-    if note.len() > MAX_BYTES_BEFORE_CALLS {
-        note.replace_range(note.floor_char_boundary(MAX_BYTES_BEFORE_CALLS).., "…");
-    }
-    note + &sentence(calls)
+fn with_calls(note: String, calls: &[String]) -> String {
+    if calls.is_empty() { note } else { diff::shorten(note, MAX_BYTES_BEFORE_CALLS) + &sentence(calls) }
 }
 
 fn sentence(calls: &[String]) -> String {

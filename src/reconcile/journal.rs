@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use derive_more::{Deref, DerefMut};
 
-use super::{BASELINE, Intervals, Outcome, Requeue, RetryState, outcome::Unsaved, requeue};
+use super::{BASELINE, Intervals, Outcome, Requeue, RetryState, requeue, retry_state::Unsaved};
 use crate::{
     api::{ConditionType, Reason, Status},
     plan::{Halt, Problem},
@@ -56,7 +56,7 @@ impl Journal {
                 problems.push(problem);
             }
         }
-        if !is_current && problems.is_empty() {
+        if problems.is_empty() && !self.status.is_ready_at(self.generation) {
             problems.push(Problem::new("spec", Reason::Applying, "checking it against AWS."));
         }
         if problems.len() > known {
@@ -81,6 +81,10 @@ impl Journal {
             outcome.retry_for(Reason::Unavailable);
         }
         let requeue = requeue::next(&mut outcome, intervals, is_stored);
+        // A drift check reads everything, however short the interval.
+        if requeue.is_routine {
+            outcome.retry_state.recent_reads = Default::default();
+        }
         if !is_stored || outcome.status.ledger.has_notes() {
             outcome.retry_state.unsaved = Some(Box::new(Unsaved { working: outcome.status, stored }));
         }

@@ -16,13 +16,15 @@ mod reconciler;
 mod references;
 mod request;
 mod requeue;
+mod retry_state;
 
 pub use context::{Context, Options, ResourceLock};
 pub use imported::Imported;
 pub use journal::{Journal, ObjectWriter};
-pub use outcome::{BASELINE, Outcome, RetryState};
+pub use outcome::{BASELINE, Outcome};
 pub use permissions::{ASSUME_ROLE, Permissions, When};
 pub use reconciler::{Preview, Reconciler};
 pub use references::Referent;
 pub use request::{Effective, OWNER_TAG, Request, SUSPEND_TAG};
 pub use requeue::{Intervals, Requeue};
+pub use retry_state::RetryState;

@@ -4,13 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
+use super::RetryState;
 use crate::{
     api::{
         Pending, Reason, Severity, Status, Warning,
         ledger::{Item, SettingLedger},
     },
     cluster::Event,
-    plan::{Attribution, Halt, PolicyHistory, Problem, Reader, Retry, SettingPlan, Window, conditions},
+    plan::{Halt, Problem, Reader, Retry, SettingPlan, Window, conditions},
 };
 
 /// The setting of the warnings and problems that are about a Baseline as a whole.
@@ -18,38 +19,6 @@ pub const BASELINE: &str = "baseline";
 
 /// Bounds the status of an object with hundreds of rules or statements.
 const MAX_WARNINGS: usize = 20;
-
-/// The generation, the latest milestone, and the number of confirmed items.
-pub(super) type Progress = (i64, Option<Timestamp>, usize);
-
-/// What one reconcile leaves in memory for the next. Losing it costs time, never safety.
-#[derive(Default)]
-pub struct RetryState {
-    pub(super) unsaved: Option<Box<Unsaved>>,
-    /// Since when the object has been retrying with no progress.
-    pub(super) waiting: Option<(Timestamp, Progress)>,
-    /// Since when drift checks have failed.
-    pub(super) failing: Option<Timestamp>,
-    /// When to read again what was confirmed for the first time.
-    pub(super) recheck_at: Option<Timestamp>,
-    /// When a call that the pacer put off has its turn under AWS's quota.
-    pub(super) paced_until: Option<Timestamp>,
-    /// When AWS showed no resource, if its creation has waited for another object ever since.
-    pub missing: Option<Timestamp>,
-    /// When AWS accepted the call that deletes the resource.
-    pub deleted: Option<Timestamp>,
-    /// While the resource is being deleted, until when a call that got no answer may land.
-    pub deletion_lands_by: Option<Timestamp>,
-    pub policy: PolicyHistory,
-    pub attribution: Attribution,
-}
-
-/// A working status that could not be stored, or that has notes on open writes, which are never stored.
-pub(super) struct Unsaved {
-    pub working: Status,
-    /// The working status counts only while the object still has this one.
-    pub stored: Status,
-}
 
 pub struct Outcome {
     /// The working status.
@@ -71,7 +40,7 @@ pub struct Outcome {
     pub(super) reported_calls: BTreeMap<String, Vec<String>>,
     warnings: Vec<Warning>,
     pub(super) generation: i64,
-    pub(super) began: Timestamp,
+    pub began: Timestamp,
     pub(super) problems: Vec<Problem>,
     /// Problems that other objects report, but that this one's reconciles must resolve.
     pub(super) unreported: Vec<(Reason, Retry)>,

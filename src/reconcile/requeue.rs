@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use super::{Outcome, outcome::Progress};
+use super::{Outcome, retry_state::Progress};
 use crate::{
     api::{Reason, Severity, ledger::Phase},
     plan::{Retry, Window, conditions},
@@ -86,12 +86,14 @@ pub(super) fn next(outcome: &mut Outcome, intervals: Intervals, is_stored: bool)
     outcome.retry_state.paced_until = offered.min().map(|offered| held.map_or(offered, |held| held.min(offered)));
 
     let at = |time: Timestamp| until(now, time).max(window.backoff(Duration::ZERO));
-    let retry = |awaited: &Awaited| match (awaited.retry, awaited.reason) {
-        (Retry::After(_), _) => outcome.retry_state.paced_until.map(|turn| until(now, turn)),
-        (Retry::ByAnother, _) => awaited.stalls_at.map(at),
-        // Lag ends at a moment that only reading can find, and reads are cheap.
-        (_, Reason::Propagating | Reason::Deleting) => Some(jitter(window.backoff(waited / 8))),
-        _ => Some(jitter(window.backoff(waited / 2))),
+    let retry = |awaited: &Awaited| match awaited.retry {
+        Retry::After(_) => outcome.retry_state.paced_until.map(|turn| until(now, turn)),
+        Retry::ByAnother => awaited.stalls_at.map(at),
+        // AWS has just been read, and lag seldom ends within the shortest backoff.
+        Retry::WithBackoff if awaited.reason == Reason::Propagating => {
+            Some(jitter(window.backoff((waited / 2).max(window.0 / 1000))))
+        }
+        Retry::WithBackoff => Some(jitter(window.backoff(waited / 2))),
     };
     let retries = awaited.iter().filter(may_pass).filter(|awaited| !awaited.is_stalled).filter_map(retry);
     let soon = retries.chain([outcome.requeue_at, outcome.retry_state.recheck_at].into_iter().flatten().map(at)).min();

@@ -90,9 +90,9 @@ pub trait Resource: Sized + Send + Sync + 'static {
     /// The shell command that gives the resource this owner tag.
     fn handover(live: &Live<Self>, owner: &str) -> String;
 
-    /// Holds the deletion while something in AWS uses the resource.
-    async fn check_unused(_live: &Live<Self>, _outcome: &mut Outcome) -> Result<(), Halt> {
-        Ok(())
+    /// What in AWS still uses the resource, in words.
+    async fn use_in_aws(_live: &Live<Self>, _status: &Status) -> Result<Option<String>, AwsError> {
+        Ok(None)
     }
 
     /// For a preview: what `delete` would destroy, in words, and why AWS would refuse it.

@@ -2,7 +2,9 @@
 
 use std::{sync::Arc, time::Duration};
 
-use super::{Live, Resource, create, ownership, steps, usage};
+use serde_json::Value;
+
+use super::{Live, Lookup, Resource, create, ownership, steps, usage};
 use crate::{
     api::{
         Reason, Severity, Status,
@@ -48,13 +50,18 @@ pub(super) async fn resolve<R: Resource>(
     steps::resolve::<R>(request.spec().unwrap_or_else(|_| request.object.readable_spec()), request, outcome).await
 }
 
+/// To a deletion, a key that is gone for good is merely absent.
+pub(super) async fn find<R: Resource>(resource: &Arc<R>, outcome: &mut Outcome) -> Result<Lookup<R>, Halt> {
+    match resource.find(outcome).await {
+        Err(Halt::Problem(problem)) if problem.reason == Reason::Gone => Ok(Lookup::Absent),
+        lookup => lookup,
+    }
+}
+
 async fn find_and_delete<R: Resource>(request: &Request, journal: &mut Journal) -> Result<(), Halt> {
     let request = &request.with_baselines(journal).await?;
     let (resource, _lock) = resolve::<R>(request, journal).await?;
-    let found = match resource.find(journal).await {
-        Err(Halt::Problem(problem)) if problem.reason == Reason::Gone => None,
-        lookup => lookup?.found(),
-    };
+    let found = find(&resource, journal).await?.found();
     let (now, window, creation) = (journal.now(), journal.window, journal.status.ledger.creation.clone());
     // The call is not repeated on a read that may be stale, since the name may be somebody else's by now.
     let is_deleted = journal.retry_state.deleted.is_some_and(|deleted| window.covers(deleted, now));
@@ -131,7 +138,7 @@ async fn delete_unless_held<R: Resource>(
     usage::note_indirect_encryption(live, request, &mut journal.status);
     let delete = async {
         usage::check_references(request, &journal.status, R::NOUN)?;
-        R::check_unused(live, journal).await?;
+        check_unused(live, request, journal).await?;
         R::delete(live, journal).await
     };
     let result = delete.await;
@@ -150,10 +157,23 @@ pub async fn announce(journal: &mut Journal, noun: &str) -> Result<(), Halt> {
     journal.checkpoint(vec![Problem::new(noun, Reason::Deleting, format!("deleting it. {WAY_OUT}"))]).await
 }
 
-/// A use that only AWS knows of. No object's change will end it, so it is looked at again with backoff.
-pub fn in_use(outcome: &mut Outcome, noun: &str, by: &str) -> Halt {
+/// Holds the deletion for a use that only AWS knows of, unless `forceDestroy` overrides that.
+pub(super) async fn check_unused<R: Resource>(
+    live: &Live<R>,
+    request: &Request,
+    outcome: &mut Outcome,
+) -> Result<(), Halt> {
+    let is_forced = request.object.readable_spec::<Value>()["forceDestroy"] == true;
+    if is_forced && !outcome.is_preview() {
+        return Ok(());
+    }
+    let Some(usage) = R::use_in_aws(live, &outcome.status).await.map_err(R::halt)? else { return Ok(()) };
+    if is_forced {
+        outcome.add_warning(R::NOUN, format!("forceDestroy deletes it although {usage}."));
+        return Ok(());
+    }
+    // No object's change will end that use, so it is looked at again with backoff.
     outcome.retry_for(Reason::Conflict);
-    Problem::new(noun, Reason::InUse, format!("{by}."))
-        .advise(Advice::spec("End that use, or set forceDestroy."))
-        .into()
+    let problem = Problem::new(R::NOUN, Reason::InUse, format!("{usage}."));
+    Err(problem.advise(Advice::spec("End that use, or set forceDestroy.")).into())
 }

@@ -1,8 +1,7 @@
 //! What `delete.rs` would do, for `settle plan`.
 
-use super::{Resource, delete, ownership, steps, usage};
+use super::{Lookup, Resource, delete, ownership, steps, usage};
 use crate::{
-    api::Reason,
     plan::Halt,
     reconcile::{OWNER_TAG, Outcome, Preview, Request},
     setting,
@@ -21,10 +20,9 @@ pub(super) async fn preview_deletion<R: Resource>(request: &Request, outcome: &m
     }
     let request = &request.with_baselines(outcome).await?;
     let (resource, _lock) = delete::resolve::<R>(request, outcome).await?;
-    let found = match resource.find(outcome).await {
-        Err(Halt::Problem(problem)) if problem.reason == Reason::Gone => None,
-        Ok(super::Lookup::Hidden(problem)) => return Err(problem.into()),
-        lookup => lookup?.found(),
+    let found = match delete::find(&resource, outcome).await? {
+        Lookup::Hidden(problem) => return Err(problem.into()),
+        lookup => lookup.found(),
     };
     let Some(live) = found else {
         let note = format!("AWS has no such {noun} now. One that is created before the pruning would be deleted.");
@@ -45,7 +43,7 @@ pub(super) async fn preview_deletion<R: Resource>(request: &Request, outcome: &m
 
     usage::note_indirect_encryption(&live, request, &mut outcome.status);
     let of_references = usage::check_references(request, &outcome.status, noun).err();
-    let in_aws = match R::check_unused(&live, outcome).await {
+    let in_aws = match delete::check_unused(&live, request, outcome).await {
         Err(Halt::Problem(problem)) => Some(problem),
         result => result.map(|()| None)?,
     };

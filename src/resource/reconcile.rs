@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::{Live, Resource, create, ownership, preview, steps, tags, usage, used};
 use crate::{
     api::{Reason, ledger::Claim},
-    plan::Halt,
-    reconcile::{Journal, Request},
+    plan::{Halt, Problem},
+    reconcile::{Journal, Outcome, Request},
     setting::{self, Prefetched},
 };
 
@@ -27,8 +27,7 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
     let claim = ownership::claim(&live, request, journal)?;
     let Some(reads) = write_prerequisites(&live, claim, request, journal).await? else { return Ok(()) };
     R::commit(&live, journal).await?;
-    journal.status.arn = Some(live.arn.clone());
-    usage::note_indirect_encryption(&live, request, &mut journal.status);
+    publish(&live, request, journal)?;
 
     // Read its settings.
     let mut settings = steps::settings(&live, request, journal).await;
@@ -43,10 +42,19 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
     used.announce(journal);
     let recorded = plan.record(journal).await.inspect_err(|_| used.restore(journal))?;
     let written = recorded.write(journal).await;
-
-    // Put how each setting fared in the status.
-    written.report(journal);
     used.conclude(written.unsettled(journal), journal);
+    Ok(())
+}
+
+/// Where other objects wait for a new ARN, the reconcile ends here. Their statements then go in with the settings.
+fn publish<R: Resource>(live: &Live<R>, request: &Request, outcome: &mut Outcome) -> Result<(), Problem> {
+    let is_new = outcome.status.arn.replace(live.arn.clone()).is_none() && outcome.is_newly_created();
+    usage::note_indirect_encryption(live, request, &mut outcome.status);
+    // The status may still say that the resource is being created.
+    outcome.status.pending.retain(|pending| pending.setting != R::NOUN || pending.reason != Reason::Applying);
+    if is_new && request.users().iter().any(|user| user.reason() == Some(Reason::WaitingForReference)) {
+        return Err(Problem::new(R::NOUN, Reason::Applying, "it is created, and its settings follow."));
+    }
     Ok(())
 }
 
@@ -55,7 +63,7 @@ async fn find_or_create<R: Resource>(
     request: &Request,
     journal: &mut Journal,
 ) -> Result<Arc<Live<R>>, Halt> {
-    // While creation waits for another object, each change of that object wakes this one. The lookup is
+    // While creation waits for another object, or AWS refuses it, tries follow one another closely. The lookup is
     // skipped if AWS has only just said "not found".
     let (now, moment) = (journal.now(), journal.window.moment());
     let missing = journal.retry_state.missing.take().filter(|then| request.common.creates() && now < *then + moment);
@@ -65,7 +73,9 @@ async fn find_or_create<R: Resource>(
         return Ok(live);
     }
     let created = create::create(resource, request, journal).await;
-    if matches!(&created, Err(Halt::Problem(problem)) if problem.reason == Reason::WaitingForReference) {
+    if let Err(Halt::Problem(Problem { reason: Reason::WaitingForReference | Reason::Rejected, .. })) = &created
+        && !journal.is_newly_created()
+    {
         journal.retry_state.missing = missing.or(Some(now));
     }
     created

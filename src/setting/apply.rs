@@ -15,7 +15,7 @@ pub struct RecordedPlan<'a>(Plan<'a>);
 pub async fn apply(settings: &[DeclaredSetting], reads: &Prefetched, journal: &mut Journal) -> Result<(), Halt> {
     let plan = read(settings, reads, journal).await.plan(journal);
     let recorded = plan.record(journal).await?;
-    recorded.write(journal).await.report(journal);
+    recorded.write(journal).await;
     Ok(())
 }
 
@@ -37,7 +37,7 @@ impl<'a> Plan<'a> {
 }
 
 impl<'a> RecordedPlan<'a> {
-    /// Writes each setting after those that it needs, and reads it back. The plan then says how each fared.
+    /// Writes each setting after those that it needs, reads it back, and puts how it fared in the working status.
     pub async fn write(self, journal: &mut Journal) -> Plan<'a> {
         let (mut waiting, mut written, mut unconfirmed) = (self.0.settings, Vec::new(), self.0.held.clone());
         while let Some(next) = next_to_write(&waiting) {
@@ -57,8 +57,16 @@ impl<'a> RecordedPlan<'a> {
                 );
             }
 
+            let is_awaited = plan.due().iter().any(|key| !setting.is_own(key));
             write_one(setting, &mut plan, journal).await;
+            setting.report(&plan, journal);
+            // Other objects need not wait for the remaining writes. Those are recorded, so they go on if this fails.
+            if is_awaited && plan.is_settled() && waiting.iter().any(|(_, later)| !later.due().is_empty()) {
+                drop(journal.checkpoint(Vec::new()).await);
+            }
 
+            let began = journal.began;
+            journal.retry_state.recent_reads.note(&plan, began);
             plan.requeues.iter().for_each(|time| journal.requeue_at(*time));
             if let Some(accepted) = plan.propagated {
                 let waited = journal.now().duration_since(accepted);

@@ -12,10 +12,15 @@ use super::{
     typed::{from_json, to_json},
 };
 use crate::{
-    aws::{AwsError, Optional, Page, all_pages},
-    plan::{Change, Intent, Items, Label, Plannable, Problem, Refusals},
+    aws::{AwsError, ErrorKind, Optional, Page, all_pages},
+    plan::{Change, Intent, Items, Label, Plannable, Problem, Refusals, SettingPlan},
     reconcile::{Journal, Outcome, Permissions, When},
 };
+
+/// A long list is written over so many reconciles. The status then shows progress, and a revocation need not wait for
+/// the end. Each reconcile reads the whole list, so their number must not grow with it.
+const BATCHES: usize = 10;
+const SMALLEST_BATCH: usize = 10;
 
 /// The constants and methods are as in [`super::Setting`].
 pub trait KeyedSetting: Send + Sync + 'static {
@@ -87,15 +92,35 @@ impl<S: KeyedSetting> ErasedSetting for Keyed<S> {
     }
 
     async fn write(&self, change: &Change, _: &mut Journal) -> Result<Refusals, AwsError> {
+        let mut room = (change.seen.len().max(change.goal.len()) / BATCHES).max(SMALLEST_BATCH);
         let mut refusals = Refusals::new();
         for id in &change.due {
             let result = match change.goal.get(id) {
+                _ if room == 0 => Err(AwsError::new(ErrorKind::Deferred, "writing the others, one at a time.")),
                 Some(entry) => S::put(&self.0, from_json(entry.clone())?).await,
                 None => S::delete(&self.0, id).await.absent_on("NoSuchConfiguration").map(drop),
             };
+            match &result {
+                Ok(()) => room -= 1,
+                // Each further call could take its whole deadline.
+                Err(error) if matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Throttled) => room = 0,
+                // Entries that AWS refuses take no room, so they cannot keep the others out.
+                Err(_) => {}
+            }
             refusals.extend(result.err().map(|error| (id.clone(), error)));
         }
         Ok(refusals)
+    }
+
+    fn report(&self, plan: &SettingPlan<'_>, outcome: &mut Outcome) {
+        let (confirmed, all) = plan.progress();
+        match plan.problem(|_| true).filter(|_| all > SMALLEST_BATCH) {
+            Some(problem) => {
+                let message = format!("{confirmed} of {all} entries are confirmed; {}", problem.message);
+                outcome.report(Problem { message, ..problem });
+            }
+            None => outcome.report_plan(plan, |_| true),
+        }
     }
 
     fn fields(&self, mut seen: Items) -> Map<String, Value> {

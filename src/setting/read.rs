@@ -57,6 +57,13 @@ pub async fn read<'a>(all: &'a [DeclaredSetting], reads: &Prefetched, outcome: &
             }
         }
     }
+    let (now, window, mut reads) = (outcome.now(), outcome.window, reads.clone());
+    for (setting, desired) in &managed {
+        if let Some(seen) = outcome.retry_state.recent_reads.reuse(desired, now, window) {
+            reads.entry(setting.name()).or_insert(Ok(seen));
+        }
+    }
+    let reads = &reads;
     let read = |(setting, desired)| async move { (setting, desired, read_one(setting, reads).await) };
     reading.settings = join_all(managed.into_iter().map(read)).await;
 
@@ -112,7 +119,7 @@ impl<'a> Reading<'a> {
 
 impl Plan<'_> {
     /// Puts how each setting fared in the working status.
-    pub fn report(&self, outcome: &mut Outcome) {
+    fn report(&self, outcome: &mut Outcome) {
         self.settings.iter().for_each(|(setting, plan)| setting.report(plan, outcome));
     }
 

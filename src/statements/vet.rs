@@ -37,7 +37,7 @@ pub(super) fn by_consent(list: &mut Vec<Contribution>, request: &Request, arn: &
         this.veto.revoked = revoked.map(|(key, statement)| (key.clone(), statement.clone())).collect();
         let answers: Vec<_> = offer.statements.iter().map(|(key, one)| consent(namespace, key, Some(one))).collect();
         if answers.contains(&Some(false)) {
-            let title = format!("{} \"{}/{}\"", target.key.kind, target.key.namespace, target.key.name);
+            let title = format!("{} {:?}", target.key.kind, target.key.full_name());
             this.veto.cause = Some(format!("{title} is no longer shared with this namespace for that."));
         }
         let offer = this.offer.take();

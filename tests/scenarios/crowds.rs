@@ -5,10 +5,6 @@ use crate::support::*;
 /// Calls get their full deadline, and nothing is looked at for no reason.
 const UNHURRIED: [&str; 4] = ["--propagation-window", "10m", "--resync", "1h"];
 
-fn count(s: &Scenario, operation: &str) -> usize {
-    s.aws.calls_after(0).iter().filter(|call| call.operation == operation).count()
-}
-
 #[test]
 fn an_account_that_hangs_takes_no_worker_from_another() {
     let s = Scenario::new();
@@ -18,7 +14,7 @@ fn an_account_that_hangs_takes_no_worker_from_another() {
     for name in ["first", "second"] {
         s.apply(Bucket, name, json!({"accountRef": {"name": account}}));
     }
-    wait_until("a call that hangs", || count(&s, "GetBucketTagging") > 0);
+    wait_until("a call that hangs", || s.aws.called("GetBucketTagging") > 0);
 
     s.apply(Bucket, "free", json!({}));
     let free = s.bucket_name("free");
@@ -40,9 +36,9 @@ fn a_trail_makes_no_call_while_its_bucket_retries_the_grants() {
     s.apply(OrgTrail, "trail", json!({"s3BucketRef": {"name": "logs"}}));
     s.reconciling(OrgTrail, "trail", "Conflict");
 
-    let (looks, tries) = (count(&s, "GetTrail"), count(&s, "PutBucketPolicy"));
-    wait_until("more tries", || count(&s, "PutBucketPolicy") > tries + 4);
-    assert_eq!(count(&s, "GetTrail"), looks);
+    let (looks, tries) = (s.aws.called("GetTrail"), s.aws.called("PutBucketPolicy"));
+    wait_until("more tries", || s.aws.called("PutBucketPolicy") > tries + 4);
+    assert_eq!(s.aws.called("GetTrail"), looks);
 
     s.aws.clear_faults();
     s.ready(OrgTrail, "trail");
@@ -59,4 +55,25 @@ fn keys_beyond_the_quota_wait_their_turn_and_each_is_made_once() {
     s.all_ready(&keys);
     assert_eq!(s.aws.live_keys().len(), keys.len());
     assert!(s.log().contains("CreateKey is waiting its turn"), "{}", s.log());
+}
+
+#[test]
+fn an_edit_goes_before_new_objects_that_were_waiting_already() {
+    let s = Scenario::new();
+    s.start(&[&UNHURRIED[..], &["--concurrency", "1"]].concat());
+    s.apply(Bucket, "old", json!({}));
+    s.ready(Bucket, "old");
+    let mark = s.aws.mark();
+    s.aws.fault(json!({"effect": "holdReply", "operation": "CreateBucket", "times": 1}));
+    let new: Vec<_> = (0..5).map(|number| manifest(Bucket, &format!("new-{number}"), json!({}))).collect();
+    s.apply_all(&new[..4]);
+    wait_until("a call that is held", || s.aws.called("CreateBucket") == 2);
+    s.apply(Bucket, "old", json!({"tags": {"edited": "yes"}}));
+    // The watch brings this one after the edit.
+    s.apply_all(&new[4..]);
+    wait_until("four waiting objects", || s.metrics().contains(r#"reason="Unseen",state="Reconciling"} 4"#));
+
+    s.aws.clear_faults();
+    s.all_ready(&new);
+    assert_eq!(s.aws.writes_after(mark)[..3], ["CreateBucket", "PutBucketTagging", "CreateBucket"]);
 }

@@ -82,6 +82,9 @@ fn tampering_with_each_kind_is_undone_and_its_caller_named() {
     wait_for_event(&s, "Drifted", "Reported: ScheduleKeyDeletion by");
     wait_until("the key works", || s.aws.kms("DescribeKey", json!({"KeyId": key}))["KeyMetadata"]["Enabled"] == true);
 
+    // A new process has no retries or later looks, which could find the deletion before its event comes.
+    s.all_ready(&manifests(AUDIT_TRAIL));
+    listen(&s, &[]);
     s.aws.cloudtrail("DeleteTrail", json!({"Name": trail}));
     wait_for_event(&s, "Vanished", "Reported: DeleteTrail by");
     wait_until("the trail is back", || s.aws.state()["trails"][0]["isLogging"] == true);

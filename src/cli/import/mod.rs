@@ -20,10 +20,9 @@ use self::{
 use super::{
     accounts::{self, Accounts},
     cluster,
-    installation::{dns_label, object_name},
     manifests::{self, Schemas},
     output::{self, remark},
-    preview,
+    values::{dns_label, object_name},
 };
 use crate::{
     api::{Kind, account::AwsAccountSpec},
@@ -96,8 +95,8 @@ impl Import {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
         let schemas = Schemas::default();
         let source = Source::connect(self.accounts(&schemas).await?).await?;
-        let mut drafts = self.read_all(&source).await.inspect_err(|_| preview::progress(""))?;
-        preview::progress("");
+        let mut drafts = self.read_all(&source).await.inspect_err(|_| output::progress(""))?;
+        output::progress("");
         self.note_on_accounts(&drafts, &source.accounts);
         link::by_reference(&mut drafts);
         for draft in drafts {
@@ -114,12 +113,12 @@ impl Import {
 
     async fn accounts(&self, schemas: &Schemas) -> anyhow::Result<Accounts> {
         let mut accounts = Accounts::new();
-        if let Some(reader) = cluster::connect_if_given(self.context.as_deref()).await?.map(cluster::Reader::new) {
+        if let Some(loader) = cluster::connect_if_given(self.context.as_deref()).await?.map(cluster::Loader::new) {
             anyhow::ensure!(
-                reader.read_accounts().await?,
+                loader.read_accounts().await?,
                 "the cluster's AwsAccounts may not be listed; give them with -f"
             );
-            accounts = accounts::in_store(&reader.store());
+            accounts = accounts::in_store(&loader.store());
         }
         let files = manifests::load(&self.paths, "default", schemas)?;
         for manifest in files.manifests.into_iter().filter(|manifest| manifest.key.kind == Kind::AwsAccount) {
@@ -170,7 +169,7 @@ impl Import {
             }
             let (title, is_named) =
                 (format!("{} {:?}", wanted.resource, wanted.name), wanted.was_asked_for && !self.all);
-            preview::progress(&format!("Reading {title}"));
+            output::progress(&format!("Reading {title}"));
             match read_anywhere(source, &wanted, &drafts).await {
                 Ok(Some(draft)) => {
                     queue.extend(used_by(&draft, source));

@@ -12,9 +12,9 @@ use crate::{
     aws::{Arn, AwsError, Session},
     cli::{
         accounts::Accounts,
-        installation::dns_label,
         output::remark,
         preview::{self, Stage},
+        values::dns_label,
     },
     cluster::{ObjectKey, Store},
     kinds::Importable,

@@ -9,9 +9,8 @@ use serde_json::json;
 use self::{entry::Entry, survey::Unread};
 use super::{
     accounts::{self, Accounts},
-    cluster,
-    installation::dns_label,
-    output, preview,
+    cluster, output, preview,
+    values::dns_label,
 };
 use crate::{api::Tags, aws::Session, cluster::Store, reconcile::Context};
 
@@ -54,13 +53,16 @@ pub struct Inventory {
 
 impl Inventory {
     pub async fn run(self) -> anyhow::Result<ExitCode> {
-        let mut reader = cluster::connect_if_given(self.context.as_deref()).await?.map(cluster::Reader::new);
-        let store = reader.as_ref().map(cluster::Reader::store).unwrap_or_default();
+        let loader = cluster::connect_if_given(self.context.as_deref()).await?.map(cluster::Loader::new);
+        let store = loader.as_ref().map(cluster::Loader::store).unwrap_or_default();
         let mut notes = Vec::new();
-        match &reader {
-            Some(reader) => {
-                notes.extend((!reader.read_accounts().await?).then(|| WITHOUT_ACCOUNTS.to_owned()));
-                reader.read_namespace("").await?;
+        match &loader {
+            Some(loader) => {
+                notes.extend((!loader.read_accounts().await?).then(|| WITHOUT_ACCOUNTS.to_owned()));
+                // The objects say which regions to look in.
+                if self.regions.is_empty() {
+                    loader.read_namespace("").await?;
+                }
             }
             None => notes.push(WITHOUT_CLUSTER.to_owned()),
         }
@@ -76,8 +78,8 @@ impl Inventory {
         unread.dedup();
         let mut entries: Vec<_> = survey.found.into_iter().map(|found| Entry::new(found, &self.cluster_name)).collect();
         entries.sort();
-        if let Some(reader) = &mut reader {
-            notes.extend(find_orphans(&mut entries, reader, &store).await?);
+        if let Some(loader) = &loader {
+            notes.extend(find_orphans(&mut entries, loader, &store).await?);
         }
 
         let regions: BTreeSet<_> = sessions.iter().map(|session| session.region.as_str()).collect();
@@ -130,19 +132,19 @@ impl Inventory {
     }
 }
 
-/// The cluster is read again, so that an object which came while AWS was read does not pass for missing. It returns
+/// The cluster is read after AWS, so that an object which came meanwhile does not pass for missing. It returns
 /// a note on the namespaces that may not be listed.
 async fn find_orphans(
     entries: &mut [Entry],
-    reader: &cluster::Reader,
+    loader: &cluster::Loader,
     store: &Store,
 ) -> anyhow::Result<Option<String>> {
     let mut unlisted = BTreeSet::new();
-    if !reader.read_namespace("").await? {
+    if !loader.read_namespace("").await? {
         let named: BTreeSet<_> = entries.iter().filter_map(Entry::object).map(|key| key.namespace).collect();
         // Anybody who may tag a resource can put any text in its owner tag.
         for namespace in named.into_iter().filter(|name| dns_label(name).is_ok()) {
-            if !reader.read_namespace(&namespace).await? {
+            if !loader.read_namespace(&namespace).await? {
                 unlisted.insert(namespace);
             }
         }

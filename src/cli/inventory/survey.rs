@@ -8,7 +8,10 @@ use serde::Serialize;
 
 use crate::{
     aws::{Arn, AwsError, ErrorKind, Session},
-    cli::preview::{ATTEMPTS, pause_after, progress},
+    cli::{
+        output::progress,
+        preview::{ATTEMPTS, pause_after},
+    },
     kinds::Importable,
     plan::{Problem, Reader},
     resource::import::Tagged,

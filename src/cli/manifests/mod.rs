@@ -24,7 +24,7 @@ use self::{
     files::{Origin, Place},
     text::Text,
 };
-use super::installation::{dns_label, object_name};
+use super::values::{dns_label, object_name};
 use crate::{
     api::{GROUP, Kind, Tags, VERSION},
     cluster::ObjectKey,

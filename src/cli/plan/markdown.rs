@@ -3,9 +3,12 @@
 use std::cmp::Reverse;
 
 use super::render::{self, Line};
-use crate::cli::{
-    output::{counted, printable},
-    predict::{Action, ObjectPlan},
+use crate::{
+    cli::{
+        output::{counted, printable},
+        predict::{Action, ObjectPlan},
+    },
+    plan::diff,
 };
 
 /// Less would leave no room for an object beside the summary and the notes.
@@ -68,10 +71,7 @@ fn shorten(lines: Vec<Line>) -> Vec<Line> {
     order.sort_by_key(|index| lines[*index].0 != '!');
     order.truncate(SHORT_LINES);
     order.sort_unstable();
-    let cut = |(sign, line): &Line| {
-        let kept = &line[..line.floor_char_boundary(SHORT_LINE_BYTES)];
-        (*sign, format!("{kept}{}", if kept.len() < line.len() { "…" } else { "" }))
-    };
+    let cut = |(sign, line): &Line| (*sign, diff::shorten(line.clone(), SHORT_LINE_BYTES));
     let left_out = (order.len() < lines.len())
         .then(|| (' ', format!("… and {}", counted(lines.len() - order.len(), "more line"))));
     order.iter().map(|index| cut(&lines[*index])).chain(left_out).collect()

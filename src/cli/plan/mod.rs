@@ -15,11 +15,12 @@ use serde_json::json;
 
 use super::{
     accounts, cluster,
-    installation::{Installation, dns_label},
+    installation::Installation,
     manifests::{self, Files, Schemas},
     output,
     predict::{Action, Change, ObjectPlan, Prediction, Snapshot, predict},
     preview,
+    values::dns_label,
 };
 use crate::{
     api::{Kind, Namespaces},
@@ -99,14 +100,13 @@ impl Plan {
         let base = self.load_base(&files, &namespace, &schemas, &mut notes).context("--base")?;
 
         let all: Vec<&Files> = base.iter().chain([&files]).collect();
-        let pruned_namespaces = Vec::from_iter(base.iter().flat_map(|base| base.namespaces_missing_from(&files)));
         let mut kinds = all.iter().flat_map(|files| &files.manifests).map(|manifest| manifest.key.kind);
         let has_work = kinds.any(|kind| kind != Kind::AwsAccount);
         let mut snapshot = None;
         if let Some(connection) = connection.filter(|_| all.iter().any(|files| !files.is_empty())) {
-            let mut reader = cluster::Reader::new(connection);
-            snapshot = Some(reader.read_all(&files, base.as_ref()).await?);
-            notes.extend(reader.notes.into_iter().map(str::to_owned));
+            let mut loader = cluster::Loader::new(connection);
+            snapshot = Some(loader.read_all(&files, base.as_ref()).await?);
+            notes.extend(loader.notes.into_iter().map(str::to_owned));
         }
 
         let change = Change {
@@ -135,7 +135,7 @@ impl Plan {
             (has_assumed_labels(&files, &store), WITHOUT_LABELS),
         ];
         notes.extend(conditions.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.to_owned()));
-        let is_complete = snapshot.is_some();
+        let (is_complete, pruned_namespaces) = (snapshot.is_some(), change.pruned_namespaces());
         notes.extend(pruned_namespaces.iter().map(|name| note_on_pruned_namespace(name, is_complete)));
         notes.extend(
             base.as_ref().zip(snapshot.as_ref()).and_then(|(base, cluster)| note_on_absent(base, &files, cluster)),
@@ -224,7 +224,7 @@ fn note_on_absent(base: &Files, files: &Files, cluster: &Snapshot) -> Option<Str
     let present: BTreeSet<_> = cluster.objects.iter().map(|object| &object.key).collect();
     let mut absent = base.missing_from(files).map(|manifest| &manifest.key).filter(|key| !present.contains(key));
     let (first, count) = (absent.next()?, output::counted(absent.count() + 1, "object"));
-    let example = format!("{} \"{}/{}\"", first.kind, first.namespace, first.name).replace("\"/", "\"");
+    let example = format!("{} {:?}", first.kind, first.full_name());
     Some(format!("The cluster lacks {count} that the change would prune, such as {example}. Check -n and --context."))
 }
 

@@ -53,7 +53,7 @@ impl Change<'_> {
     }
 
     /// Pruning a Namespace deletes every object in it.
-    pub(super) fn pruned_namespaces(&self) -> BTreeSet<&str> {
+    pub fn pruned_namespaces(&self) -> BTreeSet<&str> {
         self.base.iter().flat_map(|base| base.namespaces_missing_from(self.files)).collect()
     }
 

@@ -155,7 +155,7 @@ impl ObjectPlan {
     }
 
     pub fn full_name(&self) -> String {
-        if self.namespace.is_empty() { self.name.clone() } else { format!("{}/{}", self.namespace, self.name) }
+        self.key().full_name()
     }
 
     pub fn is_pruned(&self) -> bool {

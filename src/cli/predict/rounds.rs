@@ -12,7 +12,10 @@ use serde_json::{Value, json};
 
 use crate::{
     api::{Purpose, Reason, Severity, Status, Tags, baseline, ledger::Ledger},
-    cli::preview::{self, Stage},
+    cli::{
+        output,
+        preview::{self, Stage},
+    },
     cluster::{Object, ObjectKey},
     plan::Reader,
     reconcile::{BASELINE, Context, Preview, Request},
@@ -151,7 +154,7 @@ impl Rounds {
             self.woken.extend(Vec::from_iter(keys.map(|(key, _)| key.clone())));
             self.run().await?;
         }
-        preview::progress("");
+        output::progress("");
         Ok(self.subjects)
     }
 
@@ -196,7 +199,7 @@ impl Rounds {
             while let Some((index, ((status, preview), object))) = results.next().await {
                 if reader == Reader::Plan {
                     let (round, key) = (self.count, &object.key);
-                    preview::progress(&format!("Reading AWS, round {round}: {} of {total}: {key}", index + 1));
+                    output::progress(&format!("Reading AWS, round {round}: {} of {total}: {key}", index + 1));
                 }
                 let Some(subject) = self.subjects.get_mut(&object.key) else { continue };
                 if let Some(arn) = status.arn.as_ref().filter(|_| !object.common().observe_only) {
@@ -209,7 +212,7 @@ impl Rounds {
                 }
             }
         }
-        preview::progress("");
+        output::progress("");
         bail!(
             "the plan keeps changing for {}, which is a fault of Settle's",
             self.woken.first().unwrap_or(&ObjectKey::FIRST)

@@ -5,11 +5,11 @@ use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
 use self::findings::{Finding, Level};
 use super::{
-    installation::{account_id, dns_label},
     manifests::{self, Schemas},
     output::{self, counted, printable},
     predict::{Change, predict},
     preview,
+    values::{account_id, dns_label},
 };
 use crate::{
     api::Tags,

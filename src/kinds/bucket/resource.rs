@@ -171,24 +171,22 @@ impl Resource for Bucket {
         format!("aws s3control tag-resource {place} {change}")
     }
 
-    async fn check_unused(live: &LiveBucket, outcome: &mut Outcome) -> Result<(), Halt> {
-        if !live.spec.force_destroy
-            && let Some(usage) = use_in_aws(live, &outcome.status).await.map_err(Self::halt)?
-        {
-            return Err(delete::in_use(outcome, Self::NOUN, &usage));
+    async fn use_in_aws(live: &LiveBucket, status: &Status) -> Result<Option<String>, AwsError> {
+        if let Some(usage) = usage::indirect_use(live, &live.request) {
+            return Ok(Some(usage));
         }
-        Ok(())
+        let (policy, expected) = (BucketPolicyStore::get(live).await?, &live.request.context.expected);
+        let ends = |trail: &str| expected.ends_use(trail, &live.name);
+        let trail = trails::using(&live.session, policy.as_deref(), &status.ledger.ended_grants, ends, |trail| {
+            trail.s3_bucket_name() == Some(&live.name)
+        });
+        Ok(trail.await?.map(|trail| format!("the trail {trail} logs to it")))
     }
 
     async fn preview_deletion(
         live: &LiveBucket,
         outcome: &mut Outcome,
     ) -> Result<(Vec<String>, Option<Problem>), Halt> {
-        if live.spec.force_destroy
-            && let Some(usage) = use_in_aws(live, &outcome.status).await.map_err(Self::halt)?
-        {
-            outcome.add_warning(Self::NOUN, format!("forceDestroy deletes it although {usage}."));
-        }
         empty::preview(live, outcome).await
     }
 
@@ -206,17 +204,4 @@ impl Resource for Bucket {
             result => result.map(drop).map_err(Self::halt),
         }
     }
-}
-
-/// What in AWS may still send data to the bucket.
-async fn use_in_aws(live: &LiveBucket, status: &Status) -> Result<Option<String>, AwsError> {
-    if let Some(usage) = usage::indirect_use(live, &live.request) {
-        return Ok(Some(usage));
-    }
-    let (policy, expected) = (BucketPolicyStore::get(live).await?, &live.request.context.expected);
-    let ends = |trail: &str| expected.ends_use(trail, &live.name);
-    let trail = trails::using(&live.session, policy.as_deref(), &status.ledger.ended_grants, ends, |trail| {
-        trail.s3_bucket_name() == Some(&live.name)
-    });
-    Ok(trail.await?.map(|trail| format!("the trail {trail} logs to it")))
 }

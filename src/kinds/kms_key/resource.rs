@@ -29,7 +29,7 @@ use crate::{
     aws::{Advice, Arn, AwsError, ErrorKind, call, trails},
     plan::{Halt, ItemChange, Problem, Refusals},
     reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, When},
-    resource::{Live, Lookup, Resource, TagChange, delete, usage},
+    resource::{Live, Lookup, Resource, TagChange, usage},
     setting::{Registration, Setting, Typed, register},
     statements::{Policy, PolicyStore},
 };
@@ -240,27 +240,37 @@ impl Resource for KmsKey {
         format!("aws kms tag-resource {arguments}")
     }
 
-    async fn check_unused(live: &LiveKey, outcome: &mut Outcome) -> Result<(), Halt> {
-        if !live.spec.force_destroy
-            && let Some(usage) = use_in_aws(live, &outcome.status).await.map_err(Self::halt)?
-        {
-            return Err(delete::in_use(outcome, NOUN, &usage));
+    async fn use_in_aws(live: &LiveKey, status: &Status) -> Result<Option<String>, AwsError> {
+        if let Some(replica) = replica::describe_one_in_service(live).await? {
+            return Ok(Some(replica));
         }
-        Ok(())
+        let (buckets, expected) = (status.ledger.encrypted_buckets.iter(), &live.request.context.expected);
+        for bucket in buckets.filter(|bucket| !expected.is_deleted(&live.session.bucket_arn(bucket))) {
+            // No expected owner: the bucket may be in another account, and even a refusal shows that it exists.
+            match call!(live.session, s3.head_bucket().bucket(bucket)) {
+                Err(error) if error.kind == ErrorKind::NotFound => {}
+                Err(error) if matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Throttled) => return Err(error),
+                _ => return Ok(Some(format!("the bucket {bucket} still exists, and may hold data under this key"))),
+            }
+        }
+        if let Some(usage) = usage::indirect_use(live, &live.request) {
+            return Ok(Some(usage));
+        }
+        let policy = KeyPolicyStore::get(live).await?;
+        let ends = |trail: &str| expected.ends_use(trail, &live.arn);
+        let trail = trails::using(&live.session, policy.as_deref(), &status.ledger.ended_grants, ends, |trail| {
+            trail.kms_key_id() == Some(&live.arn)
+        });
+        Ok(trail.await?.map(|trail| format!("the trail {trail} encrypts its logs with it")))
     }
 
-    async fn preview_deletion(live: &LiveKey, outcome: &mut Outcome) -> Result<(Vec<String>, Option<Problem>), Halt> {
+    async fn preview_deletion(live: &LiveKey, _: &mut Outcome) -> Result<(Vec<String>, Option<Problem>), Halt> {
         let days = live.spec.pending_window_in_days.unwrap_or(DEFAULT_PENDING_DAYS);
         let mut destroys = vec![format!(
             "the key {}. It is disabled at once, and after {days} days nothing that it has encrypted can be read again",
             live.id
         )];
         destroys.extend(aliases::declared(live).map(|alias| format!("the alias {alias}")));
-        if live.spec.force_destroy
-            && let Some(usage) = use_in_aws(live, &outcome.status).await.map_err(Self::halt)?
-        {
-            outcome.add_warning(NOUN, format!("forceDestroy deletes it although {usage}."));
-        }
         Ok((destroys, None))
     }
 
@@ -270,29 +280,4 @@ impl Resource for KmsKey {
         live.identity.confirm_deletion(journal, &live.id).await?;
         aliases::free(live, journal).await.map_err(Self::halt)
     }
-}
-
-/// What in AWS may still need the key.
-async fn use_in_aws(live: &LiveKey, status: &Status) -> Result<Option<String>, AwsError> {
-    if let Some(replica) = replica::describe_one_in_service(live).await? {
-        return Ok(Some(replica));
-    }
-    let (buckets, expected) = (status.ledger.encrypted_buckets.iter(), &live.request.context.expected);
-    for bucket in buckets.filter(|bucket| !expected.is_deleted(&live.session.bucket_arn(bucket))) {
-        // No expected owner: the bucket may be in another account, and even a refusal shows that it exists.
-        match call!(live.session, s3.head_bucket().bucket(bucket)) {
-            Err(error) if error.kind == ErrorKind::NotFound => {}
-            Err(error) if matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Throttled) => return Err(error),
-            _ => return Ok(Some(format!("the bucket {bucket} still exists, and may hold data under this key"))),
-        }
-    }
-    if let Some(usage) = usage::indirect_use(live, &live.request) {
-        return Ok(Some(usage));
-    }
-    let policy = KeyPolicyStore::get(live).await?;
-    let ends = |trail: &str| expected.ends_use(trail, &live.arn);
-    let trail = trails::using(&live.session, policy.as_deref(), &status.ledger.ended_grants, ends, |trail| {
-        trail.kms_key_id() == Some(&live.arn)
-    });
-    Ok(trail.await?.map(|trail| format!("the trail {trail} encrypts its logs with it")))
 }

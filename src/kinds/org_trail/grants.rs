@@ -5,7 +5,7 @@ use super::{
     configuration::{self, Configuration},
 };
 use crate::{
-    api::{Purpose, bucket::BucketSpec, org_trail::OrgTrailSpec},
+    api::{Purpose, Reason, bucket::BucketSpec, org_trail::OrgTrailSpec},
     aws::{Arn, AwsError, ErrorKind, call},
     plan::Problem,
     policy::grants,
@@ -41,7 +41,13 @@ pub async fn arrange(
     let bucket = spec.s3_bucket_ref.as_ref().map(|bucket| trail.request.resolve(bucket)).transpose();
     let bucket = bucket.map_err(|problem| problem.about("s3BucketRef"))?;
     let key = spec.kms_key_ref.as_ref().map(|key| trail.request.resolve(key)).transpose();
-    let key = key.map_err(|problem| problem.about("kmsKeyRef"))?;
+    let (key, resolved) = match key.map_err(|problem| problem.about("kmsKeyRef")) {
+        // A trail that does not exist yet has nothing to lose, so its bucket's grant need not wait for the key.
+        Err(problem) if problem.reason == Reason::WaitingForReference && actual.s3_bucket_name.is_none() => {
+            (None, Err(problem))
+        }
+        key => (key?, Ok(())),
+    };
     trail.request.untrusted_destinations(outcome).into_iter().next().map_or(Ok(()), Err)?;
     if let Some(bucket) = &bucket {
         declared.s3_bucket_name = bucket.status.bucket_name.clone();
@@ -87,6 +93,7 @@ pub async fn arrange(
     let user =
         LogSource { arn: &trail.arn, setting: DELIVERY, sid_prefix: grants::TRAIL, grants_access: grants_access(spec) };
     let granted = keep_grants(outcome, &trail.request, needs, &in_use, user);
+    resolved?;
     granted.map_err(|problem| problem.about(GRANTS))?;
     noted.map(drop).map_err(|problem| problem.about("kmsKeyRef"))
 }

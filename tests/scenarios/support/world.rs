@@ -152,6 +152,10 @@ impl World {
     }
 
     /// How often an operation took effect.
+    pub fn called(&self, operation: &str) -> usize {
+        self.calls_after(0).iter().filter(|call| call.operation == operation).count()
+    }
+
     pub fn applied(&self, operation: &str) -> usize {
         self.calls_after(0).iter().filter(|call| call.applied && call.operation == operation).count()
     }

@@ -4,10 +4,11 @@
 - rest
 - fill: [logs, true]
 - delete: a/Bucket/logs
-- wait: 1
+- wait: 10
+- expect: [a/Bucket/logs, NotEmpty]
 - weather: {lateLanding: 50, seed: 4}
 - delete: a/BucketPolicy/p
-- wait: 1
+- wait: 5
 - weather: {}
 - fill: [logs, false]
 - wait: 15

@@ -1,0 +1,117 @@
+//! What Settle spares: calls, waits and long reconciles. `./dev bench` has the figures.
+
+use crate::support::*;
+
+/// Nothing is retried or checked unless a scenario causes it, and a read stays recent for minutes.
+const STILL: [&str; 4] = ["--propagation-window", "10h", "--resync", "1000h"];
+
+fn messages(s: &Scenario, kind: Kind, name: &str) -> Vec<String> {
+    s.kube
+        .statuses(kind, name)
+        .iter()
+        .filter_map(|one| Some(one["conditions"][0]["message"].as_str()?.into()))
+        .collect()
+}
+
+fn tls_only() -> Value {
+    json!({"bucketRef": {"name": "data"}, "presets": ["DenyInsecureTransport"]})
+}
+
+fn metrics(size: usize) -> Value {
+    json!({"metrics": Vec::from_iter((0..size).map(|number| json!({"id": format!("entry-{number:02}")})))})
+}
+
+#[test]
+fn a_setting_that_has_just_matched_is_read_again_for_an_annotation_or_an_event_only() {
+    let s = Scenario::new();
+    s.start(&[&STILL[..], &["--event-queue", &s.aws.queue()]].concat());
+    let website = |page: &str| json!({"IndexDocument": {"Suffix": page}});
+    s.apply(Bucket, "data", json!({"website": {"indexDocument": {"suffix": "index.html"}}}));
+    let bucket = s.bucket_name("data");
+    let reads = s.aws.called("GetBucketWebsite");
+    s.apply(BucketPolicy, "tls", tls_only());
+    s.ready(BucketPolicy, "tls");
+    assert_eq!(s.aws.called("GetBucketWebsite"), reads);
+
+    for is_reported in [false, true] {
+        s.aws.weather(json!({"eventDelaySeconds": if is_reported { 0 } else { 3600 }}));
+        let page = format!("{is_reported}.html");
+        s.aws.s3("PutBucketWebsite", json!({"Bucket": bucket, "WebsiteConfiguration": website(&page)}));
+        if !is_reported {
+            s.kube.kubectl(&["annotate", "s3bucket", "data", "check=now"]);
+        }
+        let shown = || s.aws.s3("GetBucketWebsite", json!({"Bucket": bucket}))["IndexDocument"]["Suffix"].clone();
+        wait_until("the repair", || shown() == "index.html");
+        s.ready(Bucket, "data");
+    }
+}
+
+#[test]
+fn a_new_bucket_publishes_its_arn_before_its_settings_only_where_another_object_waits() {
+    let s = Scenario::started();
+    s.apply(BucketPolicy, "tls", tls_only());
+    s.reconciling(BucketPolicy, "tls", "WaitingForReference");
+    for (name, is_awaited) in [("data", true), ("alone", false)] {
+        s.apply(Bucket, name, json!({"versioning": {"status": "Enabled"}}));
+        assert_eq!(s.aws.s3("GetBucketVersioning", json!({"Bucket": s.bucket_name(name)}))["Status"], "Enabled");
+        let said = messages(&s, Bucket, name);
+        assert_eq!(said.iter().any(|message| message.contains("its settings follow")), is_awaited, "{said:?}");
+    }
+}
+
+#[test]
+fn a_new_trail_waits_neither_with_its_buckets_grant_nor_for_its_keys_other_settings() {
+    let s = Scenario::new();
+    s.start(&["--propagation-window", "10m", "--resync", "1h"]);
+    s.apply(Bucket, "logs", json!({}));
+    s.apply(OrgTrail, "trail", json!({"s3BucketRef": {"name": "logs"}, "kmsKeyRef": {"name": "key"}}));
+    let bucket = s.bucket_name("logs");
+    wait_until("the bucket's grant", || !s.bucket_policy(&bucket).is_empty());
+    assert_says(&s.reconciling(OrgTrail, "trail", "WaitingForReference"), "kmsKeyRef: waiting for KmsKey");
+
+    // The key's policy and its rotation are then due in one reconcile.
+    s.aws.fault(json!({"effect": "deny", "operation": "PutKeyPolicy"}));
+    s.apply(KmsKey, "key", json!({}));
+    s.held_up(OrgTrail, "trail", "AccessDenied");
+    s.apply(KmsKey, "key", json!({"suspend": true}));
+    s.reconciling(KmsKey, "key", "Suspended");
+    s.aws.clear_faults();
+    s.aws.fault(json!({"effect": "holdReply", "operation": "EnableKeyRotation"}));
+    s.apply(KmsKey, "key", json!({"enableKeyRotation": true}));
+    s.ready(OrgTrail, "trail");
+    assert_eq!(s.aws.state()["trails"][0]["isLogging"], true);
+    assert_says(&s.reconciling(KmsKey, "key", "Applying"), "rotation: writing it");
+    s.aws.clear_faults();
+    s.ready(KmsKey, "key");
+}
+
+#[test]
+fn a_long_list_shows_its_progress_and_gets_past_entries_that_aws_refuses() {
+    let s = Scenario::started();
+    s.apply(Bucket, "data", metrics(40));
+    let bucket = s.bucket_name("data");
+    let said = messages(&s, Bucket, "data");
+    for done in [10, 20, 30] {
+        assert_says(&said.join("\n"), &format!("metrics: {done} of 40 entries are confirmed; writing the others"));
+    }
+    assert_says(&said[1], "metrics: writing it");
+    let listed = s.aws.s3("ListBucketMetricsConfigurations", json!({"Bucket": bucket}));
+    assert_eq!(list(&listed["MetricsConfigurationList"]).len(), 40);
+
+    let (operation, code) = ("PutBucketMetricsConfiguration", "InvalidArgument");
+    s.aws.fault(json!({"effect": "error", "code": code, "status": 400, "operation": operation, "times": 12}));
+    s.apply(Bucket, "other", metrics(15));
+    s.ready(Bucket, "other");
+    assert_says(&messages(&s, Bucket, "other").join("\n"), "metrics: 3 of 15 entries are confirmed");
+}
+
+#[test]
+fn a_long_list_is_not_sent_entry_by_entry_to_an_aws_that_fails() {
+    let s = Scenario::new();
+    s.start(&STILL);
+    let operation = "PutBucketMetricsConfiguration";
+    s.aws.fault(json!({"effect": "error", "code": "InternalError", "status": 500, "operation": operation}));
+    s.apply(Bucket, "data", metrics(40));
+    assert_says(&s.reconciling(Bucket, "data", "Unavailable"), "0 of 40");
+    assert!(s.aws.called(operation) < 10);
+}
