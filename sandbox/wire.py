@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 Json = dict[str, Any]
 
-# The sandbox's host names. `.test` is reserved, so only the sandbox itself, as a proxy, serves them.
+# `.test` is reserved, so only the sandbox itself, as a proxy, serves these host names.
 DOMAIN = "aws.test"
 S3_DOMAIN = f"s3.{DOMAIN}"
 

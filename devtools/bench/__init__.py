@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 
 from devtools import cargo
-from devtools.bench import commands, comparison, scale, teams
+from devtools.bench import bulk, commands, comparison, entries, scale, teams
 from devtools.bench.context import Context
 from devtools.bench.figures import Figures
 from devtools.failure import Failed
@@ -20,6 +20,8 @@ _PARTS: dict[str, Callable[[Context, Figures], None]] = {
     "lag": comparison.lag,
     "buckets": comparison.buckets,
     "scale": scale.sizes,
+    "bulk": bulk.edits,
+    "entries": entries.sizes,
     "teams": teams.shared,
     "commands": commands.sizes,
 }

@@ -18,7 +18,7 @@ from devtools.bench.terraform import BUCKETS, STACK, Terraform
 from devtools.failure import Failed
 from devtools.objects import manifest
 from sandbox.client import World
-from sandbox.wire import Json
+from sandbox.wire import S3_DOMAIN, Json
 
 _LAG = {"lagSeconds": 5, "staleChance": 0.7}
 _LAG_RUNS = 20
@@ -92,10 +92,8 @@ def stack(context: Context, figures: Figures) -> None:
         _stack_by_terraform(context, figures)
         _stack_by_settle(context, figures)
     figures.ratio("Times as fast", "Terraform: first call to last, s", "Settle: apply to Ready, s")
-    figures.at_least("Times as fast", 5)
-    figures.counted_at_most(
-        "Settle: calls until Ready", min(66, figures.median("Terraform: calls"))
-    )
+    figures.at_least("Times as fast", 10)
+    figures.counted_at_most("Settle: calls with the second look", 60)
     figures.at_most("Settle: own 409s", 0)
     figures.counted_at_most("Settle: calls of a drift check", 16)
     figures.at_most("Settle: writes of a drift check", 0)
@@ -127,7 +125,10 @@ def _stack_by_settle(context: Context, figures: Figures) -> None:
         figures.add("Settle: calls until Ready", len(calls))
         figures.add("Settle: own 409s", _collisions(calls))
         time.sleep(SECOND_LOOK)
-        figures.add("Settle: calls of the second look", len(install.calls_until_quiet()))
+        calls += install.calls_until_quiet()
+        figures.add("Settle: calls with the second look", len(calls))
+        if not all(f".{S3_DOMAIN}" in call["host"] for call in calls if call["service"] == "s3"):
+            raise Failed("a call to S3 did not go to its bucket's own host name")
 
         # A new annotation brings the next check forward.
         for item in items:
@@ -172,6 +173,7 @@ def lag(context: Context, figures: Figures) -> None:
     figures.add(f"Settle: successes of {_LAG_RUNS}", successes)
     figures.at_least(f"Settle: successes of {_LAG_RUNS}", _LAG_RUNS)
     figures.at_most("Settle: apply to Ready, s", 1.5 * _LAG["lagSeconds"] * len(_CHAIN))
+    figures.counted_at_most("Settle: calls", 130)
 
 
 def buckets(context: Context, figures: Figures) -> None:

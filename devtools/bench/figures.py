@@ -39,6 +39,13 @@ class Figures:
         holds = (1 <= value <= limit for value in self._samples[name])
         self._judge(name, f"at most {_number(limit)}", holds)
 
+    def at_most_a_fifth_more(self, small: int, large: int, measures: Iterable[str]) -> None:
+        """Compares figures whose names start with the two sizes."""
+        for measure in measures:
+            name = f"{large:,} over {small:,}: {measure}"
+            self.ratio(name, f"{large:,}: {measure}", f"{small:,}: {measure}")
+            self.at_most(name, 1.2)
+
     def near_one(self, name: str, share: float) -> None:
         holds = (abs(value - 1) <= share for value in self._samples[name])
         self._judge(name, f"within {share:.0%} of 1", holds)

@@ -51,6 +51,9 @@ class Kube:
         with ThreadPoolExecutor(4) as pool:
             list(pool.map(self.create, items))
 
+    def get(self, item: Json) -> Json:
+        return self.cluster.get(self._path(item))
+
     def patch(self, item: Json, change: Json) -> None:
         self._send("PATCH", self._path(item), change, "application/merge-patch+json")
 

@@ -4,14 +4,14 @@ import os
 import time
 from collections import Counter
 
-from devtools.bench import stress, usage
+from devtools.bench import events, stress, usage
 from devtools.bench.context import Context
 from devtools.bench.controller import SECOND_LOOK, BenchController
 from devtools.bench.figures import Figures
 from devtools.bench.fleet import CHECKING, INTERVAL, NOT_CHECKING, Fleet
 from devtools.bench.waiting import wait_for
 
-_MEMORY_GOALS = {1_000: 64, 10_000: 160}
+_MEMORY_GOALS = {1_000: 64, 10_000: 100}
 _EDITS = 300
 _SLICES = 12
 _COMPARED = (
@@ -30,13 +30,14 @@ def sizes(context: Context, figures: Figures) -> None:
                 with fleet.controller(NOT_CHECKING) as controller:
                     _create(fleet, controller, figures)
                     _edit(fleet, controller, figures)
-                    peak = usage.peak_resident(controller.pid)
+                    peak, last_write = usage.peak_resident(controller.pid), time.time()
                 peak = max(peak, _restart(fleet, figures))
                 figures.add(f"{size:,}: peak memory, MiB", peak)
                 if size == 1_000:
                     _check_as_often_as_ten_thousand(fleet, figures)
                 elif run == context.runs:
                     stress.run(context, fleet, figures)
+                    events.run(fleet, figures, last_write, stress.spared(fleet))
     for size, limit in _MEMORY_GOALS.items():
         figures.at_most(f"{size:,}: peak memory, MiB", limit)
         for name in ("throttled calls", "AWS writes on restart", "Kubernetes writes on restart"):

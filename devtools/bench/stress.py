@@ -52,6 +52,12 @@ def run(context: Context, fleet: Fleet, figures: Figures) -> None:
         )
 
 
+def spared(fleet: Fleet) -> list[Json]:
+    """The fleet's resources that `run` does not write to."""
+    resources = (item for item in fleet.items if item["kind"] != "BucketPolicy")
+    return [item for item in resources if item["spec"]["accountRef"]["name"] != "member"]
+
+
 @contextlib.contextmanager
 def _hanging(fleet: Fleet, **matchers: str) -> Iterator[None]:
     fleet.world.take_calls()

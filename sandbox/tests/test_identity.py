@@ -4,8 +4,11 @@ from contextlib import closing
 from http.client import HTTPSConnection
 
 import pytest
+from botocore.config import Config
+from botocore.exceptions import ProxyConnectionError
 
 from sandbox.app import ControlError
+from sandbox.backstage import CLIENT_CONFIG
 from sandbox.tests.support import refused
 
 
@@ -70,6 +73,29 @@ def test_a_denial_can_name_the_kind_of_policy(world, kms):
     world.fault("deny", by="service control policy")
     with refused("AccessDeniedException", "explicit deny in a service control policy"):
         kms.list_keys()
+
+
+def test_as_a_proxy_it_gives_each_bucket_a_host_name_and_serves_no_other_domain(world, bucket):
+    env = world.sandbox.exports_over_tls(world.info)
+
+    def client(endpoint):
+        config = Config(proxies={"https": env["HTTPS_PROXY"]}, s3={"addressing_style": "virtual"})
+        return world.session.client(
+            "s3",
+            env["AWS_REGION"],
+            endpoint_url=endpoint,
+            verify=env["AWS_CA_BUNDLE"],
+            aws_access_key_id=env["AWS_ACCESS_KEY_ID"],
+            aws_secret_access_key="dummy",
+            config=CLIENT_CONFIG.merge(config),
+        )
+
+    client(env["AWS_ENDPOINT_URL_S3"]).put_object(Bucket=bucket, Key="a/b", Body=b"")
+    assert world.calls()[-1]["host"] == f"{bucket}.s3.aws.test"
+    listed = world.truth("s3", "ListObjectVersions", Bucket=bucket)["result"]
+    assert [version["Key"] for version in listed["Versions"]] == ["a/b"]
+    with pytest.raises(ProxyConnectionError):
+        client("https://other.test").head_bucket(Bucket=bucket)
 
 
 def test_the_tls_port_needs_the_sandboxs_authority(sandbox):
