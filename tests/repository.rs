@@ -1,10 +1,12 @@
-//! Checks on the repository itself: generated files are current, examples are tested, and imports point down.
+//! Checks on the repository itself: generated files are current, examples are tested, links work, and imports point down.
 #![allow(clippy::unwrap_used)]
 
 #[path = "repository/api_reference.rs"]
 mod api_reference;
 #[path = "repository/imports.rs"]
 mod imports;
+#[path = "repository/links.rs"]
+mod links;
 #[path = "repository/manifests.rs"]
 mod manifests;
 #[path = "repository/presets.rs"]

@@ -2,26 +2,13 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    env, fs,
-    path::{Path, PathBuf},
-    process::Command,
+    env,
+    path::PathBuf,
 };
-
-use tempfile::TempDir;
 
 use crate::support::*;
 
 const GUIDE: &str = include_str!("../../docs/migration.md");
-
-/// The commands of each section that has any, by heading.
-fn steps() -> Vec<(String, Vec<String>)> {
-    let guide = GUIDE.replace("\\\n", "");
-    let step = |section: &str| {
-        let blocks = section.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
-        (section.lines().next().unwrap().to_owned(), blocks.flat_map(str::lines).map(str::to_owned).collect::<Vec<_>>())
-    };
-    guide.split("\n## ").map(step).filter(|(_, commands)| !commands.is_empty()).collect()
-}
 
 fn terraform_prefix() -> PathBuf {
     env::var_os("SANDBOX_TERRAFORM").expect("this needs Terraform: run it with ./dev test").into()
@@ -34,52 +21,23 @@ fn terraformrc() -> String {
     format!("provider_installation {{\n dev_overrides {{\n \"hashicorp/aws\" = {:?}\n }}\n}}\n", only_child(version))
 }
 
-/// A Terraform folder, and a shell in it that is set up as the guide asks.
-struct Shell<'a> {
-    scenario: &'a Scenario,
-    folder: TempDir,
-    bucket: &'a str,
-}
-
-impl<'a> Shell<'a> {
-    fn new(scenario: &'a Scenario, bucket: &'a str) -> Self {
-        let shell = Self { scenario, folder: TempDir::new().unwrap(), bucket };
-        let folder = shell.folder.path();
-        fs::write(folder.join("provider.tf"), include_str!("../terraform/provider.tf")).unwrap();
-        fs::write(folder.join("audit.tf"), include_str!("../terraform/audit.tf")).unwrap();
-        fs::write(folder.join(".terraformrc"), terraformrc()).unwrap();
-        fs::copy(&scenario.kube.kubeconfig, folder.join("kubeconfig")).unwrap();
-        shell.run(&format!("kubectl config set-context --current --namespace {}", scenario.kube.namespace));
-        shell
-    }
-
-    /// Fails unless the command succeeds, or exits as its comment says.
-    fn run(&self, line: &str) {
-        let (aws, folder) = (&self.scenario.aws, self.folder.path());
-        let settle = self.scenario.cli_command(&[]);
-        let programs = Path::new(settle.get_program()).parent().unwrap().display();
-        let mut bash = Command::new("bash");
-        bash.args(["--norc", "-o", "pipefail", "-c", line]).current_dir(folder).env_clear();
-        bash.envs(settle.get_envs().filter_map(|(name, value)| Some((name, value?))))
-            .env("PATH", format!("{programs}:{}/bin:{}", terraform_prefix().display(), env::var("PATH").unwrap()))
-            .env("HOME", folder)
-            .env("KUBECONFIG", folder.join("kubeconfig"))
-            .env("SETTLE_CLUSTER_NAME", CLUSTER_NAME);
-        if line.starts_with("terraform ") {
-            bash.envs([
-                ("CHECKPOINT_DISABLE", "1"),
-                // S3 Control's host name starts with the account id, and so does not resolve.
-                ("HTTP_PROXY", &sandbox_url()),
-                ("TF_VAR_bucket", self.bucket),
-                ("TF_VAR_organization", &aws.organization),
-                ("TF_VAR_management_account", &aws.account("management")),
-            ]);
-        }
-        let output = bash.output().unwrap();
-        // The test runner shows this only if the test fails.
-        eprintln!("$ {line}\n{}{}", String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
-        let expected = line.split_once("# exits with ").map_or(0, |(_, code)| code.parse().unwrap());
-        assert_eq!(output.status.code(), Some(expected), "{line}");
+/// A shell in a Terraform folder that is set up as the guide asks, as a function that runs one line.
+fn terraform_shell<'a>(s: &'a Scenario, bucket: &'a str) -> impl Fn(&str) + 'a {
+    let shell = guide::Shell::new(s).with_programs(&terraform_prefix().join("bin"));
+    shell.write("provider.tf", include_str!("../terraform/provider.tf"));
+    shell.write("audit.tf", include_str!("../terraform/audit.tf"));
+    shell.write(".terraformrc", &terraformrc());
+    move |line| {
+        let of_terraform = [
+            ("CHECKPOINT_DISABLE", "1"),
+            // S3 Control's host name starts with the account id, and so does not resolve.
+            ("HTTP_PROXY", &sandbox_url()),
+            ("TF_VAR_bucket", bucket),
+            ("TF_VAR_organization", &s.aws.organization),
+            ("TF_VAR_management_account", &s.aws.account("management")),
+        ];
+        let of_settle = [("SETTLE_CLUSTER_NAME", CLUSTER_NAME)];
+        shell.run(line, if line.starts_with("terraform ") { &of_terraform } else { &of_settle });
     }
 }
 
@@ -93,18 +51,18 @@ fn sids(policy: BTreeMap<String, Value>) -> (usize, Vec<String>) {
 fn the_guide_moves_a_trail_from_terraform_while_it_keeps_delivering() {
     let s = Scenario::new();
     let bucket = format!("audit-logs-{}", s.kube.namespace);
-    let shell = Shell::new(&s, &bucket);
-    shell.run("terraform apply -auto-approve -no-color");
+    let run = terraform_shell(&s, &bucket);
+    run("terraform apply -auto-approve -no-color");
     let built = s.aws.state();
     let (key, trail) = (text(&built["keys"][0]["id"]), text(&built["trails"][0]["arn"]));
     let policies = || [sids(s.bucket_policy(&bucket)), sids(s.key_policy(&key))];
     let [(_, old_bucket_sids), (_, old_key_sids)] = policies();
 
-    let steps = steps();
+    let steps = guide::steps(GUIDE);
     assert_eq!(steps.len(), 6);
     for (heading, commands) in steps {
         let mark = s.aws.mark();
-        commands.iter().for_each(|command| shell.run(command));
+        commands.iter().for_each(|command| run(command));
         let mut writes = s.aws.writes_after(mark);
         writes.sort();
         match heading.as_str() {

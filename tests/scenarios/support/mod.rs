@@ -6,6 +6,7 @@ mod cli;
 mod cluster;
 mod controller;
 pub mod estate;
+pub mod guide;
 pub mod iam;
 mod invariants;
 mod inventory;
