@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use aws_sdk_sqs::types::{DeleteMessageBatchRequestEntry, Message};
 use futures::{Stream, StreamExt, stream};
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::{AwsError, CloudTrailEvent, ErrorKind, QueueUrl, Session, Sessions, call, recent_ids::RecentIds};
 use crate::telemetry::metrics::METRICS;
@@ -12,6 +12,8 @@ use crate::telemetry::metrics::METRICS;
 /// The most that SQS allows for each.
 const LONGEST_POLL: Duration = Duration::from_secs(20);
 const BATCH: i32 = 10;
+/// New events wait for the deletion of the last ones, so one that hangs is given up early.
+const LONGEST_DELETION: Duration = Duration::from_secs(3);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 /// A queue that is full of other things must not flood the log.
 const WARNING_GAP: Duration = Duration::from_secs(60);
@@ -21,7 +23,7 @@ pub struct EventQueue {
     queue: QueueUrl,
     longest_pause: Duration,
     session: Option<Arc<Session>>,
-    /// The messages to delete. That happens beside the next poll, so that their events do not wait for it.
+    /// The messages to delete. That happens beside the next poll, after their events have been handed on.
     handled: Vec<Message>,
     seen: RecentIds,
     /// Since when polls have failed.
@@ -81,7 +83,7 @@ impl EventQueue {
         METRICS.event_queue_up.with_label_values::<&str>(&[]).set(error.is_none().into());
         match (error, self.is_up.replace(error.is_none())) {
             (Some(error), None | Some(true)) => {
-                tracing::warn!("the event queue fails, and the periodic checks go on: {error}");
+                tracing::warn!("the event queue fails, and the drift checks go on: {error}");
             }
             (None, Some(false)) => tracing::info!("the event queue works again"),
             _ => {}
@@ -119,7 +121,9 @@ async fn delete(session: &Session, url: &str, messages: &[Message]) -> Result<()
         entry.set_receipt_handle(message.receipt_handle.clone()).build().ok()
     };
     let entries = messages.iter().enumerate().filter_map(entry).collect();
-    let answer = call!(session, sqs.delete_message_batch().queue_url(url).set_entries(Some(entries)))?;
+    let call = async { call!(session, sqs.delete_message_batch().queue_url(url).set_entries(Some(entries))) };
+    let silence = |_| AwsError::unanswered("DeleteMessageBatch got no answer in time.".to_owned());
+    let answer = timeout(LONGEST_DELETION, call).await.map_err(silence)??;
     // SQS answers 200 even if it has refused every entry.
     match answer.failed.first().filter(|_| answer.successful.is_empty()) {
         Some(first) => {

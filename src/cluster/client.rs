@@ -29,8 +29,8 @@ pub(super) enum Listing {
 /// An object that should be looked at.
 pub struct Wake {
     pub key: ObjectKey,
-    /// The cause is another object that has been neither edited nor deleted since it was created.
-    pub is_by_newcomer: bool,
+    /// The object whose change is the cause, if that is another one and still exists.
+    pub cause: Option<Arc<Object>>,
 }
 
 pub struct Cluster {
@@ -138,12 +138,11 @@ impl Cluster {
     }
 
     pub(super) fn wake(&self, keys: Vec<ObjectKey>) {
-        self.send(keys.into_iter().map(|key| Wake { key, is_by_newcomer: false }));
+        self.send(keys.into_iter().map(|key| Wake { key, cause: None }));
     }
 
-    pub(super) fn wake_after(&self, changed: &Object, keys: Vec<ObjectKey>) {
-        let is_newcomer = changed.generation <= 1 && changed.deleted.is_none();
-        self.send(keys.into_iter().map(|key| Wake { is_by_newcomer: is_newcomer && key != changed.key, key }));
+    pub(super) fn wake_after(&self, changed: &Arc<Object>, keys: Vec<ObjectKey>) {
+        self.send(keys.into_iter().map(|key| Wake { cause: (key != changed.key).then(|| changed.clone()), key }));
     }
 
     fn send(&self, wakes: impl Iterator<Item = Wake>) {

@@ -1,10 +1,9 @@
-//! Turns events from AWS into checks of the objects that they are about.
+//! Schedules the checks that events from AWS call for. An event is only a hint: it causes reads, and never a write.
 
 use std::{collections::HashMap, time::Duration};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{
@@ -12,44 +11,15 @@ use super::{
     rechecks::{RateLimit, Rechecks},
 };
 use crate::{
-    api::Purpose,
     aws::CloudTrailEvent,
-    cluster::{Object, ObjectKey, Store},
+    cluster::ObjectKey,
     plan::{Attribution, Window},
-    policy::statement::each,
 };
 
-/// So many checks at once, and then one for each gap, go before a kind's retries and drift checks. Any more take
-/// their turn among the drift checks, so that a storm about many objects delays nobody's edit for long.
+/// So many checks at once, and then one for each gap, count as edits in a kind's queue. Any more take their
+/// turn among the drift checks, so that a storm about many objects delays nobody's edit for long.
 const URGENT_BURST: u32 = 100;
 const URGENT_GAP: Duration = Duration::from_millis(50);
-
-/// The objects, observed copies included, whose resource the call may have changed.
-pub fn objects_of(event: &CloudTrailEvent, store: &Store) -> Vec<ObjectKey> {
-    let named = event.resources.iter().map(|name| (name, store.named(name)));
-    let aliased = event.alias.iter().map(|alias| (alias, store.filter(|object| has_alias(object, alias))));
-    let mut keys = Vec::new();
-    for (name, objects) in named.chain(aliased) {
-        let is_meant = |object: &Object| {
-            object.arn.as_ref().is_some_and(|arn| event.can_mean(name, arn, || object.status().account_id))
-        };
-        keys.extend(objects.iter().filter(|object| is_meant(object)).map(|object| object.key.clone()));
-    }
-    keys.sort();
-    keys.dedup();
-    keys
-}
-
-/// The ledger has each alias that a key is given. An observed key has them only in its spec, with or without the prefix.
-fn has_alias(object: &Object, alias: &str) -> bool {
-    let short = alias.trim_start_matches("alias/");
-    let declares =
-        || each(&object.readable_spec::<Value>()["aliases"]).iter().any(|name| name == alias || name == short);
-    let records = || object.status().ledger.settings.values().any(|items| items.contains_key(alias));
-    object.key.kind == Purpose::Encryption.target()
-        && (object.mentions(alias) || object.mentions(short))
-        && (declares() || records())
-}
 
 /// For one kind, the objects that have had an event within the propagation window.
 pub struct Hints {
@@ -96,6 +66,7 @@ impl Hints {
             objects.remove(key);
             return None;
         };
+        // A check that must wait has been caused by one of many events about the object.
         let is_urgent = rechecks.is_unchecked() && wait.is_zero() && self.urgent.lock().try_take(now);
         Some((if is_urgent { Priority::Edit } else { Priority::Routine }, wait))
     }

@@ -20,20 +20,23 @@ const SLOW: Duration = Duration::from_secs(1);
 /// Otherwise an outage of all AWS would cost memory for every one of them.
 const CROWDED: usize = 4;
 
+/// A creation that has been passed over so often gets the next turn, so that a flood of edits cannot starve it.
+const MOST_PASSED_OVER: usize = 3;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
     /// Somebody has edited or deleted the object or one that it depends on, or has changed its resource.
     Edit,
-    /// A new object that it has to do with has got further.
-    Change,
-    /// The object's first reconcile. What has been begun is finished first.
+    /// The next step of recent work: an early retry, or a reconcile that a new object's progress has caused.
+    FollowUp,
+    /// The object's first reconcile.
     Creation,
     Retry,
     Routine,
 }
 
 impl Priority {
-    fn is_news(self) -> bool {
+    fn is_urgent(self) -> bool {
         self < Self::Retry
     }
 }
@@ -65,29 +68,56 @@ enum Slot {
     },
 }
 
-/// An object that is due, by its priority, namespace and time.
-type Entry = (Priority, String, Instant, ObjectKey);
+/// An object that is due, by its namespace and time.
+type Entry = (String, Instant, ObjectKey);
 
-fn entry(key: &ObjectKey, due: Due) -> Entry {
-    (due.priority, key.namespace.clone(), due.at, key.clone())
+fn entry(key: &ObjectKey, at: Instant) -> Entry {
+    (key.namespace.clone(), at, key.clone())
+}
+
+/// The objects of one priority that are due. Namespaces take turns, so that one team's bulk holds up no other team.
+#[derive(Default)]
+struct Turns {
+    due: BTreeSet<Entry>,
+    last_namespace: Option<String>,
+}
+
+impl Turns {
+    fn next(&self, now: Instant) -> Option<&Entry> {
+        let later = |namespace: &String| self.due.range((namespace.clone(), after(now), ObjectKey::FIRST)..).next();
+        self.last_namespace.as_ref().and_then(later).or(self.due.first())
+    }
 }
 
 /// The work in one account and region.
 #[derive(Default)]
 struct Lane {
-    due: BTreeSet<Entry>,
-    /// For each priority, the namespace that had the last turn.
-    served: BTreeMap<Priority, String>,
+    turns: BTreeMap<Priority, Turns>,
+    /// How many turns in a row have gone to others while a creation was due.
+    passed_over: usize,
     running: usize,
 }
 
 impl Lane {
-    /// Namespaces take turns within the highest priority, so that one team's bulk edit holds up no other team.
-    fn next(&self, now: Instant) -> Option<&Entry> {
-        let first @ &(priority, ..) = self.due.first()?;
-        let Some(served) = self.served.get(&priority) else { return Some(first) };
-        let mut later = self.due.range((priority, served.clone(), after(now), ObjectKey::FIRST)..);
-        later.next().filter(|(other, ..)| *other == priority).or(Some(first))
+    fn has_due(&self, priority: Priority) -> bool {
+        self.turns.get(&priority).is_some_and(|turns| !turns.due.is_empty())
+    }
+
+    fn next(&self, now: Instant) -> Option<(Priority, &Entry)> {
+        let is_overdue = self.passed_over >= MOST_PASSED_OVER && self.has_due(Priority::Creation);
+        let mut turns = self.turns.range(if is_overdue { Priority::Creation } else { Priority::Edit }..);
+        turns.find_map(|(priority, turns)| Some((*priority, turns.next(now)?)))
+    }
+
+    fn start_next(&mut self, now: Instant) -> Option<ObjectKey> {
+        let (priority, entry) = self.next(now).map(|(priority, entry)| (priority, entry.clone()))?;
+        let is_passed_over = priority != Priority::Creation && self.has_due(Priority::Creation);
+        self.passed_over = if is_passed_over { self.passed_over + 1 } else { 0 };
+        self.running += 1;
+        let turns = self.turns.get_mut(&priority)?;
+        let (namespace, _, key) = turns.due.take(&entry)?;
+        turns.last_namespace = Some(namespace);
+        Some(key)
     }
 }
 
@@ -108,7 +138,8 @@ impl State {
             Some(Slot::Running { again, .. }) => return *again = Some(due.or(*again)),
             Some(&mut Slot::Waiting(account_region, earlier)) => {
                 self.not_yet_due.remove(&(earlier.at, key.clone()));
-                self.lanes.get_mut(&account_region).map(|lane| lane.due.remove(&entry(&key, earlier)));
+                let turns = self.lanes.get_mut(&account_region).and_then(|lane| lane.turns.get_mut(&earlier.priority));
+                turns.map(|turns| turns.due.remove(&entry(&key, earlier.at)));
                 due = due.or(Some(earlier));
             }
             None => {}
@@ -121,28 +152,27 @@ impl State {
     fn take(&mut self, now: Instant) -> Result<ObjectKey, Option<Instant>> {
         for (_, key) in self.not_yet_due.extract_if(..(after(now), ObjectKey::FIRST), |_| true) {
             if let Some(&Slot::Waiting(account_region, due)) = self.slots.get(&key) {
-                self.lanes.entry(account_region).or_default().due.insert(entry(&key, due));
+                let turns = self.lanes.entry(account_region).or_default().turns.entry(due.priority).or_default();
+                turns.due.insert(entry(&key, due.at));
             }
         }
         self.working.retain(|(since, _)| now < *since + SLOW);
-        self.lanes.retain(|_, lane| lane.running > 0 || !lane.due.is_empty());
+        self.lanes.retain(|_, lane| lane.running > 0 || lane.turns.values().any(|turns| !turns.due.is_empty()));
 
-        // A quarter of the workers is kept for news.
+        // A quarter of the workers is kept from late retries and drift checks.
         let (all, working) = (self.concurrency, self.working.len());
         let is_crowded = self.lanes.values().map(|lane| lane.running).sum::<usize>() >= CROWDED * all;
-        let limit = |priority: Priority| if priority.is_news() { all } else { all - all / 4 };
+        let limit = |priority: Priority| if priority.is_urgent() { all } else { all - all / 4 };
         let candidates = self.lanes.iter_mut().filter_map(|(account_region, lane)| {
-            let &(priority, _, due, _) = lane.next(now)?;
+            let (priority, &(_, due, _)) = lane.next(now)?;
             // The account and region with the fewest reconciles goes first, so a slow one starves no other.
-            let rank = (!priority.is_news(), lane.running, priority, due);
+            let rank = (!priority.is_urgent(), lane.running, priority, due);
             let has_room = lane.running.max(working) < limit(priority) && (lane.running == 0 || !is_crowded);
             has_room.then_some((rank, *account_region, lane))
         });
         if let Some((_, account_region, lane)) = candidates.min_by_key(|(rank, ..)| *rank)
-            && let Some((priority, namespace, _, key)) = lane.next(now).cloned().and_then(|next| lane.due.take(&next))
+            && let Some(key) = lane.start_next(now)
         {
-            lane.served.insert(priority, namespace);
-            lane.running += 1;
             self.working.insert((now, key.clone()));
             self.slots.insert(key.clone(), Slot::Running { account_region, since: now, again: None });
             return Ok(key);
@@ -230,9 +260,9 @@ mod tests {
         schedule(&mut state, "a1", Routine, now);
         schedule(&mut state, "a2", Retry, now);
         schedule(&mut state, "a3 a4", Routine, now + SLOW * 9);
-        schedule(&mut state, "a3", Change, now);
+        schedule(&mut state, "a3", FollowUp, now);
         assert_eq!(started(&mut state, now), "a3 a2 a1");
-        schedule(&mut state, "a3", Change, now);
+        schedule(&mut state, "a3", FollowUp, now);
         assert_eq!(started(&mut state, now), "");
         assert_eq!(["a3", "a2"].map(|name| state.finish(&key(name)).is_some()), [true, false]);
         assert_eq!(state.take(now + SLOW), Err(Some(now + SLOW * 9)));
@@ -243,18 +273,18 @@ mod tests {
         let (mut state, now) = (State { concurrency: 8, ..State::default() }, Instant::now());
         schedule(&mut state, "a1", Routine, now + SLOW * 9);
         schedule(&mut state, "a2", Retry, now + SLOW * 9);
-        schedule(&mut state, "a3", Change, now);
+        schedule(&mut state, "a3", FollowUp, now);
         schedule(&mut state, "a1 a2 a3", Routine, now + SLOW);
         assert_eq!([started(&mut state, now), started(&mut state, now + SLOW)], ["a3", "a2 a1"]);
     }
 
     #[test]
-    fn an_edit_goes_before_new_objects_and_namespaces_take_turns() {
+    fn edits_go_before_new_objects_without_starving_them_and_namespaces_take_turns() {
         let (mut state, now) = (State { concurrency: 16, ..State::default() }, Instant::now());
         schedule(&mut state, "a1.x a2.x", Creation, now);
         schedule(&mut state, "a3.x a4.x a5.x a6.z a7.z", Edit, now + SLOW);
         schedule(&mut state, "a8.y", Edit, now + SLOW * 2);
-        assert_eq!(started(&mut state, now + SLOW * 2), "a3.x a8.y a6.z a4.x a7.z a5.x a1.x a2.x");
+        assert_eq!(started(&mut state, now + SLOW * 2), "a3.x a8.y a6.z a1.x a4.x a7.z a5.x a2.x");
     }
 
     #[test]
@@ -262,12 +292,12 @@ mod tests {
         let (mut state, now) = (State { concurrency: 4, ..State::default() }, Instant::now());
         schedule(&mut state, "a1 a2 a3 a4 a5", Retry, now);
         assert_eq!(started(&mut state, now), "a1 a2 a3");
-        schedule(&mut state, "b1 b2", Change, now);
+        schedule(&mut state, "b1 b2", FollowUp, now);
         schedule(&mut state, "c1", Routine, now);
         assert_eq!(started(&mut state, now), "b1");
         assert_eq!(state.take(now), Err(Some(now + SLOW)));
         assert_eq!(started(&mut state, now + SLOW), "b2 c1");
-        schedule(&mut state, "a6 a7", Change, now);
+        schedule(&mut state, "a6 a7", FollowUp, now);
         assert_eq!(started(&mut state, now + SLOW * 2), "a6");
     }
 
@@ -293,13 +323,18 @@ mod tests {
                 now += SLOW.mul_f64(rng.f64() / 4.0);
                 if step < 200 {
                     let name = format!("{}{}.{}", rng.char('a'..='c'), rng.u8(..4), rng.u8(..2));
-                    schedule(&mut state, &name, [Change, Retry, Routine][rng.usize(..3)], now + SLOW * rng.u32(..3));
+                    schedule(
+                        &mut state,
+                        &name,
+                        [Edit, FollowUp, Creation, Retry, Routine][rng.usize(..5)],
+                        now + SLOW * rng.u32(..3),
+                    );
                     owed.insert(key(&name));
                 }
                 if !running.is_empty() && rng.bool() {
                     let (key, _) = running.swap_remove(rng.usize(..running.len()));
                     if state.finish(&key).is_some() {
-                        schedule(&mut state, &key.name, Change, now);
+                        schedule(&mut state, &key.name, FollowUp, now);
                     }
                 }
                 while let Ok(key) = state.take(now) {

@@ -14,14 +14,15 @@ use tokio::task::JoinSet;
 use tracing::Instrument;
 
 use super::{
-    hints::{self, Hints},
+    event_targets::objects_of,
+    hints::Hints,
     object::{intervals, reconcile_object},
     queue::{Priority, Queue},
 };
 use crate::{
     api::{Fingerprint, Kind},
     aws::{CloudTrailEvent, on_behalf_of},
-    cluster::{Cluster, ObjectKey, Wake},
+    cluster::{Cluster, Object, ObjectKey, Wake},
     plan::Halt,
     reconcile::{Context, Reconciler, Request, Requeue, RetryState},
     telemetry::metrics::METRICS,
@@ -29,8 +30,8 @@ use crate::{
 
 /// Within the 30 s that Kubernetes gives a pod by default, and above the deadline of one call.
 const LONGEST_DRAIN: Duration = Duration::from_secs(25);
-/// A reconcile of a shared key or bucket goes through all its users. New users wait for one another in proportion, so
-/// that each costs the same however many there are.
+/// A reconcile of a shared key or bucket visits every user. So it waits this long for each, to take more new users in
+/// one pass, and a new user then costs the same however many there are.
 const BATCH_WAIT_PER_USER: Duration = Duration::from_millis(2);
 
 /// Runs until `stop`, then waits for the reconciles under way and says whether they all ended. The store must be complete.
@@ -62,7 +63,7 @@ pub async fn run(
     for object in context.store.all() {
         if !object.status().is_ready_at(object.generation) || object.deleted.is_some() {
             let keys = object.uses().iter().chain([&object.key]);
-            keys.for_each(|key| schedule(key.clone(), Priority::Retry, Duration::ZERO));
+            keys.for_each(|key| schedule(key.clone(), Priority::FollowUp, Duration::ZERO));
         } else {
             schedule(object.key.clone(), Priority::Routine, intervals(&Request::new(&context, &object)).first_check());
         }
@@ -84,7 +85,7 @@ pub async fn run(
                 schedule(wake.key, priority, wait);
             }
             Some(event) = events.next() => {
-                let keys = hints::objects_of(&event, &context.store);
+                let keys = objects_of(&event, &context.store);
                 METRICS.events.with_label_values(&[if keys.is_empty() { "Unmanaged" } else { "Checked" }]).inc();
                 for (controller, key) in keys.into_iter().filter_map(|key| Some((controllers.get(&key.kind)?, key))) {
                     controller.note_event(key, &event);
@@ -100,14 +101,19 @@ pub async fn run(
     tokio::time::timeout(LONGEST_DRAIN, running.join_all()).await.is_ok()
 }
 
-fn urgency(wake: &Wake, Context { store, options, .. }: &Context) -> (Priority, Duration) {
-    if store.get(&wake.key).is_some_and(|object| object.is_unseen()) {
-        (Priority::Creation, Duration::ZERO)
-    } else if wake.is_by_newcomer {
-        let users = store.count_users(&wake.key).try_into().unwrap_or(u32::MAX);
-        (Priority::Change, (BATCH_WAIT_PER_USER * users).min(options.window.moment()))
-    } else {
-        (Priority::Edit, Duration::ZERO)
+fn urgency(wake: &Wake, context: &Context) -> (Priority, Duration) {
+    let (store, window, now) = (&context.store, context.options.window, (context.clock)());
+    let is_new =
+        |object: &Object| object.generation <= 1 && object.deleted.is_none() && window.covers(object.created, now);
+    match (store.get(&wake.key), &wake.cause) {
+        (Some(woken), _) if woken.is_unseen() => (Priority::Creation, Duration::ZERO),
+        (_, Some(cause)) if is_new(cause) => {
+            let users = store.count_users(&wake.key).try_into().unwrap_or(u32::MAX);
+            (Priority::FollowUp, (BATCH_WAIT_PER_USER * users).min(window.moment()))
+        }
+        // This is how an old key or bucket answers its new users.
+        (Some(woken), Some(_)) if is_new(&woken) => (Priority::FollowUp, Duration::ZERO),
+        _ => (Priority::Edit, Duration::ZERO),
     }
 }
 
@@ -157,11 +163,16 @@ impl Controller {
         active.dec();
         timer.observe_duration();
 
+        let window = self.context.options.window;
+        let retry = |after| {
+            let is_early = after <= window.backoff(window.moment());
+            Some((if is_early { Priority::FollowUp } else { Priority::Retry }, after))
+        };
         let (result, next) = match reconciled {
-            Ok(Some(next)) if !next.is_stored => ("error", Some((Priority::Retry, next.after))),
-            Ok(Some(next)) if !next.is_routine => ("requeue_after", Some((Priority::Retry, next.after))),
+            Ok(Some(next)) if !next.is_stored => ("error", retry(next.after)),
+            Ok(Some(next)) if !next.is_routine => ("requeue_after", retry(next.after)),
             Ok(next) => ("success", next.map(|next| (Priority::Routine, next.after))),
-            Err(_) => ("error", Some((Priority::Retry, self.context.options.window.backoff(Duration::from_secs(1))))),
+            Err(_) => ("error", Some((Priority::Retry, window.backoff(Duration::from_secs(1))))),
         };
         METRICS.reconcile_errors.with_label_values(&[&label]).inc_by(u64::from(result == "error"));
         METRICS.reconciles.with_label_values(&[&label, result]).inc();

@@ -16,7 +16,7 @@ struct Read {
 pub struct RecentReads(Vec<Read>);
 
 impl RecentReads {
-    /// Returns a read that can stand in for a new one. No write and no first confirmation ever rests on it.
+    /// Returns a read that can stand in for a new one. It shows only what was confirmed already, so no write rests on it.
     pub fn reuse(&mut self, desired: &Desired<'_>, now: Timestamp, window: Window) -> Option<Items> {
         let read = self.0.extract_if(.., |read| read.setting == desired.setting.name()).next()?;
         if now >= read.at + window.moment() || !desired.is_unchanged() {

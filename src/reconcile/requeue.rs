@@ -89,9 +89,9 @@ pub(super) fn next(outcome: &mut Outcome, intervals: Intervals, is_stored: bool)
     let retry = |awaited: &Awaited| match awaited.retry {
         Retry::After(_) => outcome.retry_state.paced_until.map(|turn| until(now, turn)),
         Retry::ByAnother => awaited.stalls_at.map(at),
-        // AWS has just been read, and lag seldom ends within the shortest backoff.
+        // The read-back has only just missed the write, so the shortest backoff would mostly waste a call.
         Retry::WithBackoff if awaited.reason == Reason::Propagating => {
-            Some(jitter(window.backoff((waited / 2).max(window.0 / 1000))))
+            Some(jitter(window.backoff((waited / 2).max(window.moment() / 10))))
         }
         Retry::WithBackoff => Some(jitter(window.backoff(waited / 2))),
     };

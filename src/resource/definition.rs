@@ -90,6 +90,11 @@ pub trait Resource: Sized + Send + Sync + 'static {
     /// The shell command that gives the resource this owner tag.
     fn handover(live: &Live<Self>, owner: &str) -> String;
 
+    /// Whether its spec has `forceDestroy`.
+    fn forces_deletion(_live: &Live<Self>) -> bool {
+        false
+    }
+
     /// What in AWS still uses the resource, in words.
     async fn use_in_aws(_live: &Live<Self>, _status: &Status) -> Result<Option<String>, AwsError> {
         Ok(None)

@@ -2,8 +2,6 @@
 
 use std::{sync::Arc, time::Duration};
 
-use serde_json::Value;
-
 use super::{Live, Lookup, Resource, create, ownership, steps, usage};
 use crate::{
     api::{
@@ -138,7 +136,7 @@ async fn delete_unless_held<R: Resource>(
     usage::note_indirect_encryption(live, request, &mut journal.status);
     let delete = async {
         usage::check_references(request, &journal.status, R::NOUN)?;
-        check_unused(live, request, journal).await?;
+        check_unused(live, journal).await?;
         R::delete(live, journal).await
     };
     let result = delete.await;
@@ -158,20 +156,11 @@ pub async fn announce(journal: &mut Journal, noun: &str) -> Result<(), Halt> {
 }
 
 /// Holds the deletion for a use that only AWS knows of, unless `forceDestroy` overrides that.
-pub(super) async fn check_unused<R: Resource>(
-    live: &Live<R>,
-    request: &Request,
-    outcome: &mut Outcome,
-) -> Result<(), Halt> {
-    let is_forced = request.object.readable_spec::<Value>()["forceDestroy"] == true;
-    if is_forced && !outcome.is_preview() {
+pub(super) async fn check_unused<R: Resource>(live: &Live<R>, outcome: &mut Outcome) -> Result<(), Halt> {
+    if R::forces_deletion(live) {
         return Ok(());
     }
     let Some(usage) = R::use_in_aws(live, &outcome.status).await.map_err(R::halt)? else { return Ok(()) };
-    if is_forced {
-        outcome.add_warning(R::NOUN, format!("forceDestroy deletes it although {usage}."));
-        return Ok(());
-    }
     // No object's change will end that use, so it is looked at again with backoff.
     outcome.retry_for(Reason::Conflict);
     let problem = Problem::new(R::NOUN, Reason::InUse, format!("{usage}."));

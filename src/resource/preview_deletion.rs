@@ -43,7 +43,15 @@ pub(super) async fn preview_deletion<R: Resource>(request: &Request, outcome: &m
 
     usage::note_indirect_encryption(&live, request, &mut outcome.status);
     let of_references = usage::check_references(request, &outcome.status, noun).err();
-    let in_aws = match delete::check_unused(&live, request, outcome).await {
+    if R::forces_deletion(&live) {
+        let overridden = R::use_in_aws(&live, &outcome.status).await.unwrap_or_else(|error| {
+            Some(format!("something may still use it: {}", error.message.trim_end_matches('.')))
+        });
+        overridden
+            .into_iter()
+            .for_each(|usage| outcome.add_warning(noun, format!("forceDestroy deletes it although {usage}.")));
+    }
+    let in_aws = match delete::check_unused(&live, outcome).await {
         Err(Halt::Problem(problem)) => Some(problem),
         result => result.map(|()| None)?,
     };

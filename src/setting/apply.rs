@@ -60,7 +60,8 @@ impl<'a> RecordedPlan<'a> {
             let is_awaited = plan.due().iter().any(|key| !setting.is_own(key));
             write_one(setting, &mut plan, journal).await;
             setting.report(&plan, journal);
-            // Other objects need not wait for the remaining writes. Those are recorded, so they go on if this fails.
+            // Other objects need not wait for the remaining writes. If this fails, those go on, since they are
+            // recorded, and the end of the reconcile stores the verdict.
             if is_awaited && plan.is_settled() && waiting.iter().any(|(_, later)| !later.due().is_empty()) {
                 drop(journal.checkpoint(Vec::new()).await);
             }

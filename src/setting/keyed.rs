@@ -21,6 +21,8 @@ use crate::{
 /// the end. Each reconcile reads the whole list, so their number must not grow with it.
 const BATCHES: usize = 10;
 const SMALLEST_BATCH: usize = 10;
+/// After so many calls that AWS was too busy for or did not answer, the others would fare no better.
+const MOST_FAILURES: usize = 3;
 
 /// The constants and methods are as in [`super::Setting`].
 pub trait KeyedSetting: Send + Sync + 'static {
@@ -91,20 +93,25 @@ impl<S: KeyedSetting> ErasedSetting for Keyed<S> {
         Ok(by_id::<S>(all_pages(|token| S::page(&self.0, token)).await?))
     }
 
-    async fn write(&self, change: &Change, _: &mut Journal) -> Result<Refusals, AwsError> {
-        let mut room = (change.seen.len().max(change.goal.len()) / BATCHES).max(SMALLEST_BATCH);
+    async fn write(&self, change: &Change, journal: &mut Journal) -> Result<Refusals, AwsError> {
+        let ledger = journal.ledger_of(S::NAME);
+        let (mut room, mut failures) = ((ledger.len() / BATCHES).max(SMALLEST_BATCH), 0);
+        // Removals go first. An entry that has been tried goes last, so that it cannot keep the others out.
+        let mut due = Vec::from_iter(&change.due);
+        due.sort_by_key(|id| (change.goal.contains_key(*id), ledger.get(*id).and_then(|item| item.notes.lands_by)));
         let mut refusals = Refusals::new();
-        for id in &change.due {
+        for id in due {
             let result = match change.goal.get(id) {
-                _ if room == 0 => Err(AwsError::new(ErrorKind::Deferred, "writing the others, one at a time.")),
+                _ if room == 0 || failures == MOST_FAILURES => {
+                    Err(AwsError::new(ErrorKind::Deferred, "writing the others, one at a time."))
+                }
                 Some(entry) => S::put(&self.0, from_json(entry.clone())?).await,
                 None => S::delete(&self.0, id).await.absent_on("NoSuchConfiguration").map(drop),
             };
-            match &result {
+            match result.as_ref().map_err(|error| error.kind) {
                 Ok(()) => room -= 1,
-                // Each further call could take its whole deadline.
-                Err(error) if matches!(error.kind, ErrorKind::Unavailable | ErrorKind::Throttled) => room = 0,
-                // Entries that AWS refuses take no room, so they cannot keep the others out.
+                Err(ErrorKind::Unavailable | ErrorKind::Throttled | ErrorKind::Conflict) => failures += 1,
+                // Entries that AWS refuses take no room.
                 Err(_) => {}
             }
             refusals.extend(result.err().map(|error| (id.clone(), error)));

@@ -43,6 +43,20 @@ pub async fn observe(settings: Vec<DeclaredSetting>, reads: &Prefetched, outcome
     plan.unsettled(outcome)
 }
 
+/// Adds the recent reads that can be reused. What another setting needs is read anew, if that one may be written.
+fn with_recent(reads: &Prefetched, managed: &[(&dyn ErasedSetting, Desired<'_>)], outcome: &mut Outcome) -> Prefetched {
+    let (now, window) = (outcome.now(), outcome.window);
+    let (mut recent, mut needed) = (Prefetched::new(), Vec::<&str>::new());
+    for (setting, desired) in managed {
+        match outcome.retry_state.recent_reads.reuse(desired, now, window) {
+            Some(seen) if !reads.contains_key(setting.name()) => drop(recent.insert(setting.name(), Ok(seen))),
+            _ => needed.extend(setting.needs()),
+        }
+    }
+    recent.retain(|name, _| !needed.contains(name));
+    recent.into_iter().chain(reads.clone()).collect()
+}
+
 /// Reads the settings that are declared, implied, or yet to be reset.
 pub async fn read<'a>(all: &'a [DeclaredSetting], reads: &Prefetched, outcome: &mut Outcome) -> Reading<'a> {
     let (mut reading, mut managed, mut implied) = (Reading::default(), Vec::new(), Vec::new());
@@ -57,13 +71,7 @@ pub async fn read<'a>(all: &'a [DeclaredSetting], reads: &Prefetched, outcome: &
             }
         }
     }
-    let (now, window, mut reads) = (outcome.now(), outcome.window, reads.clone());
-    for (setting, desired) in &managed {
-        if let Some(seen) = outcome.retry_state.recent_reads.reuse(desired, now, window) {
-            reads.entry(setting.name()).or_insert(Ok(seen));
-        }
-    }
-    let reads = &reads;
+    let reads = &with_recent(reads, &managed, outcome);
     let read = |(setting, desired)| async move { (setting, desired, read_one(setting, reads).await) };
     reading.settings = join_all(managed.into_iter().map(read)).await;
 

@@ -58,6 +58,24 @@ fn keys_beyond_the_quota_wait_their_turn_and_each_is_made_once() {
 }
 
 #[test]
+fn an_edit_that_meets_a_conflict_is_tried_again_before_the_new_objects_are_through() {
+    let s = Scenario::new();
+    s.start(&[&UNHURRIED[..], &["--concurrency", "1"]].concat());
+    s.apply(Bucket, "old", json!({}));
+    s.ready(Bucket, "old");
+    let (mark, conflict) = (s.aws.mark(), json!({"effect": "error", "code": "OperationAborted", "status": 409}));
+    s.aws.weather(json!({"writeLatencyMs": 200}));
+    s.aws.fault(estate::merged(conflict, &json!({"operation": "PutBucketTagging", "times": 1})));
+    let mut objects: Vec<_> = (0..20).map(|number| manifest(Bucket, &format!("new-{number}"), json!({}))).collect();
+    objects.push(manifest(Bucket, "old", json!({"tags": {"edited": "yes"}})));
+    s.apply_all(&objects);
+    s.all_ready(&objects);
+    let writes = s.aws.writes_after(mark);
+    assert_eq!(writes.iter().filter(|operation| *operation == "PutBucketTagging").count(), 2);
+    assert_eq!(writes.last().unwrap(), "CreateBucket", "{writes:?}");
+}
+
+#[test]
 fn an_edit_goes_before_new_objects_that_were_waiting_already() {
     let s = Scenario::new();
     s.start(&[&UNHURRIED[..], &["--concurrency", "1"]].concat());

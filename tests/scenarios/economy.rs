@@ -66,23 +66,63 @@ fn a_new_trail_waits_neither_with_its_buckets_grant_nor_for_its_keys_other_setti
     s.apply(Bucket, "logs", json!({}));
     s.apply(OrgTrail, "trail", json!({"s3BucketRef": {"name": "logs"}, "kmsKeyRef": {"name": "key"}}));
     let bucket = s.bucket_name("logs");
-    wait_until("the bucket's grant", || !s.bucket_policy(&bucket).is_empty());
-    assert_says(&s.reconciling(OrgTrail, "trail", "WaitingForReference"), "kmsKeyRef: waiting for KmsKey");
+    wait_until("the trail misses its key", || {
+        s.reconciling(OrgTrail, "trail", "WaitingForReference").contains("KmsKey")
+    });
+    assert_eq!(s.status_of(OrgTrail, "trail")["ledger"]["offers"], Value::Null);
 
-    // The key's policy and its rotation are then due in one reconcile.
     s.aws.fault(json!({"effect": "deny", "operation": "PutKeyPolicy"}));
+    s.apply(KmsKey, "key", json!({"suspend": true}));
+    wait_until("the bucket's grant", || !s.bucket_policy(&bucket).is_empty());
+
+    // The key's policy and an alias are then due in one reconcile.
     s.apply(KmsKey, "key", json!({}));
     s.held_up(OrgTrail, "trail", "AccessDenied");
     s.apply(KmsKey, "key", json!({"suspend": true}));
     s.reconciling(KmsKey, "key", "Suspended");
     s.aws.clear_faults();
-    s.aws.fault(json!({"effect": "holdReply", "operation": "EnableKeyRotation"}));
-    s.apply(KmsKey, "key", json!({"enableKeyRotation": true}));
+    s.aws.fault(json!({"effect": "holdReply", "operation": "CreateAlias"}));
+    s.apply(KmsKey, "key", json!({"aliases": ["logs"]}));
     s.ready(OrgTrail, "trail");
     assert_eq!(s.aws.state()["trails"][0]["isLogging"], true);
-    assert_says(&s.reconciling(KmsKey, "key", "Applying"), "rotation: writing it");
+    assert_says(&s.reconciling(KmsKey, "key", "Applying"), "aliases: writing it");
     s.aws.clear_faults();
     s.ready(KmsKey, "key");
+}
+
+#[test]
+fn a_retry_reads_again_what_its_write_depends_on() {
+    let s = Scenario::new();
+    s.start(&["--propagation-window", "1h", "--resync", "1h", "--allow-adoption"]);
+    let name = format!("old-{}", s.kube.namespace);
+    let set_versioning = |status| {
+        s.aws.s3("PutBucketVersioning", json!({"Bucket": name, "VersioningConfiguration": {"Status": status}}));
+    };
+    s.aws.create_bucket("delegate", REGION, &name);
+    set_versioning("Enabled");
+    let operation = "PutBucketLifecycleConfiguration";
+    s.aws.fault(json!({"effect": "error", "code": "OperationAborted", "status": 409, "operation": operation}));
+    let lifecycle = json!({"rules": [{"id": "all", "expiration": {"days": 1}}]});
+    let spec = json!({"adopt": true, "bucketName": name, "versioning": {"status": "Enabled"}, "lifecycle": lifecycle});
+    s.apply(Bucket, "data", spec);
+    s.reconciling(Bucket, "data", "Conflict");
+
+    set_versioning("Suspended");
+    let (mark, tries) = (s.aws.mark(), s.aws.called(operation));
+    wait_until("a whole retry", || s.aws.called(operation) > tries + 1);
+    assert!(s.aws.writes_after(mark).contains(&"PutBucketVersioning".into()));
+}
+
+#[test]
+fn one_edit_can_turn_rotation_on_and_deny_any_change_to_it() {
+    let s = Scenario::started();
+    s.apply(KmsKey, "key", json!({}));
+    let key = s.ready(KmsKey, "key")["keyId"].clone();
+    let all = json!({"Effect": "Allow", "Principal": {"AWS": "$(accountId)"}, "Action": "kms:*", "Resource": "*"});
+    let deny = json!({"Effect": "Deny", "Principal": "*", "Action": "kms:*ableKeyRotation", "Resource": "*"});
+    s.apply(KmsKey, "key", json!({"enableKeyRotation": true, "policy": {"Statement": [all, deny]}}));
+    s.ready(KmsKey, "key");
+    assert_eq!(s.aws.kms("GetKeyRotationStatus", json!({"KeyId": key}))["KeyRotationEnabled"], true);
 }
 
 #[test]
@@ -114,4 +154,19 @@ fn a_long_list_is_not_sent_entry_by_entry_to_an_aws_that_fails() {
     s.apply(Bucket, "data", metrics(40));
     assert_says(&s.reconciling(Bucket, "data", "Unavailable"), "0 of 40");
     assert!(s.aws.called(operation) < 10);
+}
+
+#[test]
+fn entries_that_keep_failing_hold_up_neither_a_removal_nor_the_others() {
+    let s = Scenario::started();
+    s.apply(Bucket, "data", json!({"metrics": [{"id": "last"}]}));
+    s.ready(Bucket, "data");
+    let operation = "PutBucketMetricsConfiguration";
+    s.aws.fault(json!({"effect": "error", "code": "InternalError", "status": 500, "operation": operation}));
+    let mark = s.aws.mark();
+    s.apply(Bucket, "data", metrics(12));
+    wait_until("the last entry's turn", || {
+        s.aws.calls_after(mark).iter().any(|call| call.params["body"].to_string().contains("entry-11"))
+    });
+    assert_eq!(s.aws.applied("DeleteBucketMetricsConfiguration"), 1);
 }

@@ -254,6 +254,15 @@ fn a_queue_that_fails_shows_in_a_metric_stops_nothing_and_recovers() {
 }
 
 #[test]
+fn a_deletion_of_messages_that_hangs_does_not_hold_up_events_for_a_whole_poll() {
+    let s = listening(&versioned(), &["--propagation-window=10m"]);
+    s.aws.fault(json!({"effect": "hang", "operation": "DeleteMessageBatch"}));
+    // At 40 s for each batch of ten, this would outlast the wait.
+    send(&s, (0..40).map(|number| forged(&format!("other-{number}"), json!({}))));
+    wait_for_metric(&s, r#"settle_events_total{outcome="Unmanaged"} 40"#);
+}
+
+#[test]
 fn only_the_leader_reads_and_the_next_one_finds_what_has_waited() {
     let s = listening(&versioned(), &["--leader-elect", "--lease-duration=6s"]);
     let (bucket, queue) = (s.bucket_name("data"), s.aws.queue());

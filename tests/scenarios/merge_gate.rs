@@ -89,6 +89,11 @@ fn it_says_what_would_hold_each_deletion() {
 
     let forced = with(&with(&base, 2, json!({"forceDestroy": true})), 0, json!({"deletionPolicy": "Retain"}));
     s.plan_change(&forced, &[], &[]).says(2, &["bucket: forceDestroy deletes it although the trail"]);
+    // The controller would not make the read that fails, so that holds nothing.
+    s.aws.fault(json!({"effect": "error", "code": "InternalError", "status": 500, "operation": "DescribeTrails"}));
+    let unsure = s.plan_change(&forced[2..3], &[], &[]);
+    unsure.says(2, &["forceDestroy deletes it although something may still use it"]);
+    s.aws.clear_faults();
 
     s.aws.fault(json!({"effect": "deny", "operation": "ListObjectVersions"}));
     plan(&[OrgTrail, Bucket, BucketPolicy]).says(2, &["its contents may not be listed"]);

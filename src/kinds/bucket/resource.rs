@@ -171,6 +171,10 @@ impl Resource for Bucket {
         format!("aws s3control tag-resource {place} {change}")
     }
 
+    fn forces_deletion(live: &LiveBucket) -> bool {
+        live.spec.force_destroy
+    }
+
     async fn use_in_aws(live: &LiveBucket, status: &Status) -> Result<Option<String>, AwsError> {
         if let Some(usage) = usage::indirect_use(live, &live.request) {
             return Ok(Some(usage));

@@ -240,6 +240,10 @@ impl Resource for KmsKey {
         format!("aws kms tag-resource {arguments}")
     }
 
+    fn forces_deletion(live: &LiveKey) -> bool {
+        live.spec.force_destroy
+    }
+
     async fn use_in_aws(live: &LiveKey, status: &Status) -> Result<Option<String>, AwsError> {
         if let Some(replica) = replica::describe_one_in_service(live).await? {
             return Ok(Some(replica));

@@ -41,11 +41,12 @@ pub async fn arrange(
     let bucket = spec.s3_bucket_ref.as_ref().map(|bucket| trail.request.resolve(bucket)).transpose();
     let bucket = bucket.map_err(|problem| problem.about("s3BucketRef"))?;
     let key = spec.kms_key_ref.as_ref().map(|key| trail.request.resolve(key)).transpose();
+    let (own, store) = (&trail.request.object.key, &trail.request.context.store);
+    let has_key_object = spec.kms_key_ref.as_ref().is_some_and(|key| store.get(&own.referent(key)).is_some());
+    let is_early = has_key_object && actual.s3_bucket_name.is_none();
     let (key, resolved) = match key.map_err(|problem| problem.about("kmsKeyRef")) {
-        // A trail that does not exist yet has nothing to lose, so its bucket's grant need not wait for the key.
-        Err(problem) if problem.reason == Reason::WaitingForReference && actual.s3_bucket_name.is_none() => {
-            (None, Err(problem))
-        }
+        // A trail that does not exist yet has nothing to lose, so its bucket's grant need not wait for the key's ARN.
+        Err(problem) if problem.reason == Reason::WaitingForReference && is_early => (None, Err(problem)),
         key => (key?, Ok(())),
     };
     trail.request.untrusted_destinations(outcome).into_iter().next().map_or(Ok(()), Err)?;

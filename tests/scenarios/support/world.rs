@@ -151,11 +151,11 @@ impl World {
         self.calls_after(seq).into_iter().filter(|call| call.write).map(|call| call.operation).collect()
     }
 
-    /// How often an operation took effect.
     pub fn called(&self, operation: &str) -> usize {
         self.calls_after(0).iter().filter(|call| call.operation == operation).count()
     }
 
+    /// How often an operation took effect.
     pub fn applied(&self, operation: &str) -> usize {
         self.calls_after(0).iter().filter(|call| call.applied && call.operation == operation).count()
     }
