@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from devtools.bench import fleet
 from devtools.bench.context import Context
@@ -45,12 +45,10 @@ def _measure(context: Context, kube: Kube, figures: Figures) -> None:
             name = f"An edit among {_SIZE:,} {situation}, s"
             start = time.time()
             with ThreadPoolExecutor(1) as pool:
-                applying = pool.submit(apply)
-                figures.add(name, *_time_edits(world, kube, edited, operation))
-                applying.result()
+                figures.add(name, *_time_edits(world, kube, edited, operation, pool.submit(apply)))
             figures.at_most(name, 2)
-            figures.add(f"{_SIZE:,} {situation}, s", time.time() - start)
             controller.wait_for(len(own + others + bulk))
+            figures.add(f"{_SIZE:,} {situation} until Ready, s", time.time() - start)
 
 
 def _to_edit(world: World, namespace: str) -> list[Json]:
@@ -59,7 +57,9 @@ def _to_edit(world: World, namespace: str) -> list[Json]:
     return [x for one in buckets for x in (one, fleet.policy(namespace, one["spec"]["bucketName"]))]
 
 
-def _time_edits(world: World, kube: Kube, items: list[Json], bulk_operation: str) -> list[float]:
+def _time_edits(
+    world: World, kube: Kube, items: list[Json], bulk_operation: str, applying: Future[None]
+) -> list[float]:
     """Edits buckets and policies in turn, until the bulk's operation has reached every bucket."""
     names, reached = {item["metadata"]["name"] for item in items}, set[str]()
 
@@ -85,5 +85,7 @@ def _time_edits(world: World, kube: Kube, items: list[Json], bulk_operation: str
         seconds.append(time_one(number, item))
         if len(reached - names) >= _SIZE:
             break
+        if applying.done():
+            applying.result()
         time.sleep(0.5)
     return seconds

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 
 from devtools.bench import usage
 from devtools.bench.context import Context
@@ -40,14 +39,14 @@ def _measure(context: Context, size: int, figures: Figures) -> None:
 
     flags = (NOT_CHECKING, f"--namespace={namespace}")
     with BenchController(context, world, kube.cluster, *flags) as controller:
-        start, cpu = time.time(), usage.cpu_seconds(controller.pid)
+        cpu = usage.cpu_seconds(controller.pid)
         kube.create(bucket)
         status = wait_for("the bucket to be Ready", ready, 900, 0.5)["status"]
-        seconds, cpu = time.time() - start, usage.cpu_seconds(controller.pid) - cpu
-    calls = world.take_calls()
-    if (
-        written := sum(call["applied"] and "Metrics" in call["operation"] for call in calls)
-    ) != size:
+        cpu = usage.cpu_seconds(controller.pid) - cpu
+    # Only the list's calls count, so that the bucket's own cost does not flatter the ratio.
+    calls = [call for call in world.take_calls() if "Metrics" in call["operation"]]
+    seconds = calls[-1]["at"] - calls[0]["at"]
+    if (written := sum(call["applied"] for call in calls)) != size:
         raise Failed(f"AWS took {written} writes for {size} entries")
     totals = (
         1000 * seconds,

@@ -6,9 +6,11 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from devtools.bench import fleet as fleets
+from devtools.bench.controller import BenchController
 from devtools.bench.figures import Figures
 from devtools.bench.fleet import Fleet
 from devtools.bench.waiting import wait_for
+from devtools.failure import Failed
 from sandbox.wire import Json
 
 _WINDOW = 600
@@ -17,8 +19,9 @@ _REST_SECONDS = 180
 _TAMPERINGS = {"Bucket": 140, "KmsKey": 40, "OrgTrail": 20}
 _GAP = 0.25
 _BULK = 1_000
-# A fifth of what the default `--resync` costs without a queue.
-_MONTHLY_GOAL = 226 / 5
+_BESIDE_BULK = 80
+# Jitter shortens each interval by 5% on average.
+_DEFAULT_CHECKS_A_MONTH = _MONTH / (0.95 * 300)
 
 
 def run(fleet: Fleet, figures: Figures, last_write: float, untouched: list[Json]) -> None:
@@ -28,19 +31,27 @@ def run(fleet: Fleet, figures: Figures, last_write: float, untouched: list[Json]
     with fleet.controller("--resync=1h", f"--event-queue={url}") as controller:
         _rest(fleet, figures)
         time.sleep(max(0, last_write + _WINDOW - time.time()))
-        quiet, busy = _choose(untouched)
+        quiet = _choose(untouched)
         _time_repairs(fleet, figures, "Event to repair", quiet)
+        _during_a_bulk_apply(fleet, controller, figures, [x for x in untouched if x not in quiet])
 
-        # The events of Settle's own writes are then ahead in the queue.
-        namespace = fleet.kube.create_namespace("bulk")
-        place = {member: busy[0]["spec"][member] for member in ("accountRef", "region")}
-        bulk = [fleets.bucket(namespace, f"data-{n}", **place) for n in range(_BULK)]
-        settled = controller.objects("Settled")
-        with ThreadPoolExecutor(1) as pool:
-            applying = pool.submit(fleet.kube.create_all, bulk)
-            _time_repairs(fleet, figures, "Event to repair during a bulk apply", busy)
-            applying.result()
-        controller.wait_for(settled + _BULK)
+
+def _during_a_bulk_apply(
+    fleet: Fleet, controller: BenchController, figures: Figures, items: list[Json]
+) -> None:
+    """The repairs share their account and region with the bulk, and the queue with its events."""
+    buckets = [item for item in items if item["kind"] == "Bucket"]
+    place = {member: buckets[0]["spec"][member] for member in ("accountRef", "region")}
+    there = [item for item in buckets if place.items() <= item["spec"].items()][:_BESIDE_BULK]
+    namespace, settled = fleet.kube.create_namespace("bulk"), controller.objects("Settled")
+    bulk = [fleets.bucket(namespace, f"data-{n}", **place) for n in range(_BULK)]
+    with ThreadPoolExecutor(1) as pool:
+        applying = pool.submit(fleet.kube.create_all, bulk)
+        _time_repairs(fleet, figures, "Event to repair during a bulk apply", there)
+        applying.result()
+    if controller.objects("Settled") >= settled + _BULK:
+        raise Failed("the bulk apply ended before the repairs did")
+    controller.wait_for(settled + _BULK)
 
 
 def _rest(fleet: Fleet, figures: Figures) -> None:
@@ -50,20 +61,19 @@ def _rest(fleet: Fleet, figures: Figures) -> None:
     calls, scale = fleet.world.take_calls(), _MONTH / _REST_SECONDS / 1e6
     name = "With the queue and --resync 1h: million calls a month"
     figures.add(name, scale * len(calls))
-    figures.counted_at_most(name, _MONTHLY_GOAL)
+    checks = _DEFAULT_CHECKS_A_MONTH * len(fleet.items)
+    by_default = checks * figures.median("10,000: calls to check an object") / 1e6
+    figures.add("With the default --resync: million calls a month", by_default)
+    figures.counted_at_most(name, by_default / 5)
     figures.add(f"{name} to the queue", scale * sum(call["service"] == "sqs" for call in calls))
 
 
-def _choose(items: list[Json]) -> tuple[list[Json], list[Json]]:
-    """Two sets of objects with none in common, the second half as large."""
-    dice, first, second = random.Random(0), list[Json](), list[Json]()
+def _choose(items: list[Json]) -> list[Json]:
+    dice, chosen = random.Random(0), list[Json]()
     for kind, count in _TAMPERINGS.items():
-        chosen = dice.sample([item for item in items if item["kind"] == kind], count * 3 // 2)
-        first += chosen[:count]
-        second += chosen[count:]
-    dice.shuffle(first)
-    dice.shuffle(second)
-    return first, second
+        chosen += dice.sample([item for item in items if item["kind"] == kind], count)
+    dice.shuffle(chosen)
+    return chosen
 
 
 def _tamper(fleet: Fleet, item: Json) -> tuple[tuple[str, str], float]:
