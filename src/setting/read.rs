@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use futures::future::join_all;
+use futures::{StreamExt, stream};
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 
@@ -12,6 +12,10 @@ use crate::{
     plan::{Desired, Intent, ItemChange, Items, SettingPlan, Want, plan},
     reconcile::Outcome,
 };
+
+/// Each read beside another opens a connection to the bucket's own host, with a TLS handshake. A drift check is in no
+/// hurry, so it sends this many over one.
+const READS_IN_A_ROW: usize = 4;
 
 /// What finding the resource has read already, by setting.
 pub type Prefetched = BTreeMap<&'static str, Result<Items, AwsError>>;
@@ -73,7 +77,9 @@ pub async fn read<'a>(all: &'a [DeclaredSetting], reads: &Prefetched, outcome: &
     }
     let reads = &with_recent(reads, &managed, outcome);
     let read = |(setting, desired)| async move { (setting, desired, read_one(setting, reads).await) };
-    reading.settings = join_all(managed.into_iter().map(read)).await;
+    let at_once = if outcome.was_ready() { managed.len().div_ceil(READS_IN_A_ROW) } else { managed.len() };
+    reading.settings =
+        stream::iter(Vec::from_iter(managed.into_iter().map(read))).buffered(at_once.max(1)).collect().await;
 
     for (setting, by, items) in implied {
         let is_needed = reading.is_any_due(by, outcome);
