@@ -1,4 +1,4 @@
-//! Reads a resource's settings side by side, and plans each. Nothing here can write.
+//! Reads a resource's settings, and plans each. Nothing here can write.
 
 use std::collections::BTreeMap;
 
