@@ -109,7 +109,7 @@ impl Lane {
         turns.find_map(|(priority, turns)| Some((*priority, turns.next(now)?)))
     }
 
-    fn start_next(&mut self, now: Instant) -> Option<ObjectKey> {
+    fn start_next(&mut self, now: Instant) -> Option<(Priority, ObjectKey)> {
         let (priority, entry) = self.next(now).map(|(priority, entry)| (priority, entry.clone()))?;
         let is_passed_over = priority != Priority::Creation && self.has_due(Priority::Creation);
         self.passed_over = if is_passed_over { self.passed_over + 1 } else { 0 };
@@ -117,7 +117,7 @@ impl Lane {
         let turns = self.turns.get_mut(&priority)?;
         let (namespace, _, key) = turns.due.take(&entry)?;
         turns.last_namespace = Some(namespace);
-        Some(key)
+        Some((priority, key))
     }
 }
 
@@ -129,7 +129,7 @@ struct State {
     /// Only places in which something is due or running have one.
     lanes: BTreeMap<AccountRegion, Lane>,
     /// The reconciles that are not slow yet, by when they began.
-    working: BTreeSet<(Instant, ObjectKey)>,
+    working: BTreeMap<(Instant, ObjectKey), Priority>,
 }
 
 impl State {
@@ -156,28 +156,32 @@ impl State {
                 turns.due.insert(entry(&key, due.at));
             }
         }
-        self.working.retain(|(since, _)| now < *since + SLOW);
+        self.working.retain(|(since, _), _| now < *since + SLOW);
         self.lanes.retain(|_, lane| lane.running > 0 || lane.turns.values().any(|turns| !turns.due.is_empty()));
 
         // A quarter of the workers is kept from late retries and drift checks.
-        let (all, working) = (self.concurrency, self.working.len());
-        let is_crowded = self.lanes.values().map(|lane| lane.running).sum::<usize>() >= CROWDED * all;
+        let all = self.concurrency;
         let limit = |priority: Priority| if priority.is_urgent() { all } else { all - all / 4 };
+        let unhurried = self.working.values().filter(|priority| !priority.is_urgent()).count();
+        let has_worker = |priority| self.working.len() < all && unhurried < limit(priority);
+        let is_crowded = self.lanes.values().map(|lane| lane.running).sum::<usize>() >= CROWDED * all;
         let candidates = self.lanes.iter_mut().filter_map(|(account_region, lane)| {
             let (priority, &(_, due, _)) = lane.next(now)?;
-            // The account and region with the fewest reconciles goes first, so a slow one starves no other.
-            let rank = (!priority.is_urgent(), lane.running, priority, due);
-            let has_room = lane.running.max(working) < limit(priority) && (lane.running == 0 || !is_crowded);
+            // The account and region with the fewest reconciles goes first, so a slow one starves no other. One with
+            // none gets a worker even for a drift check, so a bulk apply elsewhere does not stop its checks.
+            let is_idle = lane.running == 0;
+            let rank = (!priority.is_urgent() && !is_idle, lane.running, priority, due);
+            let has_room = has_worker(priority) && lane.running < limit(priority) && (is_idle || !is_crowded);
             has_room.then_some((rank, *account_region, lane))
         });
         if let Some((_, account_region, lane)) = candidates.min_by_key(|(rank, ..)| *rank)
-            && let Some(key) = lane.start_next(now)
+            && let Some((priority, key)) = lane.start_next(now)
         {
-            self.working.insert((now, key.clone()));
+            self.working.insert((now, key.clone()), priority);
             self.slots.insert(key.clone(), Slot::Running { account_region, since: now, again: None });
             return Ok(key);
         }
-        let turns_slow = self.working.first().map(|(since, _)| *since + SLOW);
+        let turns_slow = self.working.keys().next().map(|(since, _)| *since + SLOW);
         Err(self.not_yet_due.first().map(|(due, _)| *due).into_iter().chain(turns_slow).min())
     }
 
@@ -288,6 +292,19 @@ mod tests {
     }
 
     #[test]
+    fn a_bulk_apply_leaves_each_other_place_one_worker_for_its_checks() {
+        let (mut state, now) = (State { concurrency: 4, ..State::default() }, Instant::now());
+        schedule(&mut state, "a1 a2 a3 a4 a5 a6", Creation, now);
+        assert_eq!(started(&mut state, now), "a1 a2 a3 a4");
+        schedule(&mut state, "b1 b2", Routine, now);
+        let mut after = |name| {
+            state.finish(&key(name));
+            started(&mut state, now)
+        };
+        assert_eq!(["a1", "a2", "b1"].map(&mut after), ["b1", "a5", "b2"]);
+    }
+
+    #[test]
     fn a_place_that_hangs_holds_up_no_other() {
         let (mut state, now) = (State { concurrency: 4, ..State::default() }, Instant::now());
         schedule(&mut state, "a1 a2 a3 a4 a5", Retry, now);
@@ -296,7 +313,7 @@ mod tests {
         schedule(&mut state, "c1", Routine, now);
         assert_eq!(started(&mut state, now), "b1");
         assert_eq!(state.take(now), Err(Some(now + SLOW)));
-        assert_eq!(started(&mut state, now + SLOW), "b2 c1");
+        assert_eq!(started(&mut state, now + SLOW), "c1 b2");
         schedule(&mut state, "a6 a7", FollowUp, now);
         assert_eq!(started(&mut state, now + SLOW * 2), "a6");
     }
