@@ -91,7 +91,7 @@ pub(super) fn next(outcome: &mut Outcome, intervals: Intervals, is_stored: bool)
         Retry::ByAnother => awaited.stalls_at.map(at),
         // The read-back has only just missed the write, so the shortest backoff would mostly waste a call.
         Retry::WithBackoff if awaited.reason == Reason::Propagating => {
-            Some(jitter(window.backoff((waited / 2).max(window.moment() / 10))))
+            Some(jitter(window.backoff((waited / 2).max(window.moment() / 5))))
         }
         Retry::WithBackoff => Some(jitter(window.backoff(waited / 2))),
     };

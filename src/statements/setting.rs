@@ -214,6 +214,10 @@ impl<S: PolicyStore> ErasedSetting for Policy<S> {
         Ok(Writer::<S>::new(&self.live, &self.composition, change, journal).write().await)
     }
 
+    fn goes_last(&self) -> bool {
+        S::goes_last(&self.live)
+    }
+
     /// Grants are left out: their Sids are reserved, and Settle keeps them undeclared.
     fn import(&self, seen: Items, into: &mut Imported) {
         let mut document = Document::from_items(seen);

@@ -22,6 +22,11 @@ pub trait PolicyStore: Send + Sync + 'static {
 
     fn contributions(live: &Self::Live, outcome: &mut Outcome) -> impl Future<Output = Contributions> + Send;
 
+    /// See [`crate::setting::ErasedSetting::goes_last`].
+    fn goes_last(_live: &Self::Live) -> bool {
+        false
+    }
+
     /// Where no statement has other needs, the settings that one which may make the policy public must wait for.
     fn needs_to_go_public(_live: &Self::Live) -> &'static [&'static str] {
         &[]

@@ -1,7 +1,11 @@
 //! One object, one key. CreateKey has no token and a key has no name, so a key is tagged with its
 //! object's UID when it is made, and committed by an alias that only one key can have.
 
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{
+    StreamExt, TryStreamExt,
+    future::{OptionFuture, join},
+    stream,
+};
 use serde_json::json;
 
 use super::api::{KeyMetadata, KmsApi, is_predicted};
@@ -68,7 +72,11 @@ impl<K: KmsApi> KeyIdentity<K> {
 
     pub async fn find(&self, outcome: &mut Outcome) -> Result<Option<(KeyMetadata, Tags)>, Halt> {
         let known = outcome.status.key_id.clone().or_else(|| self.named.clone());
-        let mut metadata = self.describe(known.as_deref().unwrap_or(&self.alias)).await?;
+        // Other objects wait for a new key, so its two reads go side by side.
+        let new = known.as_deref().filter(|_| outcome.is_newly_created() && !outcome.was_ready());
+        let early_tags = OptionFuture::from(new.map(|id| self.keys.tags(id)));
+        let (metadata, early_tags) = join(self.describe(known.as_deref().unwrap_or(&self.alias)), early_tags).await;
+        let mut metadata = metadata?;
         let (has_alias, is_unknown) = (known.is_none() && metadata.is_some(), known.is_none() && metadata.is_none());
         if let Some(id) = self.shared_id.clone().filter(|_| is_unknown).transpose()? {
             metadata = if is_predicted(&id) { None } else { self.describe(&id).await? };
@@ -87,7 +95,10 @@ impl<K: KmsApi> KeyIdentity<K> {
         if metadata.is_aws_managed {
             return Ok(Some((metadata, Tags::new())));
         }
-        let tags = self.keys.tags(&metadata.id).await.map_err(problem)?;
+        let tags = match early_tags {
+            Some(tags) => tags.map_err(problem)?,
+            None => self.keys.tags(&metadata.id).await.map_err(problem)?,
+        };
         // The alias shows that the key was this object's. Its new owner removes that alias, so the status must know.
         if has_alias && tags.get(OWNER_TAG).is_some_and(|owner| *owner != self.owner) {
             outcome.status.ledger.published_key = Some(metadata.id.clone());

@@ -17,10 +17,10 @@ use crate::{
 pub const SETTINGS: &[Registration<LiveKey>] = &[
     register::<Typed<state::Restored>>(),
     register::<Typed<state::Enabled>>(),
+    // Other objects wait for their grants in the policy.
+    register::<Policy<policy::KeyPolicyStore>>(),
     register::<Typed<rotation::Rotation>>(),
     register::<Typed<description::Description>>(),
-    // A new policy may deny the calls above.
-    register::<Policy<policy::KeyPolicyStore>>(),
     register::<grants::Grants>(),
     register::<aliases::Aliases>(),
 ];

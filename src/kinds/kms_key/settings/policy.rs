@@ -67,6 +67,11 @@ impl PolicyStore for KeyPolicyStore {
         &live.request
     }
 
+    /// A declared policy may deny the writes of the other settings, which grants alone cannot.
+    fn goes_last(live: &LiveKey) -> bool {
+        live.spec.policy.is_some()
+    }
+
     /// The spec's policy, which is the whole policy, and then the grants.
     async fn contributions(live: &LiveKey, outcome: &mut Outcome) -> Contributions {
         let mut contributions = offers::gather(&live.request, &live.arn);
