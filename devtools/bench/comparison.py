@@ -87,6 +87,10 @@ def _collisions(calls: Iterable[Json]) -> int:
     return sum(call["cause"] == "overlap" for call in calls)
 
 
+def _since_first_write(calls: list[Json]) -> float:
+    return float(calls[-1]["at"] - next(call["at"] for call in calls if call["write"]))
+
+
 def stack(context: Context, figures: Figures) -> None:
     for _ in range(context.runs):
         _stack_by_terraform(context, figures)
@@ -107,8 +111,7 @@ def _stack_by_terraform(context: Context, figures: Figures) -> None:
     applied = terraform.run("apply", "-auto-approve")
     _verify_stack(world)
     figures.add("Terraform: first call to last, s", applied.seconds_of_calls)
-    writes = [call["at"] for call in applied.calls if call["write"]]
-    figures.add("Terraform: first write to last call, s", applied.calls[-1]["at"] - writes[0])
+    figures.add("Terraform: first write to last call, s", _since_first_write(applied.calls))
     figures.add("Terraform: whole command, s", applied.seconds)
     figures.add("Terraform: calls", len(applied.calls))
     figures.add("Terraform: own 409s", _collisions(applied.calls))
@@ -122,6 +125,7 @@ def _stack_by_settle(context: Context, figures: Figures) -> None:
         figures.add("Settle: apply to Ready, s", install.apply(items, 60))
         _verify_stack(install.world)
         calls = install.calls_until_quiet()
+        figures.add("Settle: first write to last call, s", _since_first_write(calls))
         figures.add("Settle: calls until Ready", len(calls))
         figures.add("Settle: own 409s", _collisions(calls))
         time.sleep(SECOND_LOOK)

@@ -31,6 +31,7 @@ def sizes(context: Context, figures: Figures) -> None:
                     _create(fleet, controller, figures)
                     _edit(fleet, controller, figures)
                     peak, last_write = usage.peak_resident(controller.pid), time.time()
+                figures.add(f"{size:,}: peak memory before the restart, MiB", peak)
                 peak = max(peak, _restart(fleet, figures))
                 figures.add(f"{size:,}: peak memory, MiB", peak)
                 if size == 1_000:

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import statistics
 import time
 from collections.abc import Iterator
@@ -94,6 +95,7 @@ def _probe(fleet: Fleet, figures: Figures, situation: str, account: str) -> None
 
     fleet.world.take_calls()
     began, new, edited = time.time(), list[float](), list[float]()
+    cpu = usage.cpu_seconds(os.getpid())
     with ReadyWatch(fleet.kube, namespace) as watch:
         while time.time() - began < _PROBE_SECONDS:
             name = f"{namespace}-{len(new)}"
@@ -111,6 +113,9 @@ def _probe(fleet: Fleet, figures: Figures, situation: str, account: str) -> None
         figures.at_most(f"{situation}: {what} to AWS write, s", 2)
     rate = checks / (time.time() - began)
     figures.add(f"{situation}: {_CHECKS}", rate)
+    # It is one Python process, so near one core it limits the rate of checks.
+    cores = (usage.cpu_seconds(os.getpid()) - cpu) / (time.time() - began)
+    figures.add(f"{situation}: cores that the simulated AWS uses", cores)
 
 
 def _soak(fleet: Fleet, controller: BenchController, figures: Figures) -> None:

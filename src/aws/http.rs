@@ -22,7 +22,7 @@ use super::{user_agent::AddToUserAgent, xml_roots::RenameRoots};
 
 /// Each bucket has a host name of its own, so its connections are of no use until its next check. Each holds some
 /// 70 KiB meanwhile.
-const LONGEST_IDLE: Duration = Duration::from_secs(1);
+const LONGEST_IDLE: Duration = Duration::from_millis(500);
 const MOST_IDLE_PER_HOST: usize = 64;
 
 /// Trusts the system's authorities, and those in `AWS_CA_BUNDLE`, which the SDK does not read.

@@ -36,9 +36,9 @@ pub struct Object {
     pub deleted: Option<Timestamp>,
     pub finalizers: Vec<String>,
     /// The objects that the `…Ref` fields of its spec name, or of the settings that it inherits, and what for.
-    pub(super) references: Vec<(ObjectKey, Purpose)>,
+    pub(super) references: Box<[(ObjectKey, Purpose)]>,
     /// The objects that it refers to, that its policy mentions, or in whose policies it has statements.
-    pub(super) uses: Vec<ObjectKey>,
+    pub(super) uses: Box<[ObjectKey]>,
     /// Its spec's `sharedWith`.
     pub shares: Box<[Share<Purpose>]>,
     /// Copied from the status: each Baseline that covers it, and whether it is in breach of that.

@@ -130,7 +130,8 @@ struct Controller {
     cluster: Arc<Cluster>,
     queue: Queue,
     hints: Hints,
-    remembered: Mutex<HashMap<ObjectKey, Remembered>>,
+    /// Boxed, since up to three in four of a map's slots are empty.
+    remembered: Mutex<HashMap<ObjectKey, Box<Remembered>>>,
 }
 
 impl Controller {
@@ -200,7 +201,7 @@ impl Controller {
         retry_state.attribution.extend(reported.unwrap_or_default());
         let next = reconcile_object(self.reconciler, &request, &self.cluster, retry_state).await?;
         let Some((retry_state, requeue)) = next else { return Ok(None) };
-        self.remembered.lock().insert(key.clone(), Remembered { uid, revision, retry_state });
+        self.remembered.lock().insert(key.clone(), Box::new(Remembered { uid, revision, retry_state }));
         Ok(Some(requeue))
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Filter, Flag, RuleStatus};
 use crate::api::{
     Reference, Tags, purpose,
-    rules::{exactly_one, rule},
+    rules::{ACCOUNT_PATTERN, exactly_one, rule},
 };
 
 string_enum!(AccessTier { Archive = "ARCHIVE_ACCESS", DeepArchive = "DEEP_ARCHIVE_ACCESS" });
@@ -101,7 +101,7 @@ pub struct InventoryBucket {
     #[schemars(length(min = 3, max = 2048))]
     pub bucket: Option<String>,
     /// The id of the account that must own that bucket.
-    #[schemars(pattern("^[0-9]{12}$"))]
+    #[schemars(pattern(ACCOUNT_PATTERN))]
     pub account_id: Option<String>,
     /// The report's format.
     pub format: InventoryFormat,
@@ -176,7 +176,7 @@ pub struct AnalyticsBucket {
     #[schemars(length(min = 3, max = 2048))]
     pub bucket: Option<String>,
     /// The id of the account that must own that bucket.
-    #[schemars(pattern("^[0-9]{12}$"))]
+    #[schemars(pattern(ACCOUNT_PATTERN))]
     pub bucket_account_id: Option<String>,
     /// Default: CSV.
     pub format: Option<ExportFormat>,
