@@ -16,7 +16,7 @@ fn the_guide_takes_an_empty_account_to_a_logging_trail_and_back() {
         for command in &commands {
             match command.as_str() {
                 "cargo install --locked --path ." => {}
-                "settle run --cluster-name first" => drop(s.start(&[])),
+                "settle run --cluster-name first" => s.start(&[]),
                 "aws cloudtrail stop-logging --name audit" => {
                     s.aws.cloudtrail("StopLogging", json!({"Name": "audit"}));
                 }
