@@ -22,7 +22,8 @@ fn every_link_of_the_manual_leads_somewhere() {
     let readme = prose(Path::new("README.md"));
     let mut broken = Vec::new();
     for page in pages.iter().map(AsRef::as_ref).chain([Path::new("README.md")]) {
-        let text = prose(page);
+        // A pattern in backticks can look like a link.
+        let text: String = prose(page).split('`').step_by(2).collect();
         let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
         for link in links.filter(|link| !link.contains("://")) {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
