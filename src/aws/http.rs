@@ -1,4 +1,4 @@
-//! One pool of connections for every client. Left to itself, the SDK keeps one for each role, region
+//! The pools of connections that all clients share. Left to itself, the SDK keeps one for each role, region
 //! and service, and holds every idle connection in them for 90 s.
 
 use std::{path::Path, sync::OnceLock, time::Duration};
@@ -20,9 +20,11 @@ use rustls::{
 
 use super::{user_agent::AddToUserAgent, xml_roots::RenameRoots};
 
+/// Above the gaps that the pacer leaves. A handshake would delay a call into the next one's turn, and AWS would throttle.
+pub(super) const LONGEST_IDLE: Duration = Duration::from_secs(5);
 /// Each bucket has a host name of its own, so its connections are of no use until its next check. Each holds some
 /// 70 KiB meanwhile.
-const LONGEST_IDLE: Duration = Duration::from_millis(500);
+pub(super) const LONGEST_IDLE_TO_A_BUCKET: Duration = Duration::from_secs(1);
 const MOST_IDLE_PER_HOST: usize = 64;
 
 /// Trusts the system's authorities, and those in `AWS_CA_BUNDLE`, which the SDK does not read.
@@ -49,12 +51,17 @@ fn read_bundle(path: &Path) -> anyhow::Result<String> {
     Ok(bundle)
 }
 
-pub(super) fn pooled_client(tls: TlsContext) -> SharedHttpClient {
+pub(super) fn pooled_client(tls: TlsContext, longest_idle: Duration) -> SharedHttpClient {
     let shared = OnceLock::new();
     http_client_fn(move |settings, components| {
         shared
             .get_or_init(|| {
-                SharedHttpConnector::new(AddToUserAgent(RenameRoots(connector(&tls, settings, components))))
+                SharedHttpConnector::new(AddToUserAgent(RenameRoots(connector(
+                    &tls,
+                    longest_idle,
+                    settings,
+                    components,
+                ))))
             })
             .clone()
     })
@@ -62,16 +69,23 @@ pub(super) fn pooled_client(tls: TlsContext) -> SharedHttpClient {
 
 /// For the sources of credentials, which are seldom called and each have timeouts of their own.
 pub(super) fn unpooled_client(tls: TlsContext) -> SharedHttpClient {
-    http_client_fn(move |settings, components| SharedHttpConnector::new(connector(&tls, settings, components)))
+    http_client_fn(move |settings, components| {
+        SharedHttpConnector::new(connector(&tls, LONGEST_IDLE, settings, components))
+    })
 }
 
-fn connector(tls: &TlsContext, settings: &HttpConnectorSettings, components: &RuntimeComponents) -> Connector {
+fn connector(
+    tls: &TlsContext,
+    longest_idle: Duration,
+    settings: &HttpConnectorSettings,
+    components: &RuntimeComponents,
+) -> Connector {
     let mut builder = Connector::builder()
         .tls_provider(Provider::Rustls(CryptoMode::AwsLc))
         .tls_context(tls.clone())
         .connector_settings(settings.clone())
         .proxy_config(ProxyConfig::from_env())
-        .pool_idle_timeout(LONGEST_IDLE)
+        .pool_idle_timeout(longest_idle)
         .pool_max_idle_per_host(MOST_IDLE_PER_HOST);
     builder.set_sleep_impl(components.sleep_impl());
     builder.build()

@@ -14,7 +14,7 @@ use aws_credential_types::{
     provider::{ProvideCredentials, SharedCredentialsProvider, error::CredentialsError},
 };
 use aws_sdk_s3::{
-    config::http::HttpResponse,
+    config::{SharedHttpClient, http::HttpResponse},
     error::{ProvideErrorMetadata, SdkError},
     operation::RequestId,
 };
@@ -163,6 +163,8 @@ async fn ask_once<'a, T>(
 #[derive(Clone)]
 pub(super) struct Shared {
     pub config: SdkConfig,
+    /// The HTTP client for S3, instead of the configuration's.
+    pub s3_http: Option<SharedHttpClient>,
     pub backend: Option<Arc<dyn Backend>>,
     /// The command that the sessions are for, unless that is `run`.
     pub command: Option<&'static str>,
@@ -197,8 +199,9 @@ impl Session {
     pub fn s3(&self) -> (Service, &aws_sdk_s3::Client) {
         let client = self.s3.get_or_init(|| {
             // A custom endpoint seldom has a DNS name for each bucket.
-            let config = aws_sdk_s3::config::Builder::from(&self.shared.config)
+            let mut config = aws_sdk_s3::config::Builder::from(&self.shared.config)
                 .force_path_style(self.shared.config.endpoint_url().is_some());
+            config.set_http_client(self.shared.s3_http.clone().or(self.shared.config.http_client()));
             aws_sdk_s3::Client::from_conf(config.build())
         });
         (Service::S3, client)

@@ -35,13 +35,16 @@ impl Sessions {
         }
         let base = loader.http_client(http::unpooled_client(tls.clone())).load().await;
         // Only now, so that the sources of credentials keep the client above.
-        let base = base.into_builder().http_client(http::pooled_client(tls)).build();
-        Ok(Self::new(base, deadline))
+        let base = base.into_builder().http_client(http::pooled_client(tls.clone(), http::LONGEST_IDLE)).build();
+        let mut sessions = Self::new(base, deadline);
+        sessions.shared.s3_http = Some(http::pooled_client(tls, http::LONGEST_IDLE_TO_A_BUCKET));
+        Ok(sessions)
     }
 
     pub fn new(base: SdkConfig, deadline: Duration) -> Self {
         let (identities, sessions, pacers, own_requests) = Default::default();
-        let shared = Shared { config: base, backend: None, command: None, cache: None, deadline, own_requests };
+        let shared =
+            Shared { config: base, s3_http: None, backend: None, command: None, cache: None, deadline, own_requests };
         Self { shared, identities, sessions, pacers }
     }
 

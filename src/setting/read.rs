@@ -13,8 +13,7 @@ use crate::{
     reconcile::Outcome,
 };
 
-/// Each read beside another opens a connection to the bucket's own host, with a TLS handshake. A drift check is in no
-/// hurry, so it sends this many over one.
+/// A bucket has a host name of its own, so each read beside another would open a connection, with a TLS handshake.
 const READS_IN_A_ROW: usize = 4;
 
 /// What finding the resource has read already, by setting.
@@ -77,7 +76,7 @@ pub async fn read<'a>(all: &'a [DeclaredSetting], reads: &Prefetched, outcome: &
     }
     let reads = &with_recent(reads, &managed, outcome);
     let read = |(setting, desired)| async move { (setting, desired, read_one(setting, reads).await) };
-    let at_once = if outcome.was_ready() { managed.len().div_ceil(READS_IN_A_ROW) } else { managed.len() };
+    let at_once = managed.len().div_ceil(if outcome.status.bucket_name.is_some() { READS_IN_A_ROW } else { 1 });
     reading.settings =
         stream::iter(Vec::from_iter(managed.into_iter().map(read))).buffered(at_once.max(1)).collect().await;
 
