@@ -57,7 +57,8 @@ impl Baseline {
         };
         let target = subject.exempted_as;
         let exemptions = spec.exempt.iter().filter(|exemption| {
-            (&exemption.namespace, &exemption.name) == (&target.namespace, &target.name)
+            exemption.namespace == target.namespace
+                && exemption.name == target.name
                 && exemption.kind.as_ref().is_none_or(|kind| kind.as_ref() == target.kind.name())
         });
         let exempt: Vec<&str> = exemptions.flat_map(|exemption| &exemption.settings).map(AsRef::as_ref).collect();

@@ -12,7 +12,7 @@ pub type Accounts = BTreeMap<String, AwsAccountSpec>;
 
 pub fn in_store(store: &Store) -> Accounts {
     let objects = store.within(Kind::AwsAccount, "", |_| true).into_iter();
-    objects.filter_map(|object| Some((object.key.name.clone(), object.spec().ok()?))).collect()
+    objects.filter_map(|object| Some((object.key.name.to_string(), object.spec().ok()?))).collect()
 }
 
 /// Names those of the accounts whose write role the command has had to assume.

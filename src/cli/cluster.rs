@@ -159,7 +159,10 @@ fn referred_namespaces(key: &ObjectKey, mut spec: Value) -> Vec<String> {
     let mut found = Vec::new();
     for field in key.kind.references() {
         found.extend(
-            field.parents(&mut spec).into_iter().filter_map(|parent| Some(key.referent_in(field, parent)?.namespace)),
+            field
+                .parents(&mut spec)
+                .into_iter()
+                .filter_map(|parent| Some(key.referent_in(field, parent)?.namespace.into())),
         );
     }
     found

@@ -60,8 +60,8 @@ pub fn object(key: &ObjectKey, spec: &Value, status: &Status, live: Option<&Obje
     let created = live.map_or(if stage == Stage::Earlier { first } else { last }, |live| live.created);
     let deleted = live.and_then(|live| live.deleted).unwrap_or(last);
     let metadata = ObjectMeta {
-        name: Some(key.name.clone()),
-        namespace: Some(key.namespace.clone()),
+        name: Some(key.name.to_string()),
+        namespace: Some(key.namespace.to_string()),
         uid: Some(live.map_or_else(|| format!("new-{}", key.namespace), |live| live.uid.clone())),
         generation: Some(live.map_or(1, |live| live.generation + 1)),
         creation_timestamp: Some(Time(created)),

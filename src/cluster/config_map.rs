@@ -15,7 +15,7 @@ fn owner_reference(owner: &Object) -> OwnerReference {
     OwnerReference {
         api_version: format!("{GROUP}/{VERSION}"),
         kind: owner.key.kind.to_string(),
-        name: owner.key.name.clone(),
+        name: owner.key.name.to_string(),
         uid: owner.uid.clone(),
         controller: Some(true),
         block_owner_deletion: None,

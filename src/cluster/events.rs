@@ -52,8 +52,8 @@ fn about(object: &Object, event: Event) -> events::v1::Event {
         regarding: Some(ObjectReference {
             api_version: Some(format!("{GROUP}/{VERSION}")),
             kind: Some(key.kind.to_string()),
-            namespace: key.kind.is_namespaced().then(|| key.namespace.clone()),
-            name: Some(key.name.clone()),
+            namespace: key.kind.is_namespaced().then(|| key.namespace.to_string()),
+            name: Some(key.name.to_string()),
             uid: Some(object.uid.clone()),
             ..ObjectReference::default()
         }),

@@ -2,24 +2,27 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use compact_str::CompactString;
 use derive_more::Display;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::api::{HasPurpose, Kind, Purpose, Reference, ReferenceField};
 
+/// Indexes and queues hold a dozen copies of each, so short names are stored inline.
 #[derive(Clone, Debug, Display, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[display("{kind} {name:?}")]
 pub struct ObjectKey {
     pub kind: Kind,
     /// Empty for a cluster-scoped kind.
-    pub namespace: String,
-    pub name: String,
+    pub namespace: CompactString,
+    pub name: CompactString,
 }
 
 impl ObjectKey {
     /// Sorts before every other.
-    pub const FIRST: Self = Self { kind: Kind::ALL[0], namespace: String::new(), name: String::new() };
+    pub const FIRST: Self =
+        Self { kind: Kind::ALL[0], namespace: CompactString::const_new(""), name: CompactString::const_new("") };
 
     /// The object that a reference in this one's spec names.
     pub fn referent<P: HasPurpose>(&self, reference: &Reference<P>) -> Self {
@@ -36,7 +39,7 @@ impl ObjectKey {
     fn referent_for<P>(&self, purpose: Purpose, reference: &Reference<P>) -> Self {
         let mut key = self.sibling(purpose.target(), &reference.name);
         if let Some(namespace) = reference.namespace.as_ref().filter(|_| purpose.may_be_shared()) {
-            key.namespace.clone_from(namespace);
+            key.namespace = namespace.into();
         }
         key
     }
@@ -44,7 +47,7 @@ impl ObjectKey {
     /// How this object's ledger names another: with its namespace and a slash in front, unless that is the same.
     pub fn qualify(&self, other: &Self) -> String {
         match other.namespace == self.namespace || other.namespace.is_empty() {
-            true => other.name.clone(),
+            true => other.name.to_string(),
             false => format!("{}/{}", other.namespace, other.name),
         }
     }
@@ -52,7 +55,7 @@ impl ObjectKey {
     /// The reverse of [`Self::qualify`].
     pub fn qualified(&self, kind: Kind, name: &str) -> Self {
         match name.split_once('/') {
-            Some((namespace, name)) => Self { kind, namespace: namespace.to_owned(), name: name.to_owned() },
+            Some((namespace, name)) => Self { kind, namespace: namespace.into(), name: name.into() },
             None => self.sibling(kind, name),
         }
     }
@@ -69,8 +72,8 @@ impl ObjectKey {
 
     /// The object with this name in the same namespace, or in none if its kind is cluster-scoped.
     pub fn sibling(&self, kind: Kind, name: &str) -> Self {
-        let namespace = if kind.is_namespaced() { self.namespace.clone() } else { String::new() };
-        Self { kind, namespace, name: name.to_owned() }
+        let namespace = if kind.is_namespaced() { self.namespace.clone() } else { CompactString::default() };
+        Self { kind, namespace, name: name.into() }
     }
 }
 

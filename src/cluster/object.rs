@@ -37,7 +37,7 @@ pub struct Object {
     pub finalizers: Vec<String>,
     /// The objects that the `…Ref` fields of its spec name, or of the settings that it inherits, and what for.
     pub(super) references: Box<[(ObjectKey, Purpose)]>,
-    /// The objects that it refers to, that its policy mentions, or in whose policies it has statements.
+    /// The objects that it refers to, that its policy mentions, or in whose policies it has statements, in order.
     pub(super) uses: Box<[ObjectKey]>,
     /// Its spec's `sharedWith`.
     pub shares: Box<[Share<Purpose>]>,
@@ -63,7 +63,7 @@ impl Object {
     pub fn new(kind: Kind, mut raw: Raw) -> Self {
         let meta = raw.metadata;
         let (namespace, name) = (meta.namespace.clone().unwrap_or_default(), meta.name.clone().unwrap_or_default());
-        let key = ObjectKey { kind, namespace, name };
+        let key = ObjectKey { kind, namespace: namespace.into(), name: name.into() };
         let mut status = parse_status(&key, &raw.status);
         let created = meta.creation_timestamp.as_ref().map(|time| time.0).unwrap_or_default();
         let deleted = meta.deletion_timestamp.as_ref().map(|time| time.0);
@@ -218,7 +218,7 @@ pub fn parse_spec<S: DeserializeOwned>(spec: Value) -> Result<S, String> {
 fn parse_status(key: &ObjectKey, raw: &Value) -> Status {
     let parsed: Result<Option<Status>, _> = Deserialize::deserialize(raw);
     parsed.map(Option::unwrap_or_default).unwrap_or_else(|error| {
-        tracing::warn!(kind = key.kind.name(), namespace = key.namespace, name = key.name, %error, "part of the status cannot be read, and is ignored");
+        tracing::warn!(kind = key.kind.name(), namespace = &*key.namespace, name = &*key.name, %error, "part of the status cannot be read, and is ignored");
         readable_part(raw)
     })
 }

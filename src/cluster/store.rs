@@ -18,7 +18,8 @@ use crate::{
 #[derive(Default)]
 struct State {
     objects: BTreeMap<ObjectKey, Arc<Object>>,
-    users: HashMap<ObjectKey, BTreeSet<ObjectKey>>,
+    /// Each list is sorted. Most have one entry, for which a set would take ten times the memory.
+    users: HashMap<ObjectKey, Vec<ObjectKey>>,
     /// The objects by the ARN that they have published, and by the resources that theirs use.
     by_arn: NameIndex,
     by_use: NameIndex,
@@ -75,7 +76,7 @@ impl Store {
     }
 
     pub fn count_users(&self, key: &ObjectKey) -> usize {
-        self.0.read().users.get(key).map_or(0, BTreeSet::len)
+        self.0.read().users.get(key).map_or(0, Vec::len)
     }
 
     /// The objects, in any namespace, that stand for the resource with this ARN, name or id.
@@ -121,8 +122,8 @@ impl Store {
         if answers.contains(&Some(true)) { Some(true) } else { (!answers.contains(&None)).then_some(false) }
     }
 
-    pub fn is_required(&self, baseline: &String) -> bool {
-        self.0.read().required_baselines.contains(baseline)
+    pub fn is_required(&self, baseline: &str) -> bool {
+        self.0.read().required_baselines.iter().any(|required| required == baseline)
     }
 
     /// The name of a required Baseline that does not exist, or is being deleted.
@@ -215,14 +216,14 @@ impl State {
     }
 
     /// The objects that a change of a Baseline concerns. The other Baselines may have to say that it overrules them.
-    fn concerned_by(&self, name: &String, old: Option<&Object>, new: Option<&Object>) -> Vec<ObjectKey> {
+    fn concerned_by(&self, name: &str, old: Option<&Object>, new: Option<&Object>) -> Vec<ObjectKey> {
         if old.zip(new).is_some_and(|(old, new)| old.hashes.to_itself == new.hashes.to_itself) {
             return Vec::new();
         }
         let scopes: Vec<Namespaces> = old.into_iter().chain(new).map(Object::readable_spec).collect();
         let is_concerned = |key: &&ObjectKey| match key.kind.is_namespaced() {
             true => {
-                self.required_baselines.contains(name)
+                self.required_baselines.iter().any(|required| required == name)
                     || scopes.iter().any(|scope| self.selects(scope, &key.namespace) != Some(false))
             }
             false => key.kind == baseline::KIND,
@@ -231,7 +232,7 @@ impl State {
     }
 
     fn within(&self, kind: Kind, namespace: &str) -> impl Iterator<Item = &Arc<Object>> {
-        let first = ObjectKey { kind, namespace: namespace.to_owned(), name: String::new() };
+        let first = ObjectKey { kind, namespace: namespace.into(), ..ObjectKey::FIRST };
         let is_within = move |object: &&Arc<Object>| object.key.kind == kind && object.key.namespace == namespace;
         self.objects.range(first..).map(|(_, object)| object).take_while(is_within)
     }
@@ -241,13 +242,19 @@ impl State {
             Some(object) => self.objects.insert(key.clone(), object.clone()),
             None => self.objects.remove(key),
         };
-        for target in old.iter().flat_map(|old| &old.uses) {
-            if self.users.get_mut(target).is_some_and(|users| users.remove(key) && users.is_empty()) {
+        let [old_targets, new_targets] = [&old, &new].map(|object| object.as_ref().map_or(&[][..], |one| one.uses()));
+        for target in old_targets.iter().filter(|target| new_targets.binary_search(target).is_err()) {
+            let users = self.users.entry(target.clone()).or_default();
+            users.retain(|user| user != key);
+            if users.is_empty() {
                 self.users.remove(target);
             }
         }
-        for target in new.iter().flat_map(|new| &new.uses) {
-            self.users.entry(target.clone()).or_default().insert(key.clone());
+        for target in new_targets {
+            let users = self.users.entry(target.clone()).or_insert_with(|| Vec::with_capacity(1));
+            if let Err(position) = users.binary_search(key) {
+                users.insert(position, key.clone());
+            }
         }
         let [old_arn, new_arn] = [&old, &new].map(|object| object.iter().filter_map(|object| object.arn.as_deref()));
         self.by_arn.update(key, old_arn, new_arn);

@@ -72,7 +72,7 @@ enum Slot {
 type Entry = (String, Instant, ObjectKey);
 
 fn entry(key: &ObjectKey, at: Instant) -> Entry {
-    (key.namespace.clone(), at, key.clone())
+    (key.namespace.to_string(), at, key.clone())
 }
 
 /// The objects of one priority that are due. Namespaces take turns, so that one team's bulk holds up no other team.

@@ -93,7 +93,7 @@ pub async fn run(
             }
             Some((controller, key)) = due.next() => {
                 let span =
-                    tracing::info_span!("object", kind = key.kind.name(), namespace = key.namespace, name = key.name);
+                    tracing::info_span!("object", kind = key.kind.name(), namespace = &*key.namespace, name = &*key.name);
                 running.spawn(async move { controller.work(key).await }.instrument(span));
             }
         }

@@ -99,9 +99,9 @@ fn count(request: &Request, outcome: &mut Outcome) {
     let (store, is_deleted) = (&request.context.store, request.object.deleted.is_some());
     let is_counted = !is_deleted || !store.is_required(name);
     for object in store.filter(|object| is_counted && object.baselines.iter().any(|(other, _)| other == name)) {
-        let counts = coverage.entry(object.key.namespace.clone()).or_default();
+        let counts = coverage.entry(object.key.namespace.to_string()).or_default();
         counts.covered += 1;
-        counts.in_breach += u32::from(object.baselines.contains(&(name.clone(), true)));
+        counts.in_breach += u32::from(object.baselines.contains(&(name.to_string(), true)));
         counts.overlaps.extend(object.baselines.iter().map(|(other, _)| other).filter(|other| *other != name).cloned());
     }
     status.covered = Some(coverage.values().map(|counts| counts.covered).sum());

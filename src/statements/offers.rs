@@ -40,7 +40,7 @@ pub fn gather(request: &Request, arn: &str) -> Contributions {
         let Ledger { offers, last_good, .. } = if user.has_offers { user.status().ledger } else { Ledger::default() };
         let (key, own_name) = (&request.object.key, user.key.qualify(&request.object.key));
         let offer = offers.into_iter().find(|offer| offer.name == own_name && offer.arn == arn);
-        let origin = (user.key.namespace != key.namespace).then(|| Origin::Namespace(user.key.namespace.clone()));
+        let origin = (user.key.namespace != key.namespace).then(|| Origin::Namespace(user.key.namespace.to_string()));
         let is_expected = user.purposes(&request.object.key).any(|purpose| purpose == Purpose::Statements);
         contributions.is_incomplete |= is_expected && offer.is_none() && user.reason() != Some(Reason::InvalidSpec);
         let (source, title) = (user.source_name(), format!("{} {}", user.key.kind, key.qualify(&user.key)));

@@ -36,7 +36,7 @@ pub struct Plans {
 
 fn key(name: &str) -> ObjectKey {
     let (namespace, kind, name) = parts(name);
-    ObjectKey { kind, namespace: namespace.to_owned(), name: name.to_owned() }
+    ObjectKey { kind, namespace: namespace.into(), name: name.into() }
 }
 
 impl World {

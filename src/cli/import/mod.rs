@@ -122,7 +122,7 @@ impl Import {
         }
         let files = manifests::load(&self.paths, "default", schemas)?;
         for manifest in files.manifests.into_iter().filter(|manifest| manifest.key.kind == Kind::AwsAccount) {
-            accounts.insert(manifest.key.name, AwsAccountSpec::deserialize(manifest.spec)?);
+            accounts.insert(manifest.key.name.into(), AwsAccountSpec::deserialize(manifest.spec)?);
         }
         match self.account_ref.as_ref().filter(|name| !accounts.contains_key(*name)) {
             Some(name) if self.context.is_none() && self.paths.is_empty() => {

@@ -50,14 +50,14 @@ impl Entry {
     /// The object that this cluster's tag names.
     pub fn object(&self) -> Option<ObjectKey> {
         let mut parts = self.owner.as_ref().filter(|_| self.status == Ownership::Managed)?.splitn(3, '/').skip(1);
-        let [namespace, name] = [(); 2].map(|()| parts.next().unwrap_or_default().to_owned());
+        let [namespace, name] = [(); 2].map(|()| parts.next().unwrap_or_default().into());
         Some(ObjectKey { kind: self.kind, namespace, name })
     }
 
     /// An object of the same name may stand for another resource by now. `unlisted` are the namespaces that the
     /// store knows nothing of.
     pub fn check_object(&mut self, store: &Store, unlisted: &BTreeSet<String>) {
-        let Some(key) = self.object().filter(|key| !unlisted.contains(&key.namespace)) else { return };
+        let Some(key) = self.object().filter(|key| !unlisted.contains(key.namespace.as_str())) else { return };
         let has_another = |status: Status| {
             let differs = |own: &Option<String>, found: &str| own.as_ref().is_some_and(|own| own != found);
             [&status.bucket_name, &status.key_id, &status.trail_name].iter().any(|name| differs(name, &self.name))

@@ -145,7 +145,7 @@ async fn find_orphans(
         // Anybody who may tag a resource can put any text in its owner tag.
         for namespace in named.into_iter().filter(|name| dns_label(name).is_ok()) {
             if !loader.read_namespace(&namespace).await? {
-                unlisted.insert(namespace);
+                unlisted.insert(namespace.to_string());
             }
         }
     }

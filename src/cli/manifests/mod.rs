@@ -168,7 +168,7 @@ fn add(files: &mut Files, mut object: Value, (file, origin): (&str, Origin), nam
         }
         problems.extend(schemas.admit(kind, &mut object));
         let namespace = if kind.is_namespaced() { namespace } else { String::new() };
-        let key = ObjectKey { kind, namespace, name: name.clone() };
+        let key = ObjectKey { kind, namespace: namespace.into(), name: name.as_str().into() };
         Manifest { file: file.to_owned(), key, spec: object["spec"].take(), origin: origin.clone() }
     });
     if kind.is_none() {

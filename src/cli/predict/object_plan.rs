@@ -117,8 +117,8 @@ impl ObjectPlan {
         let remark = |Pending { setting, reason, message, .. }| Remark { setting, reason, message };
         Self {
             kind: key.kind,
-            namespace: key.namespace,
-            name: key.name,
+            namespace: key.namespace.into(),
+            name: key.name.into(),
             file,
             action,
             arn: status.arn.clone(),
@@ -151,7 +151,7 @@ impl ObjectPlan {
     }
 
     pub fn key(&self) -> ObjectKey {
-        ObjectKey { kind: self.kind, namespace: self.namespace.clone(), name: self.name.clone() }
+        ObjectKey { kind: self.kind, namespace: self.namespace.as_str().into(), name: self.name.as_str().into() }
     }
 
     pub fn full_name(&self) -> String {

@@ -156,7 +156,7 @@ impl Primary {
                     && matches!(status.ledger.claim, Claim::Ours | Claim::Adopting)
             }
         });
-        owner.map(|object| object.key.namespace.clone())
+        owner.map(|object| object.key.namespace.to_string())
     }
 
     pub async fn replicate(&self, key: &KmsKey, tags: &Tags, journal: &mut Journal) -> Result<(), Halt> {

@@ -71,7 +71,7 @@ impl Resource for Trail {
 
     async fn resolve(spec: OrgTrailSpec, request: &Request, outcome: &mut Outcome) -> Result<Self, Problem> {
         let session = request.pinned_session(outcome).await?;
-        let declared_name = spec.trail_name.clone().unwrap_or_else(|| request.object.key.name.clone());
+        let declared_name = spec.trail_name.clone().unwrap_or_else(|| request.object.key.name.to_string());
         let name = outcome.status.trail_name.get_or_insert(declared_name).clone();
         // CloudTrail tries the role when it creates the trail, so this cannot wait until then.
         let [role, group] =
