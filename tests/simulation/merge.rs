@@ -63,11 +63,25 @@ impl World {
         pruned.into_iter().for_each(|(name, _)| self.delete(name));
     }
 
-    /// No plan can know that AWS will refuse a write, or that a literal has guessed the id of a key to come.
+    /// Whether the merge has pointed a bucket's logs at another by a literal, and that one's deletion began first.
+    /// A literal holds a deletion only once its use is recorded.
+    fn has_lost_a_race(&self, before: &State, specs: &str) -> bool {
+        let after = self.aws.truth();
+        after.all("bucket/").any(|(name, bucket)| {
+            let (target, earlier) = (bucket.get("logsTo"), before.get(&format!("bucket/{name}")));
+            let [existed, exists] = [before, after].map(|state| state.get(&format!("bucket/{target}")).is_some());
+            let is_new = earlier.is_none_or(|earlier| earlier.get("logsTo") != target);
+            is_new && existed && !exists && specs.contains(&format!(r#""targetBucket":"{target}""#))
+        })
+    }
+
+    /// No plan can know that AWS will refuse a write, that a literal has guessed the id of a key to come, or who
+    /// wins a race.
     pub fn check_plans(&mut self, plans: &Plans) {
         let specs: String = self.cluster.objects.values().map(|object| object["spec"].to_string()).collect();
         let is_guessed = |id: &str| specs.contains(id) && plans.before.get(&format!("key/{id}")).is_none();
-        if !self.events.contains("a refused write") && !self.aws.truth().all("key/").any(|(id, _)| is_guessed(id)) {
+        let has_guessed = self.aws.truth().all("key/").any(|(id, _)| is_guessed(id));
+        if !self.events.contains("a refused write") && !has_guessed && !self.has_lost_a_race(&plans.before, &specs) {
             self.note("a plan that was checked");
             // Only the cluster knows what an earlier merge has left behind.
             if self.events.insert("a merge") {
