@@ -201,7 +201,9 @@ impl Session {
             // A custom endpoint seldom has a DNS name for each bucket.
             let mut config = aws_sdk_s3::config::Builder::from(&self.shared.config)
                 .force_path_style(self.shared.config.endpoint_url().is_some());
-            config.set_http_client(self.shared.s3_http.clone().or(self.shared.config.http_client()));
+            if let Some(http) = &self.shared.s3_http {
+                config = config.http_client(http.clone());
+            }
             aws_sdk_s3::Client::from_conf(config.build())
         });
         (Service::S3, client)

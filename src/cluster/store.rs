@@ -123,7 +123,7 @@ impl Store {
     }
 
     pub fn is_required(&self, baseline: &str) -> bool {
-        self.0.read().required_baselines.iter().any(|required| required == baseline)
+        self.0.read().is_required(baseline)
     }
 
     /// The name of a required Baseline that does not exist, or is being deleted.
@@ -211,6 +211,10 @@ impl Store {
 }
 
 impl State {
+    fn is_required(&self, baseline: &str) -> bool {
+        self.required_baselines.iter().any(|required| required == baseline)
+    }
+
     fn selects(&self, scope: &Namespaces, namespace: &str) -> Option<bool> {
         scope.contains(namespace, self.namespaces.get(namespace)).or(self.assumes_selected.then_some(true))
     }
@@ -223,8 +227,7 @@ impl State {
         let scopes: Vec<Namespaces> = old.into_iter().chain(new).map(Object::readable_spec).collect();
         let is_concerned = |key: &&ObjectKey| match key.kind.is_namespaced() {
             true => {
-                self.required_baselines.iter().any(|required| required == name)
-                    || scopes.iter().any(|scope| self.selects(scope, &key.namespace) != Some(false))
+                self.is_required(name) || scopes.iter().any(|scope| self.selects(scope, &key.namespace) != Some(false))
             }
             false => key.kind == baseline::KIND,
         };
@@ -244,8 +247,10 @@ impl State {
         };
         let [old_targets, new_targets] = [&old, &new].map(|object| object.as_ref().map_or(&[][..], |one| one.uses()));
         for target in old_targets.iter().filter(|target| new_targets.binary_search(target).is_err()) {
-            let users = self.users.entry(target.clone()).or_default();
-            users.retain(|user| user != key);
+            let Some(users) = self.users.get_mut(target) else { continue };
+            if let Ok(position) = users.binary_search(key) {
+                users.remove(position);
+            }
             if users.is_empty() {
                 self.users.remove(target);
             }

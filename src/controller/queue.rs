@@ -6,6 +6,7 @@ use std::{
     time::Duration,
 };
 
+use compact_str::CompactString;
 use parking_lot::Mutex;
 use tokio::{
     sync::Notify,
@@ -69,22 +70,23 @@ enum Slot {
 }
 
 /// An object that is due, by its namespace and time.
-type Entry = (String, Instant, ObjectKey);
+type Entry = (CompactString, Instant, ObjectKey);
 
 fn entry(key: &ObjectKey, at: Instant) -> Entry {
-    (key.namespace.to_string(), at, key.clone())
+    (key.namespace.clone(), at, key.clone())
 }
 
 /// The objects of one priority that are due. Namespaces take turns, so that one team's bulk holds up no other team.
 #[derive(Default)]
 struct Turns {
     due: BTreeSet<Entry>,
-    last_namespace: Option<String>,
+    last_namespace: Option<CompactString>,
 }
 
 impl Turns {
     fn next(&self, now: Instant) -> Option<&Entry> {
-        let later = |namespace: &String| self.due.range((namespace.clone(), after(now), ObjectKey::FIRST)..).next();
+        let later =
+            |namespace: &CompactString| self.due.range((namespace.clone(), after(now), ObjectKey::FIRST)..).next();
         self.last_namespace.as_ref().and_then(later).or(self.due.first())
     }
 }

@@ -22,8 +22,10 @@ pub trait Resource: Sized + Send + Sync + 'static {
 
     /// How messages name the resource: "bucket", "key" or "trail".
     const NOUN: &'static str;
-    /// Its settings but for the tags, in the order in which they are written unless one needs a later one.
+    /// Its settings but for the tags, in the order in which they are written unless one needs or follows a later one.
     const SETTINGS: &'static [Registration<Live<Self>>];
+    /// How many of its settings are read one after another, so that they can share a connection.
+    const READS_IN_A_ROW: usize = 1;
     /// A part of a call's name in CloudTrail, and the setting that such calls change. The first match counts.
     /// The call that deletes the resource has its whole name here, with the noun.
     const EVENT_NAMES: &'static [(&'static str, &'static str)];

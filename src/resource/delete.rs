@@ -136,7 +136,7 @@ async fn delete_unless_held<R: Resource>(
     usage::note_indirect_encryption(live, request, &mut journal.status);
     let delete = async {
         usage::check_references(request, &journal.status, R::NOUN)?;
-        check_unused(live, journal).await?;
+        check_unused(live, request, journal).await?;
         R::delete(live, journal).await
     };
     let result = delete.await;
@@ -145,7 +145,7 @@ async fn delete_unless_held<R: Resource>(
             journal.retry_state.deletion_lands_by = Some(journal.now() + journal.window.tenth());
         }
         let settings = steps::while_held(live, problem.reason, journal).await;
-        setting::apply(&settings, &live.reads, journal).await?;
+        setting::apply(&settings, &live.reads, R::READS_IN_A_ROW, journal).await?;
     }
     result
 }
@@ -156,11 +156,17 @@ pub async fn announce(journal: &mut Journal, noun: &str) -> Result<(), Halt> {
 }
 
 /// Holds the deletion for a use that only AWS knows of, unless `forceDestroy` overrides that.
-pub(super) async fn check_unused<R: Resource>(live: &Live<R>, outcome: &mut Outcome) -> Result<(), Halt> {
+pub(super) async fn check_unused<R: Resource>(
+    live: &Live<R>,
+    request: &Request,
+    outcome: &mut Outcome,
+) -> Result<(), Halt> {
     if R::forces_deletion(live) {
         return Ok(());
     }
-    let Some(usage) = R::use_in_aws(live, &outcome.status).await.map_err(R::halt)? else { return Ok(()) };
+    let in_aws = R::use_in_aws(live, &outcome.status).await.map_err(R::halt)?;
+    // Another object may have recorded a use while AWS was read.
+    let Some(usage) = in_aws.or_else(|| usage::indirect_use(live, request)) else { return Ok(()) };
     // No object's change will end that use, so it is looked at again with backoff.
     outcome.retry_for(Reason::Conflict);
     let problem = Problem::new(R::NOUN, Reason::InUse, format!("{usage}."));

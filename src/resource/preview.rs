@@ -41,7 +41,7 @@ pub async fn preview<R: Resource>(request: &Request, outcome: &mut Outcome) -> R
     usage::note_indirect_encryption(&live, request, &mut outcome.status);
     let mut settings = steps::settings(&live, request, outcome).await;
     tags::add_to(&mut settings, &live, claim, request, outcome);
-    let plan = setting::read(&settings, &tags::reads(&live), outcome).await.plan(outcome);
+    let plan = setting::read(&settings, &tags::reads(&live), R::READS_IN_A_ROW, outcome).await.plan(outcome);
     Ok(Preview {
         adopts: claim == Claim::Adopting,
         changes: take_as_written(plan, request, outcome),
@@ -92,7 +92,7 @@ async fn preview_settings<R: Resource>(
     let mut settings = steps::settings(&live, request, outcome).await;
     tags::add_to(&mut settings, &live, Claim::Nothing, request, outcome);
     let nothing = settings.iter().map(|(setting, _)| (setting.name(), Ok(Items::new()))).collect();
-    let plan = setting::read(&settings, &nothing, outcome).await.plan(outcome);
+    let plan = setting::read(&settings, &nothing, R::READS_IN_A_ROW, outcome).await.plan(outcome);
     Ok(take_as_written(plan, request, outcome))
 }
 
@@ -109,7 +109,7 @@ pub async fn observe<R: Resource>(live: &Arc<Live<R>>, request: &Request, outcom
     if !request.common.tags.is_empty() {
         settings.push(tags::setting(live, request.common.tags.clone()));
     }
-    let unsettled = setting::observe(settings, &tags::reads(live), outcome).await;
+    let unsettled = setting::observe(settings, &tags::reads(live), R::READS_IN_A_ROW, outcome).await;
 
     // Other objects still learn how their statements compare, and what is in their way.
     for (name, source) in std::mem::take(&mut outcome.status.ledger.sources) {

@@ -51,7 +51,7 @@ pub(super) async fn preview_deletion<R: Resource>(request: &Request, outcome: &m
             .into_iter()
             .for_each(|usage| outcome.add_warning(noun, format!("forceDestroy deletes it although {usage}.")));
     }
-    let in_aws = match delete::check_unused(&live, outcome).await {
+    let in_aws = match delete::check_unused(&live, request, outcome).await {
         Err(Halt::Problem(problem)) => Some(problem),
         result => result.map(|()| None)?,
     };
@@ -59,7 +59,8 @@ pub(super) async fn preview_deletion<R: Resource>(request: &Request, outcome: &m
     preview.deletes = holds.is_empty();
     if let Some(first) = holds.first() {
         let settings = steps::while_held(&live, first.reason, outcome).await;
-        preview.changes = setting::read(&settings, &live.reads, outcome).await.plan(outcome).preview(outcome);
+        preview.changes =
+            setting::read(&settings, &live.reads, R::READS_IN_A_ROW, outcome).await.plan(outcome).preview(outcome);
     }
     holds.into_iter().for_each(|problem| outcome.report(problem));
     Ok(preview)

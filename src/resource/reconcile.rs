@@ -32,7 +32,7 @@ pub async fn reconcile<R: Resource>(request: &Request, journal: &mut Journal) ->
     // Read its settings.
     let mut settings = steps::settings(&live, request, journal).await;
     tags::add_to(&mut settings, &live, claim, request, journal);
-    let mut reading = setting::read(&settings, &reads, journal).await;
+    let mut reading = setting::read(&settings, &reads, R::READS_IN_A_ROW, journal).await;
     if let Some(deleted) = request.context.recently_deleted(&live.arn, journal.now()) {
         reading.distrust(deleted);
     }
@@ -100,7 +100,7 @@ async fn write_prerequisites<R: Resource>(
     }
     for (setting, intent) in first {
         let name = setting.name();
-        setting::apply(&[(setting, intent)], &reads, journal).await?;
+        setting::apply(&[(setting, intent)], &reads, R::READS_IN_A_ROW, journal).await?;
         if journal.has_problems() {
             return Ok(None);
         }

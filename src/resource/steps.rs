@@ -44,7 +44,6 @@ pub async fn settings<R: Resource>(
         settings.push((registration.build)(live.clone(), outcome).await);
     }
     inherit::constrain(&mut settings, request, outcome);
-    settings.sort_by_key(|(setting, _)| setting.goes_last());
     settings
 }
 

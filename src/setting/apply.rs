@@ -12,8 +12,13 @@ use crate::{
 pub struct RecordedPlan<'a>(Plan<'a>);
 
 /// Takes some settings through every step, apart from the others.
-pub async fn apply(settings: &[DeclaredSetting], reads: &Prefetched, journal: &mut Journal) -> Result<(), Halt> {
-    let plan = read(settings, reads, journal).await.plan(journal);
+pub async fn apply(
+    settings: &[DeclaredSetting],
+    reads: &Prefetched,
+    in_a_row: usize,
+    journal: &mut Journal,
+) -> Result<(), Halt> {
+    let plan = read(settings, reads, in_a_row, journal).await.plan(journal);
     let recorded = plan.record(journal).await?;
     recorded.write(journal).await;
     Ok(())
@@ -85,10 +90,11 @@ impl<'a> RecordedPlan<'a> {
     }
 }
 
-/// The first setting that needs none of the waiting ones. Should needs ever form a cycle, the listed order decides.
+/// The first setting that neither needs nor follows a waiting one. Should they form a cycle, the listed order decides.
 fn next_to_write(waiting: &[(&dyn ErasedSetting, SettingPlan<'_>)]) -> Option<usize> {
     let is_waiting = |name: &&str| waiting.iter().any(|(setting, _)| setting.name() == *name);
-    let first_free = waiting.iter().position(|(setting, _)| !setting.needs().iter().any(is_waiting));
+    let first_free =
+        waiting.iter().position(|(setting, _)| !setting.needs().iter().chain(setting.follows()).any(is_waiting));
     (!waiting.is_empty()).then_some(first_free.unwrap_or_default())
 }
 

@@ -22,9 +22,9 @@ pub trait ErasedSetting: Plannable {
 
     async fn write(&self, change: &Change, journal: &mut Journal) -> Result<Refusals, AwsError>;
 
-    /// Whether the setting is moved to the end of its kind's list, given what is declared.
-    fn goes_last(&self) -> bool {
-        false
+    /// The settings that get their turn before this one. Unlike those that it needs, they do not have to succeed.
+    fn follows(&self) -> &'static [&'static str] {
+        &[]
     }
 
     /// Whether `import` should read the setting. It should not where the resource cannot have it.

@@ -13,9 +13,6 @@ use crate::{
     reconcile::Outcome,
 };
 
-/// A bucket has a host name of its own, so each read beside another would open a connection, with a TLS handshake.
-const READS_IN_A_ROW: usize = 4;
-
 /// What finding the resource has read already, by setting.
 pub type Prefetched = BTreeMap<&'static str, Result<Items, AwsError>>;
 
@@ -37,10 +34,15 @@ pub struct Plan<'a> {
 }
 
 /// Reports how AWS differs from what is declared. It empties the ledger's settings, so that nothing counts as removed.
-pub async fn observe(settings: Vec<DeclaredSetting>, reads: &Prefetched, outcome: &mut Outcome) -> Unsettled {
+pub async fn observe(
+    settings: Vec<DeclaredSetting>,
+    reads: &Prefetched,
+    in_a_row: usize,
+    outcome: &mut Outcome,
+) -> Unsettled {
     outcome.status.ledger.settings.clear();
     let settings: Vec<_> = settings.into_iter().map(|(setting, intent)| (setting, intent.observed())).collect();
-    let mut plan = read(&settings, reads, outcome).await.plan(outcome);
+    let mut plan = read(&settings, reads, in_a_row, outcome).await.plan(outcome);
     plan.settings.iter_mut().for_each(|(_, plan)| plan.observe(outcome.was_ready()));
     plan.report(outcome);
     plan.unsettled(outcome)
@@ -60,8 +62,13 @@ fn with_recent(reads: &Prefetched, managed: &[(&dyn ErasedSetting, Desired<'_>)]
     recent.into_iter().chain(reads.clone()).collect()
 }
 
-/// Reads the settings that are declared, implied, or yet to be reset.
-pub async fn read<'a>(all: &'a [DeclaredSetting], reads: &Prefetched, outcome: &mut Outcome) -> Reading<'a> {
+/// Reads the settings that are declared, implied, or yet to be reset: side by side, in runs of `in_a_row`.
+pub async fn read<'a>(
+    all: &'a [DeclaredSetting],
+    reads: &Prefetched,
+    in_a_row: usize,
+    outcome: &mut Outcome,
+) -> Reading<'a> {
     let (mut reading, mut managed, mut implied) = (Reading::default(), Vec::new(), Vec::new());
     for (setting, intent) in all.iter().map(|(setting, intent)| (setting.as_ref(), intent.clone())) {
         match intent {
@@ -76,7 +83,7 @@ pub async fn read<'a>(all: &'a [DeclaredSetting], reads: &Prefetched, outcome: &
     }
     let reads = &with_recent(reads, &managed, outcome);
     let read = |(setting, desired)| async move { (setting, desired, read_one(setting, reads).await) };
-    let at_once = managed.len().div_ceil(if outcome.status.bucket_name.is_some() { READS_IN_A_ROW } else { 1 });
+    let at_once = managed.len().div_ceil(in_a_row);
     reading.settings =
         stream::iter(Vec::from_iter(managed.into_iter().map(read))).buffered(at_once.max(1)).collect().await;
 

@@ -74,9 +74,9 @@ pub trait Setting: Send + Sync + 'static {
         &[]
     }
 
-    /// See [`ErasedSetting::goes_last`].
-    fn goes_last(_live: &Self::Live) -> bool {
-        false
+    /// See [`ErasedSetting::follows`].
+    fn follows(_live: &Self::Live) -> &'static [&'static str] {
+        &[]
     }
 
     /// The settings that need this one to have a value. See [`Intent::Implied`].
@@ -191,8 +191,8 @@ impl<S: Setting> ErasedSetting for Typed<S> {
         }
     }
 
-    fn goes_last(&self) -> bool {
-        S::goes_last(&self.0)
+    fn follows(&self) -> &'static [&'static str] {
+        S::follows(&self.0)
     }
 
     fn applies(&self) -> bool {

@@ -214,8 +214,8 @@ impl<S: PolicyStore> ErasedSetting for Policy<S> {
         Ok(Writer::<S>::new(&self.live, &self.composition, change, journal).write().await)
     }
 
-    fn goes_last(&self) -> bool {
-        S::goes_last(&self.live)
+    fn follows(&self) -> &'static [&'static str] {
+        S::follows(&self.live)
     }
 
     /// Grants are left out: their Sids are reserved, and Settle keeps them undeclared.

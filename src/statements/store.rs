@@ -22,9 +22,9 @@ pub trait PolicyStore: Send + Sync + 'static {
 
     fn contributions(live: &Self::Live, outcome: &mut Outcome) -> impl Future<Output = Contributions> + Send;
 
-    /// See [`crate::setting::ErasedSetting::goes_last`].
-    fn goes_last(_live: &Self::Live) -> bool {
-        false
+    /// See [`crate::setting::ErasedSetting::follows`].
+    fn follows(_live: &Self::Live) -> &'static [&'static str] {
+        &[]
     }
 
     /// Where no statement has other needs, the settings that one which may make the policy public must wait for.

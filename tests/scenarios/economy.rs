@@ -126,6 +126,22 @@ fn one_edit_can_turn_rotation_on_and_deny_any_change_to_it() {
 }
 
 #[test]
+fn an_edit_of_a_keys_policy_does_not_wait_for_its_aliases() {
+    let s = Scenario::new();
+    s.start(&["--propagation-window", "10m"]);
+    s.apply(KmsKey, "key", json!({}));
+    let key = text(&s.ready(KmsKey, "key")["keyId"]);
+    let all = json!({"Sid": "All", "Effect": "Allow", "Principal": {"AWS": "$(accountId)"}, "Action": "kms:*", "Resource": "*"});
+    let before = s.aws.applied("CreateAlias");
+    s.aws.fault(json!({"effect": "holdReply", "operation": "CreateAlias"}));
+    s.apply(KmsKey, "key", json!({"aliases": ["logs"], "policy": {"Statement": [all]}}));
+    wait_until("the alias", || s.aws.applied("CreateAlias") > before);
+    assert!(s.key_policy(&key).contains_key("All"));
+    let pending = list(&s.status_of(KmsKey, "key")["pending"]);
+    assert!(pending.iter().any(|one| one["setting"] == "aliases" && one["reason"] == "Applying"), "{pending:?}");
+}
+
+#[test]
 fn a_long_list_shows_its_progress_and_gets_past_entries_that_aws_refuses() {
     let s = Scenario::started();
     s.apply(Bucket, "data", metrics(40));

@@ -58,6 +58,7 @@ impl World {
     }
 
     pub fn merge(&mut self, edits: &Edits) {
+        self.facts.unused_at_deletion.clear();
         let (pruned, applied): (Vec<_>, Vec<_>) = edits.iter().partition(|(_, spec)| spec.is_null());
         applied.into_iter().for_each(|(name, spec)| self.apply(name, spec.clone()));
         pruned.into_iter().for_each(|(name, _)| self.delete(name));
@@ -66,12 +67,11 @@ impl World {
     /// Whether the merge has pointed a bucket's logs at another by a literal, and that one's deletion began first.
     /// A literal holds a deletion only once its use is recorded.
     fn has_lost_a_race(&self, before: &State, specs: &str) -> bool {
-        let after = self.aws.truth();
-        after.all("bucket/").any(|(name, bucket)| {
+        self.aws.truth().all("bucket/").any(|(name, bucket)| {
             let (target, earlier) = (bucket.get("logsTo"), before.get(&format!("bucket/{name}")));
-            let [existed, exists] = [before, after].map(|state| state.get(&format!("bucket/{target}")).is_some());
             let is_new = earlier.is_none_or(|earlier| earlier.get("logsTo") != target);
-            is_new && existed && !exists && specs.contains(&format!(r#""targetBucket":"{target}""#))
+            let is_literal = specs.contains(&format!(r#""targetBucket":"{target}""#));
+            is_new && is_literal && self.facts.unused_at_deletion.contains(target)
         })
     }
 

@@ -45,6 +45,8 @@ impl Resource for Bucket {
 
     const NOUN: &str = "bucket";
     const SETTINGS: &[Registration<LiveBucket>] = SETTINGS;
+    // A bucket has a host name of its own, so each read beside another would open a connection, with a TLS handshake.
+    const READS_IN_A_ROW: usize = 4;
     // CloudTrail's names for S3's calls differ from the API's at either end, as in PutBucketPublicAccessBlock.
     const EVENT_NAMES: &[(&str, &str)] = &[
         ("Abac", "abac"),

@@ -59,6 +59,8 @@ pub struct Facts {
     publishers: BTreeMap<String, Timestamp>,
     /// When each thing that the objects can permit or forbid was last seen to be permitted.
     permitted: BTreeMap<String, Timestamp>,
+    /// The buckets whose deletion began while no object had recorded a use of them.
+    pub unused_at_deletion: BTreeSet<String>,
     has_crashed: bool,
     has_been_exclusive: bool,
     has_been_adopting: bool,

@@ -32,6 +32,14 @@ impl World {
             return;
         }
         self.facts.last_progress = self.now();
+        if let Some(bucket) =
+            object["status"]["bucketName"].as_str().filter(|_| reason(object) == Some(Reason::Deleting))
+        {
+            let mut uses = self.cluster.objects.values().flat_map(|user| listed(&user["status"]["ledger"]["used"]));
+            if uses.all(|used| used["name"] != bucket) {
+                self.facts.unused_at_deletion.insert(bucket.to_owned());
+            }
+        }
         if reason(object) == Some(Reason::Settled)
             && !is_deleted(object)
             && let Some((id, difference)) = self.difference(name, object)

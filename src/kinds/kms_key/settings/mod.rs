@@ -13,11 +13,11 @@ use crate::{
     statements::Policy,
 };
 
-/// In the order in which they are written, unless one needs a later one.
+/// In the order in which they are written, unless one needs or follows a later one.
 pub const SETTINGS: &[Registration<LiveKey>] = &[
     register::<Typed<state::Restored>>(),
     register::<Typed<state::Enabled>>(),
-    // Other objects wait for their grants in the policy.
+    // The policy comes early, since other objects wait for their statements in it.
     register::<Policy<policy::KeyPolicyStore>>(),
     register::<Typed<rotation::Rotation>>(),
     register::<Typed<description::Description>>(),

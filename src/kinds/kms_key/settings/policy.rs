@@ -1,3 +1,4 @@
+use super::{description::Description, state::ROTATION};
 use crate::{
     api::{Kind, Reason, ledger::Offer},
     aws::{Advice, AwsError, ErrorKind, call},
@@ -5,6 +6,7 @@ use crate::{
     plan::Problem,
     policy::{Contribution, Document, SizeLimit, placeholders::Placeholder},
     reconcile::{Outcome, Permissions, Request, When},
+    setting::Setting,
     statements::{
         OWN_POLICY, PolicyStore,
         expand::{self, Target},
@@ -67,9 +69,9 @@ impl PolicyStore for KeyPolicyStore {
         &live.request
     }
 
-    /// A declared policy may deny the writes of the other settings, which grants alone cannot.
-    fn goes_last(live: &LiveKey) -> bool {
-        live.spec.policy.is_some()
+    /// A declared policy may deny these writes. It does not follow KMS grants and aliases, which can take minutes.
+    fn follows(live: &LiveKey) -> &'static [&'static str] {
+        if live.spec.policy.is_some() { &[ROTATION, Description::NAME] } else { &[] }
     }
 
     /// The spec's policy, which is the whole policy, and then the grants.

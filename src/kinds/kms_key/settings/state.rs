@@ -3,18 +3,20 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::description::Description;
 use crate::{
     api::{Fingerprint, Reason, ledger::Item},
     aws::call,
     kinds::kms_key::{
         LiveKey,
         api::{KeyMetadata, KeyState, KmsApi},
-        identity::NOUN,
+        identity::{ALIASES, NOUN},
     },
     plan::{Halt, last_change},
     reconcile::Journal,
     resource::delete,
     setting::prelude::*,
+    statements,
 };
 
 /// KMS refuses nearly every change to a key that is pending deletion.
@@ -192,9 +194,10 @@ impl Setting for Enabled {
         }
     }
 
-    /// Even a key that no longer waits for those gets one more try at them.
-    fn goes_last(live: &LiveKey) -> bool {
-        live.spec.enabled == Some(false)
+    /// A key is disabled last, so even one that no longer waits for those settings gets one more try at them.
+    fn follows(live: &LiveKey) -> &'static [&'static str] {
+        let others = &[statements::SETTING, ROTATION, Description::NAME, GRANTS, ALIASES];
+        if live.spec.enabled == Some(false) { others } else { &[] }
     }
 
     fn applies(live: &LiveKey) -> bool {
