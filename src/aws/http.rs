@@ -20,7 +20,7 @@ use rustls::{
 
 use super::{user_agent::AddToUserAgent, xml_roots::RenameRoots};
 
-/// Above the gaps that the pacer leaves between calls to KMS and CloudTrail, so that those need no new handshake.
+/// Above the usual gaps that the pacer leaves between calls to KMS and CloudTrail, so that those need no new handshake.
 pub(super) const LONGEST_IDLE: Duration = Duration::from_secs(5);
 /// Each bucket has a host name of its own, so its connections are of no use until its next check. Each holds some
 /// 70 KiB meanwhile.

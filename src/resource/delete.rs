@@ -137,6 +137,8 @@ async fn delete_unless_held<R: Resource>(
     let delete = async {
         usage::check_references(request, &journal.status, R::NOUN)?;
         check_unused(live, request, journal).await?;
+        // Another object may have been pointed at this one while AWS was read.
+        usage::check_references(request, &journal.status, R::NOUN)?;
         R::delete(live, journal).await
     };
     let result = delete.await;

@@ -62,7 +62,8 @@ fn with_recent(reads: &Prefetched, managed: &[(&dyn ErasedSetting, Desired<'_>)]
     recent.into_iter().chain(reads.clone()).collect()
 }
 
-/// Reads the settings that are declared, implied, or yet to be reset: side by side, in runs of `in_a_row`.
+/// Reads the settings that are declared, implied, or yet to be reset. One read is under way for every `in_a_row`
+/// of them, as the kind asks in `Resource::READS_IN_A_ROW`.
 pub async fn read<'a>(
     all: &'a [DeclaredSetting],
     reads: &Prefetched,

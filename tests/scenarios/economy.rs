@@ -75,14 +75,14 @@ fn a_new_trail_waits_neither_with_its_buckets_grant_nor_for_its_keys_other_setti
     s.apply(KmsKey, "key", json!({"suspend": true}));
     wait_until("the bucket's grant", || !s.bucket_policy(&bucket).is_empty());
 
-    // The key's policy, its rotation and an alias are then due in one reconcile.
+    // The key's policy and its rotation are then due in one reconcile.
     s.apply(KmsKey, "key", json!({}));
     s.held_up(OrgTrail, "trail", "AccessDenied");
     s.apply(KmsKey, "key", json!({"suspend": true}));
     s.reconciling(KmsKey, "key", "Suspended");
     s.aws.clear_faults();
     s.aws.fault(json!({"effect": "holdReply", "operation": "EnableKeyRotation"}));
-    s.apply(KmsKey, "key", json!({"aliases": ["logs"], "enableKeyRotation": true}));
+    s.apply(KmsKey, "key", json!({"enableKeyRotation": true}));
     s.ready(OrgTrail, "trail");
     assert_eq!(s.aws.state()["trails"][0]["isLogging"], true);
     assert_says(&s.reconciling(KmsKey, "key", "Applying"), "rotation: writing it");

@@ -42,23 +42,31 @@ fn a_new_user_waits_for_an_object_that_is_being_deleted_and_does_not_hold_it() {
 }
 
 #[test]
-fn a_use_that_is_recorded_while_a_deletion_reads_aws_holds_it() {
-    let s = Scenario::new();
-    s.start(&["--propagation-window", "10m", "--resync", "1h"]);
-    let target = s.data_bucket(json!({"deletionPolicy": "Delete"}));
-    // The sandbox holds only an answer that is no error, so the bucket needs a policy.
-    let guard = json!({"Effect": "Deny", "Principal": "*", "Action": "s3:GetObject", "Resource": format!("arn:aws:s3:::{target}/*")});
-    s.aws.s3("PutBucketPolicy", json!({"Bucket": target, "Policy": json!({"Statement": [guard]}).to_string()}));
-    let before = s.aws.called("GetBucketPolicy");
-    s.aws.fault(json!({"effect": "holdReply", "operation": "GetBucketPolicy", "resource": target}));
-    s.kube.delete(Bucket, "data");
-    wait_until("the deletion's read", || s.aws.called("GetBucketPolicy") > before);
+fn a_use_that_begins_while_a_deletion_reads_aws_holds_it() {
+    for is_literal in [true, false] {
+        let s = Scenario::new();
+        s.start(&["--propagation-window", "10m", "--resync", "1h"]);
+        s.apply(Bucket, "app", json!({}));
+        s.ready(Bucket, "app");
+        let target = s.data_bucket(json!({"deletionPolicy": "Delete"}));
+        // The sandbox holds only an answer that is no error, so the bucket needs a policy.
+        let guard = json!({"Effect": "Deny", "Principal": "*", "Action": "s3:GetObject", "Resource": format!("arn:aws:s3:::{target}/*")});
+        s.aws.s3("PutBucketPolicy", json!({"Bucket": target, "Policy": json!({"Statement": [guard]}).to_string()}));
+        let before = s.aws.called("GetBucketPolicy");
+        s.aws.fault(json!({"effect": "holdReply", "operation": "GetBucketPolicy", "resource": target}));
+        s.kube.delete(Bucket, "data");
+        wait_until("the deletion's read", || s.aws.called("GetBucketPolicy") > before);
 
-    s.apply(Bucket, "app", json!({"logging": {"targetBucket": target}}));
-    s.ready(Bucket, "app");
-    s.aws.clear_faults();
-    assert_says(&s.reconciling(Bucket, "data", "InUse"), "uses it for logging");
-    assert_eq!(s.aws.called("DeleteBucket"), 0);
+        let (logging, cause) = match is_literal {
+            true => (json!({"targetBucket": target}), "uses it for logging"),
+            false => (json!({"targetBucketRef": {"name": "data"}, "grantAccess": false}), "refers to it"),
+        };
+        s.apply(Bucket, "app", json!({"logging": logging}));
+        s.ready(Bucket, "app");
+        s.aws.clear_faults();
+        assert_says(&s.reconciling(Bucket, "data", "InUse"), cause);
+        assert_eq!(s.aws.called("DeleteBucket"), 0);
+    }
 }
 
 #[test]

@@ -168,7 +168,8 @@ fn a_replica_that_no_object_refers_from_holds_its_primary_until_it_is_scheduled_
     far(&s, "ScheduleKeyDeletion", &ids[0]);
     patch_spec(&s, KmsKey, "forced", json!({"forceDestroy": true}));
     ["scheduled", "forced"].iter().for_each(|name| s.gone(KmsKey, name));
-    assert_eq!(far(&s, "DescribeKey", &ids[1])["KeyMetadata"]["KeyState"], "Enabled");
+    // A new replica is Creating at first.
+    wait_until("the replica", || far(&s, "DescribeKey", &ids[1])["KeyMetadata"]["KeyState"] == "Enabled");
 }
 
 #[test]

@@ -67,11 +67,13 @@ impl World {
     /// Whether the merge has pointed a bucket's logs at another by a literal, and that one's deletion began first.
     /// A literal holds a deletion only once its use is recorded.
     fn has_lost_a_race(&self, before: &State, specs: &str) -> bool {
-        self.aws.truth().all("bucket/").any(|(name, bucket)| {
+        let after = self.aws.truth();
+        after.all("bucket/").any(|(name, bucket)| {
             let (target, earlier) = (bucket.get("logsTo"), before.get(&format!("bucket/{name}")));
             let is_new = earlier.is_none_or(|earlier| earlier.get("logsTo") != target);
             let is_literal = specs.contains(&format!(r#""targetBucket":"{target}""#));
-            is_new && is_literal && self.facts.unused_at_deletion.contains(target)
+            let is_gone = after.get(&format!("bucket/{target}")).is_none();
+            is_new && is_literal && is_gone && self.facts.unused_at_deletion.contains(target)
         })
     }
 
@@ -81,10 +83,11 @@ impl World {
         let specs: String = self.cluster.objects.values().map(|object| object["spec"].to_string()).collect();
         let is_guessed = |id: &str| specs.contains(id) && plans.before.get(&format!("key/{id}")).is_none();
         let has_guessed = self.aws.truth().all("key/").any(|(id, _)| is_guessed(id));
+        let is_first = self.events.insert("a merge");
         if !self.events.contains("a refused write") && !has_guessed && !self.has_lost_a_race(&plans.before, &specs) {
             self.note("a plan that was checked");
             // Only the cluster knows what an earlier merge has left behind.
-            if self.events.insert("a merge") {
+            if is_first {
                 self.check_plan("from the base", &plans.of_base, &plans.before);
             }
             self.check_plan("with the cluster", &plans.of_cluster, &plans.before);

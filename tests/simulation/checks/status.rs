@@ -28,18 +28,19 @@ impl World {
                 self.facts.confirmed.insert((object["metadata"]["uid"].to_string(), setting));
             }
         }
-        if reason(before) == reason(object) {
-            return;
-        }
-        self.facts.last_progress = self.now();
+        let is_deleting = |object: &Value| object["status"]["pending"].to_string().contains("deleting it.");
         if let Some(bucket) =
-            object["status"]["bucketName"].as_str().filter(|_| reason(object) == Some(Reason::Deleting))
+            object["status"]["bucketName"].as_str().filter(|_| is_deleting(object) && !is_deleting(before))
         {
             let mut uses = self.cluster.objects.values().flat_map(|user| listed(&user["status"]["ledger"]["used"]));
             if uses.all(|used| used["name"] != bucket) {
                 self.facts.unused_at_deletion.insert(bucket.to_owned());
             }
         }
+        if reason(before) == reason(object) {
+            return;
+        }
+        self.facts.last_progress = self.now();
         if reason(object) == Some(Reason::Settled)
             && !is_deleted(object)
             && let Some((id, difference)) = self.difference(name, object)

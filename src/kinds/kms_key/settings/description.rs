@@ -11,7 +11,7 @@ impl Setting for Description {
     type Live = LiveKey;
     type Value = String;
 
-    const NAME: &str = "description";
+    const NAME: &str = super::state::DESCRIPTION;
     const READS: &[&str] = &["kms:DescribeKey"];
     const WRITES: &[&str] = &["kms:UpdateKeyDescription"];
 

@@ -13,11 +13,12 @@ use crate::{
     statements::Policy,
 };
 
-/// In the order in which they are written, unless one needs or follows a later one.
+/// In the order in which they are written, unless one needs or follows a later one. A new one that a disabled key
+/// refuses must be added to `Enabled::follows`.
 pub const SETTINGS: &[Registration<LiveKey>] = &[
     register::<Typed<state::Restored>>(),
     register::<Typed<state::Enabled>>(),
-    // The policy comes early, since other objects wait for their statements in it.
+    // Other objects wait for their statements in the policy, so it comes here unless the key's spec declares one.
     register::<Policy<policy::KeyPolicyStore>>(),
     register::<Typed<rotation::Rotation>>(),
     register::<Typed<description::Description>>(),

@@ -1,4 +1,4 @@
-use super::{description::Description, state::ROTATION};
+use super::state::{DESCRIPTION, RESTORED, ROTATION};
 use crate::{
     api::{Kind, Reason, ledger::Offer},
     aws::{Advice, AwsError, ErrorKind, call},
@@ -6,7 +6,6 @@ use crate::{
     plan::Problem,
     policy::{Contribution, Document, SizeLimit, placeholders::Placeholder},
     reconcile::{Outcome, Permissions, Request, When},
-    setting::Setting,
     statements::{
         OWN_POLICY, PolicyStore,
         expand::{self, Target},
@@ -59,7 +58,7 @@ impl PolicyStore for KeyPolicyStore {
     const PERMISSIONS: Permissions = Permissions::KEY_POLICY.when(When::Declared(&["policy"]));
     const LIMIT: SizeLimit = SizeLimit { bytes: 32_768, expands_accounts: false };
     const REPORTS_UNDECLARED: bool = false;
-    const NEEDS: &[&str] = super::state::RESTORED;
+    const NEEDS: &[&str] = RESTORED;
 
     fn arn(live: &LiveKey) -> &str {
         &live.arn
@@ -71,7 +70,7 @@ impl PolicyStore for KeyPolicyStore {
 
     /// A declared policy may deny these writes. It does not follow KMS grants and aliases, which can take minutes.
     fn follows(live: &LiveKey) -> &'static [&'static str] {
-        if live.spec.policy.is_some() { &[ROTATION, Description::NAME] } else { &[] }
+        if live.spec.policy.is_some() { &[ROTATION, DESCRIPTION] } else { &[] }
     }
 
     /// The spec's policy, which is the whole policy, and then the grants.

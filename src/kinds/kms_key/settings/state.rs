@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::description::Description;
 use crate::{
     api::{Fingerprint, Reason, ledger::Item},
     aws::call,
@@ -102,6 +101,7 @@ pub async fn schedule_deletion(live: &LiveKey, journal: &mut Journal, days: i32)
 }
 
 pub const ROTATION: &str = "rotation";
+pub const DESCRIPTION: &str = "description";
 pub const GRANTS: &str = "grants";
 
 /// What a setting needs that KMS changes only while the key is enabled.
@@ -194,9 +194,9 @@ impl Setting for Enabled {
         }
     }
 
-    /// A key is disabled last, so even one that no longer waits for those settings gets one more try at them.
+    /// Only the tags come after disabling, so rotation and grants get one more try even if the key no longer waits for them.
     fn follows(live: &LiveKey) -> &'static [&'static str] {
-        let others = &[statements::SETTING, ROTATION, Description::NAME, GRANTS, ALIASES];
+        let others = &[statements::SETTING, ROTATION, DESCRIPTION, GRANTS, ALIASES];
         if live.spec.enabled == Some(false) { others } else { &[] }
     }
 
