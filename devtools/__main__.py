@@ -32,12 +32,23 @@ def test(processes: Processes, arguments: list[str]) -> int:
             "RUST_TEST_THREADS": threads,
             "KUBECACHEDIR": str(processes.directory / "kubectl-cache"),
         }
-        code = processes.run([*cargo, *arguments], env)
-    if arguments:
-        return code
-    # Beside the scenarios, two cores are too few for the time limits of ./dev live.
-    has_failed = processes.run([sys.executable, "-m", "pytest", "-q"]) != 0
-    return code or int(has_failed)
+        if arguments:
+            return processes.run([*cargo, *arguments], env)
+        others = [f"--test={name}" for name in _test_targets() if name != "simulation"]
+        code = processes.run([*cargo, "--lib", *others], env)
+    # Beside the scenarios, two cores are too few for the time limits of ./dev live. The simulation
+    # has no time limits, so it takes the CPU that those tests leave.
+    log = processes.directory / "simulation.log"
+    simulation = processes.start(["nice", "-n19", *cargo, "--test=simulation"], log)
+    codes = [processes.run([sys.executable, "-m", "pytest", "-q"]), simulation.wait()]
+    print(log.read_text(errors="replace"), end="")
+    return code or int(any(codes))
+
+
+def _test_targets() -> list[str]:
+    """The integration tests, as cargo finds them."""
+    files = [path.stem for path in ROOT.glob("tests/*.rs")]
+    return sorted(files + [path.parent.name for path in ROOT.glob("tests/*/main.rs")])
 
 
 def serve(processes: Processes, _: list[str]) -> int:

@@ -22,6 +22,9 @@ from sandbox.schema import NotFound
 from sandbox.wire import Json
 
 _START_SECONDS = 120
+# The API server uses more of the tests' CPU than any other program, so it collects
+# its garbage less often than by default.
+_GO_ENV = {"GOGC": "300"}
 
 
 class ClusterError(Exception):
@@ -216,7 +219,7 @@ class Cluster:
     def _launch(self, program: str, *arguments: str) -> None:
         log = self.directory / f"{program}.log"
         folder = TOOLS if program == "etcd" else self._programs
-        self._running[program] = self._processes.start([folder / program, *arguments], log)
+        self._running[program] = self._processes.start([folder / program, *arguments], log, _GO_ENV)
 
     def _kill(self, program: str) -> None:
         # A graceful stop would wait a minute for open watches.
