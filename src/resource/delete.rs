@@ -136,9 +136,8 @@ async fn delete_unless_held<R: Resource>(
     usage::note_indirect_encryption(live, request, &mut journal.status);
     let delete = async {
         usage::check_references(request, &journal.status, R::NOUN)?;
-        check_unused(live, request, journal).await?;
-        // Another object may have been pointed at this one while AWS was read.
-        usage::check_references(request, &journal.status, R::NOUN)?;
+        check_unused(live, journal).await?;
+        check_no_new_user(live, request, journal)?;
         R::delete(live, journal).await
     };
     let result = delete.await;
@@ -158,19 +157,24 @@ pub async fn announce(journal: &mut Journal, noun: &str) -> Result<(), Halt> {
 }
 
 /// Holds the deletion for a use that only AWS knows of, unless `forceDestroy` overrides that.
-pub(super) async fn check_unused<R: Resource>(
-    live: &Live<R>,
-    request: &Request,
-    outcome: &mut Outcome,
-) -> Result<(), Halt> {
+pub(super) async fn check_unused<R: Resource>(live: &Live<R>, outcome: &mut Outcome) -> Result<(), Halt> {
     if R::forces_deletion(live) {
         return Ok(());
     }
-    let in_aws = R::use_in_aws(live, &outcome.status).await.map_err(R::halt)?;
-    // Another object may have recorded a use while AWS was read.
-    let Some(usage) = in_aws.or_else(|| usage::indirect_use(live, request)) else { return Ok(()) };
+    let usage = R::use_in_aws(live, &outcome.status).await.map_err(R::halt)?;
+    hold_for(usage, R::NOUN, outcome)
+}
+
+/// Holds the deletion for an object that has begun to use the resource during the calls to AWS. It makes no call.
+pub fn check_no_new_user<R: Resource>(live: &Live<R>, request: &Request, outcome: &mut Outcome) -> Result<(), Halt> {
+    usage::check_references(request, &outcome.status, R::NOUN)?;
+    hold_for(usage::indirect_use(live, request).filter(|_| !R::forces_deletion(live)), R::NOUN, outcome)
+}
+
+fn hold_for(usage: Option<String>, noun: &str, outcome: &mut Outcome) -> Result<(), Halt> {
+    let Some(usage) = usage else { return Ok(()) };
     // No object's change will end that use, so it is looked at again with backoff.
     outcome.retry_for(Reason::Conflict);
-    let problem = Problem::new(R::NOUN, Reason::InUse, format!("{usage}."));
+    let problem = Problem::new(noun, Reason::InUse, format!("{usage}."));
     Err(problem.advise(Advice::spec("End that use, or set forceDestroy.")).into())
 }

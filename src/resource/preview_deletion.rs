@@ -51,7 +51,7 @@ pub(super) async fn preview_deletion<R: Resource>(request: &Request, outcome: &m
             .into_iter()
             .for_each(|usage| outcome.add_warning(noun, format!("forceDestroy deletes it although {usage}.")));
     }
-    let in_aws = match delete::check_unused(&live, request, outcome).await {
+    let in_aws = match delete::check_unused(&live, outcome).await {
         Err(Halt::Problem(problem)) => Some(problem),
         result => result.map(|()| None)?,
     };

@@ -70,6 +70,22 @@ fn a_use_that_begins_while_a_deletion_reads_aws_holds_it() {
 }
 
 #[test]
+fn a_key_that_gains_a_user_while_its_deletion_is_scheduled_is_restored_with_its_aliases() {
+    let s = Scenario::new();
+    s.start(&["--propagation-window", "10m", "--resync", "1h"]);
+    s.apply(KmsKey, "key", json!({"deletionPolicy": "Delete", "aliases": ["logs"]}));
+    let (key, _) = (text(&s.ready(KmsKey, "key")["arn"]), s.data_bucket(json!({})));
+    s.aws.fault(json!({"effect": "holdReply", "operation": "ScheduleKeyDeletion"}));
+    s.kube.delete(KmsKey, "key");
+    wait_until("the scheduled deletion", || key_state(&s, &key) == "PendingDeletion");
+
+    s.data_bucket(json!({"encryption": {"kmsKeyId": key}}));
+    s.aws.clear_faults();
+    s.reconciling(KmsKey, "key", "InUse");
+    wait_until("the key to be restored", || key_state(&s, "alias/logs") == "Enabled");
+}
+
+#[test]
 fn a_use_by_a_literal_or_through_an_observed_copy_in_another_namespace_holds_the_deletion() {
     for (is_literal, is_copy_deleted) in [(true, false), (false, false), (false, true)] {
         let s = Scenario::new();

@@ -29,7 +29,7 @@ use crate::{
     aws::{Advice, Arn, AwsError, ErrorKind, call, trails},
     plan::{Halt, ItemChange, Problem, Refusals},
     reconcile::{Journal, OWNER_TAG, Outcome, Permissions, Request, When},
-    resource::{Live, Lookup, Resource, TagChange, usage},
+    resource::{Live, Lookup, Resource, TagChange, delete, usage},
     setting::{Registration, Setting, Typed, register},
     statements::{Policy, PolicyStore},
 };
@@ -282,6 +282,8 @@ impl Resource for KmsKey {
         let days = live.spec.pending_window_in_days.unwrap_or(DEFAULT_PENDING_DAYS);
         state::schedule_deletion(live, journal, days).await?;
         live.identity.confirm_deletion(journal, &live.id).await?;
+        // Until its aliases go, the key can be restored whole.
+        delete::check_no_new_user(live, &live.request, journal)?;
         aliases::free(live, journal).await.map_err(Self::halt)
     }
 }
