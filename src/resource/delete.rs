@@ -156,7 +156,7 @@ pub async fn announce(journal: &mut Journal, noun: &str) -> Result<(), Halt> {
     journal.checkpoint(vec![Problem::new(noun, Reason::Deleting, format!("deleting it. {WAY_OUT}"))]).await
 }
 
-/// Holds the deletion for a use that only AWS knows of, unless `forceDestroy` overrides that.
+/// Holds the deletion for a use that no reference shows, unless `forceDestroy` overrides that.
 pub(super) async fn check_unused<R: Resource>(live: &Live<R>, outcome: &mut Outcome) -> Result<(), Halt> {
     if R::forces_deletion(live) {
         return Ok(());
@@ -167,13 +167,14 @@ pub(super) async fn check_unused<R: Resource>(live: &Live<R>, outcome: &mut Outc
 
 /// Holds the deletion for an object that has begun to use the resource during the calls to AWS. It makes no call.
 pub fn check_no_new_user<R: Resource>(live: &Live<R>, request: &Request, outcome: &mut Outcome) -> Result<(), Halt> {
+    usage::note_indirect_encryption(live, request, &mut outcome.status);
     usage::check_references(request, &outcome.status, R::NOUN)?;
     hold_for(usage::indirect_use(live, request).filter(|_| !R::forces_deletion(live)), R::NOUN, outcome)
 }
 
 fn hold_for(usage: Option<String>, noun: &str, outcome: &mut Outcome) -> Result<(), Halt> {
     let Some(usage) = usage else { return Ok(()) };
-    // No object's change will end that use, so it is looked at again with backoff.
+    // Such a use can end without waking this object, so it is looked at again with backoff.
     outcome.retry_for(Reason::Conflict);
     let problem = Problem::new(noun, Reason::InUse, format!("{usage}."));
     Err(problem.advise(Advice::spec("End that use, or set forceDestroy.")).into())

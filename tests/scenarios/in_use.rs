@@ -70,19 +70,72 @@ fn a_use_that_begins_while_a_deletion_reads_aws_holds_it() {
 }
 
 #[test]
-fn a_key_that_gains_a_user_while_its_deletion_is_scheduled_is_restored_with_its_aliases() {
-    let s = Scenario::new();
-    s.start(&["--propagation-window", "10m", "--resync", "1h"]);
-    s.apply(KmsKey, "key", json!({"deletionPolicy": "Delete", "aliases": ["logs"]}));
-    let (key, _) = (text(&s.ready(KmsKey, "key")["arn"]), s.data_bucket(json!({})));
-    s.aws.fault(json!({"effect": "holdReply", "operation": "ScheduleKeyDeletion"}));
-    s.kube.delete(KmsKey, "key");
-    wait_until("the scheduled deletion", || key_state(&s, &key) == "PendingDeletion");
+fn a_reference_that_begins_while_force_destroy_lists_the_contents_holds_the_deletion() {
+    for has_contents in [true, false] {
+        let s = Scenario::new();
+        s.start(&["--propagation-window", "10m", "--resync", "1h"]);
+        s.apply(Bucket, "app", json!({}));
+        s.ready(Bucket, "app");
+        let target = s.data_bucket(json!({"deletionPolicy": "Delete", "forceDestroy": true}));
+        if has_contents {
+            s.aws.s3("PutObject", json!({"Bucket": target, "Key": "log", "Body": "data"}));
+        }
+        s.aws.fault(json!({"effect": "holdReply", "operation": "ListObjectVersions"}));
+        s.kube.delete(Bucket, "data");
+        wait_until("the list", || s.aws.called("ListObjectVersions") > 0);
 
+        s.apply(Bucket, "app", json!({"logging": {"targetBucketRef": {"name": "data"}, "grantAccess": false}}));
+        s.ready(Bucket, "app");
+        s.aws.clear_faults();
+        assert_says(&s.reconciling(Bucket, "data", "InUse"), "refers to it");
+        assert_eq!(s.aws.called("DeleteObjects") + s.aws.called("DeleteBucket"), 0);
+    }
+}
+
+/// Deletes the KmsKey `key`, and has a bucket begin to use it while the deletion waits for the answer to this call.
+fn use_key_during(s: &Scenario, operation: &str) -> String {
+    let (key, _) = (text(&s.ready(KmsKey, "key")["arn"]), s.data_bucket(json!({})));
+    s.aws.fault(json!({"effect": "holdReply", "operation": operation}));
+    s.kube.delete(KmsKey, "key");
+    wait_until(operation, || s.aws.called(operation) > 0);
     s.data_bucket(json!({"encryption": {"kmsKeyId": key}}));
     s.aws.clear_faults();
     s.reconciling(KmsKey, "key", "InUse");
-    wait_until("the key to be restored", || key_state(&s, "alias/logs") == "Enabled");
+    key
+}
+
+#[test]
+fn a_key_that_gains_a_user_during_its_deletion_is_restored_with_its_aliases() {
+    for (operation, freed) in [("ScheduleKeyDeletion", 0), ("DeleteAlias", 1)] {
+        let s = Scenario::new();
+        s.start(&["--propagation-window", "10m", "--resync", "1h"]);
+        s.apply(KmsKey, "key", json!({"deletionPolicy": "Delete", "aliases": ["logs"]}));
+        let key = use_key_during(&s, operation);
+
+        wait_until("the alias", || s.aws.kms("ListAliases", json!({"KeyId": key})).to_string().contains("alias/logs"));
+        wait_until("the key to be restored", || key_state(&s, &key) == "Enabled");
+        assert_eq!(s.aws.called("DeleteAlias"), freed);
+        assert!(!s.log().contains("changed outside Settle"), "{}", s.log());
+        // The bucket must go on holding the key even if its object is deleted before the key's next reconcile.
+        let statuses = s.kube.statuses(KmsKey, "key");
+        let restoring = statuses.iter().find(|status| status["pending"].to_string().contains(r#""state""#)).unwrap();
+        assert_eq!(restoring["ledger"]["encryptedBuckets"], json!([s.bucket_name("data")]));
+    }
+}
+
+#[test]
+fn an_adopted_key_that_is_restored_for_a_user_says_that_it_is_disabled() {
+    let s = Scenario::new();
+    s.start(&["--allow-adoption", "--propagation-window", "10m", "--resync", "1h"]);
+    let id = text(&s.aws.kms("CreateKey", json!({}))["KeyMetadata"]["KeyId"]);
+    s.apply(KmsKey, "key", json!({"adopt": true, "keyId": id, "deletionPolicy": "Delete"}));
+    use_key_during(&s, "ScheduleKeyDeletion");
+    let warns = || s.kube.get(KmsKey, "key").unwrap()["status"]["warnings"].to_string().contains("set enabled: true");
+    wait_until("the warning", warns);
+    assert_eq!(key_state(&s, &id), "Disabled");
+
+    patch_spec(&s, KmsKey, "key", json!({"enabled": true}));
+    wait_until("the key to be enabled", || key_state(&s, &id) == "Enabled" && !warns());
 }
 
 #[test]

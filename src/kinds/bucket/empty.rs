@@ -3,7 +3,7 @@
 use aws_sdk_s3::types::{Delete, EncodingType, ObjectIdentifier};
 use percent_encoding::percent_decode_str;
 
-use super::Bucket;
+use super::{Bucket, LiveBucket};
 use crate::{
     api::Reason,
     aws::{Advice, AwsError, ErrorKind, Optional},
@@ -31,6 +31,11 @@ struct Version {
     id: Option<String>,
 }
 
+struct Upload {
+    key: Option<String>,
+    id: Option<String>,
+}
+
 enum Batch {
     WasEmpty,
     Removed,
@@ -39,9 +44,11 @@ enum Batch {
 }
 
 /// Returns `Ok` once a reconcile finds nothing left.
-pub async fn empty(bucket: &Bucket, journal: &mut Journal) -> Result<(), Halt> {
+pub async fn empty(live: &LiveBucket, journal: &mut Journal) -> Result<(), Halt> {
     delete::announce(journal, Bucket::NOUN).await?;
-    match remove_batch(bucket).await.map_err(Bucket::halt)? {
+    let (uploads, versions) = list_batch(live).await.map_err(Bucket::halt)?;
+    delete::check_no_new_user(live, &live.request, journal)?;
+    match remove_batch(live, &uploads, &versions).await.map_err(Bucket::halt)? {
         Batch::WasEmpty => Ok(()),
         Batch::Removed => {
             let now = journal.now();
@@ -108,14 +115,11 @@ fn undeletable(key: &str, error: AwsError) -> AwsError {
     AwsError { message: format!("{key:?} cannot be deleted: {error}"), ..error }
 }
 
-async fn remove_batch(bucket: &Bucket) -> Result<Batch, AwsError> {
+async fn list_batch(bucket: &Bucket) -> Result<(Vec<Upload>, Vec<Version>), AwsError> {
     let listed = s3!(bucket, list_multipart_uploads().encoding_type(EncodingType::Url))?;
-    let uploads = listed.uploads();
-    for upload in uploads.iter().take(MAX_SINGLE_CALLS) {
-        let key = decode(upload.key(), listed.encoding_type());
-        s3!(bucket, abort_multipart_upload().set_key(key).set_upload_id(upload.upload_id.clone()))
-            .absent_on("NoSuchUpload")?;
-    }
+    let uploads = listed.uploads().iter().take(MAX_SINGLE_CALLS);
+    let uploads = uploads
+        .map(|upload| Upload { key: decode(upload.key(), listed.encoding_type()), id: upload.upload_id.clone() });
 
     // One page, of at most the 1,000 that DeleteObjects takes. What is deleted leaves the list, so no marker is needed.
     let page = s3!(bucket, list_object_versions().encoding_type(EncodingType::Url))?;
@@ -124,12 +128,19 @@ async fn remove_batch(bucket: &Bucket) -> Result<Batch, AwsError> {
     let decoded = |(key, id): (Option<String>, _)| {
         Some(Version { key: decode(key.as_deref(), page.encoding_type.as_ref())?, id })
     };
-    let all: Vec<Version> = versions.chain(markers).filter_map(decoded).collect();
-    if all.is_empty() {
+    Ok((uploads.collect(), versions.chain(markers).filter_map(decoded).collect()))
+}
+
+async fn remove_batch(bucket: &Bucket, uploads: &[Upload], versions: &[Version]) -> Result<Batch, AwsError> {
+    for upload in uploads {
+        s3!(bucket, abort_multipart_upload().set_key(upload.key.clone()).set_upload_id(upload.id.clone()))
+            .absent_on("NoSuchUpload")?;
+    }
+    if versions.is_empty() {
         return Ok(if uploads.is_empty() { Batch::WasEmpty } else { Batch::Removed });
     }
 
-    let (awkward, plain): (Vec<_>, Vec<_>) = all.iter().partition(|version| needs_a_url(&version.key));
+    let (awkward, plain): (Vec<_>, Vec<_>) = versions.iter().partition(|version| needs_a_url(&version.key));
     let (mut removed, mut refusal) = (0, None);
     for version in awkward.into_iter().take(MAX_SINGLE_CALLS) {
         match s3!(bucket, delete_object().key(&version.key).set_version_id(version.id.clone())) {

@@ -202,6 +202,7 @@ impl Resource for Bucket {
             empty::empty(live, journal).await?;
         }
         delete::announce(journal, Self::NOUN).await?;
+        delete::check_no_new_user(live, &live.request, journal)?;
         match s3!(live, delete_bucket()) {
             Err(error) if error.kind == ErrorKind::NotEmpty && live.spec.force_destroy => Err(empty::unfinished()),
             Err(error) if error.kind == ErrorKind::NotEmpty => {

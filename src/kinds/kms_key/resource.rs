@@ -12,7 +12,8 @@ use super::{
     identity::{KeyIdentity, NOUN},
     replica::{self, Primary},
     settings::{
-        SETTINGS, aliases,
+        SETTINGS,
+        aliases::{self, Aliases},
         description::Description,
         grants::Grants,
         policy::{self, KeyPolicyStore},
@@ -208,14 +209,15 @@ impl Resource for KmsKey {
         names.flat_map(|name| [live.session.place().of_key(&name), name]).collect()
     }
 
-    /// A use can begin after the deletion was scheduled, a trail that uses the key needs its statements, and a
-    /// grant must still be revocable.
+    /// A use can begin after the deletion was scheduled and the aliases freed, a trail that uses the key needs its
+    /// statements, and a grant must still be revocable.
     fn while_held(reason: Reason) -> Vec<Registration<LiveKey>> {
         let kept = [
             register::<Typed<Restored>>(),
             register::<Typed<Enabled>>(),
             register::<Policy<KeyPolicyStore>>(),
             register::<Grants>(),
+            register::<Aliases>(),
         ];
         if reason == Reason::InUse { kept.into() } else { Vec::new() }
     }
@@ -282,8 +284,9 @@ impl Resource for KmsKey {
         let days = live.spec.pending_window_in_days.unwrap_or(DEFAULT_PENDING_DAYS);
         state::schedule_deletion(live, journal, days).await?;
         live.identity.confirm_deletion(journal, &live.id).await?;
-        // Until its aliases go, the key can be restored whole.
+        // Another key may take an alias that is freed, so users are looked for before that as well.
         delete::check_no_new_user(live, &live.request, journal)?;
-        aliases::free(live, journal).await.map_err(Self::halt)
+        aliases::free(live, journal).await.map_err(Self::halt)?;
+        delete::check_no_new_user(live, &live.request, journal)
     }
 }

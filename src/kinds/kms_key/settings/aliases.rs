@@ -111,10 +111,12 @@ async fn remove(live: &LiveKey, name: &str) -> Result<(), AwsError> {
 
 /// Frees the declared aliases of a key that is pending deletion. Settle's own stays, so that
 /// applying the object again finds the key and restores it.
-pub async fn free(live: &LiveKey, journal: &Journal) -> Result<(), AwsError> {
+pub async fn free(live: &LiveKey, journal: &mut Journal) -> Result<(), AwsError> {
     let recorded = journal.status.ledger.settings.get(ALIASES).into_iter().flat_map(|items| items.keys().cloned());
     for name in declared(live).chain(recorded).filter(|name| *name != live.identity.alias).collect::<BTreeSet<_>>() {
         remove(live, &name).await?;
+        // If the key is restored after all, the missing alias is no drift.
+        journal.ledger_of(ALIASES).remove(&name);
     }
     Ok(())
 }

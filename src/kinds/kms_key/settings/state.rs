@@ -177,6 +177,10 @@ impl Setting for Enabled {
         match (&live.metadata.state, *declared) {
             (KeyState::PendingImport, _) => unusable("PendingImport", how_to_import(live), outcome),
             (KeyState::Unavailable, _) => unusable("Unavailable", how_to_connect(live), outcome),
+            // An adopted key whose deletion is held would otherwise be restored, and stay disabled, without a word.
+            (KeyState::Disabled | KeyState::PendingDeletion, None) if live.request.object.deleted.is_some() => {
+                unusable("disabled", "Restoring a key does not enable it: set enabled: true.".into(), outcome)
+            }
             (KeyState::Changing(state), Some(_)) => {
                 Err(Problem::new(Self::NAME, Reason::Conflict, format!("the key is {state}."))
                     .advise(Advice::Controller("That passes by itself; nothing to do."))
