@@ -63,6 +63,8 @@ fn a_replica_has_its_own_settings_and_its_primarys_material_and_rotation() {
     assert_eq!(s.aws.kms("ListGrants", json!({"KeyId": id}))["Grants"], json!([]));
     assert_eq!((&replica["breaches"], &replica["warnings"]), (&Value::Null, &Value::Null));
     assert_eq!(["CreateKey", "ReplicateKey"].map(|operation| s.aws.applied(operation)), [1, 1]);
+    // A plan reads each setting once, so a stale read would show as a change.
+    s.aws.weather(json!({"staleChance": 0}));
     assert_says(&s.plan_text(&objects), "No changes.");
 
     let file = TempFile::holding(json!(objects).to_string());
