@@ -47,6 +47,7 @@ def run(processes: Processes, arguments: list[str]) -> int:
             try:
                 _PARTS[name](context, figures)
             except Failed as failure:
+                print(f"\nUntil it failed:\n{figures.table()}")
                 print(f"The benchmark failed: {failure}", file=sys.stderr)
                 return 1
             figures.save(folder / f"{name}.json")

@@ -18,7 +18,7 @@ _MONTH = 30 * 24 * 3600
 _REST_SECONDS = 180
 _TAMPERINGS = {"Bucket": 140, "KmsKey": 40, "OrgTrail": 20}
 _GAP = 0.25
-_BULK = 1_000
+_BULK = 2_000
 _BESIDE_BULK = 80
 # Jitter shortens each interval by 5% on average.
 _DEFAULT_CHECKS_A_MONTH = _MONTH / (0.95 * 300)
