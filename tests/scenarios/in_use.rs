@@ -41,30 +41,42 @@ fn a_new_user_waits_for_an_object_that_is_being_deleted_and_does_not_hold_it() {
     s.gone(Bucket, "data");
 }
 
+/// Starts with the Buckets `app` and `data`, and gives the name of the second, which has this spec.
+fn app_beside(data: Value) -> (Scenario, String) {
+    let s = Scenario::new();
+    s.start(&["--propagation-window", "10m", "--resync", "1h"]);
+    s.apply(Bucket, "app", json!({}));
+    s.ready(Bucket, "app");
+    let target = s.data_bucket(data);
+    (s, target)
+}
+
+/// Deletes the Bucket `data`, and has `app` begin to log while the deletion waits for the answer to this call.
+/// Gives the message of the hold.
+fn log_during(s: &Scenario, operation: &str, target: &str, logging: Value) -> String {
+    let before = s.aws.called(operation);
+    s.aws.fault(json!({"effect": "holdReply", "operation": operation, "resource": target}));
+    s.kube.delete(Bucket, "data");
+    wait_until(operation, || s.aws.called(operation) > before);
+    s.apply(Bucket, "app", json!({"logging": logging}));
+    s.ready(Bucket, "app");
+    s.aws.clear_faults();
+    s.reconciling(Bucket, "data", "InUse")
+}
+
 #[test]
 fn a_use_that_begins_while_a_deletion_reads_aws_holds_it() {
     for is_literal in [true, false] {
-        let s = Scenario::new();
-        s.start(&["--propagation-window", "10m", "--resync", "1h"]);
-        s.apply(Bucket, "app", json!({}));
-        s.ready(Bucket, "app");
-        let target = s.data_bucket(json!({"deletionPolicy": "Delete"}));
+        let (s, target) = app_beside(json!({"deletionPolicy": "Delete"}));
         // The sandbox holds only an answer that is no error, so the bucket needs a policy.
         let guard = json!({"Effect": "Deny", "Principal": "*", "Action": "s3:GetObject", "Resource": format!("arn:aws:s3:::{target}/*")});
         s.aws.s3("PutBucketPolicy", json!({"Bucket": target, "Policy": json!({"Statement": [guard]}).to_string()}));
-        let before = s.aws.called("GetBucketPolicy");
-        s.aws.fault(json!({"effect": "holdReply", "operation": "GetBucketPolicy", "resource": target}));
-        s.kube.delete(Bucket, "data");
-        wait_until("the deletion's read", || s.aws.called("GetBucketPolicy") > before);
 
         let (logging, cause) = match is_literal {
             true => (json!({"targetBucket": target}), "uses it for logging"),
             false => (json!({"targetBucketRef": {"name": "data"}, "grantAccess": false}), "refers to it"),
         };
-        s.apply(Bucket, "app", json!({"logging": logging}));
-        s.ready(Bucket, "app");
-        s.aws.clear_faults();
-        assert_says(&s.reconciling(Bucket, "data", "InUse"), cause);
+        assert_says(&log_during(&s, "GetBucketPolicy", &target, logging), cause);
         assert_eq!(s.aws.called("DeleteBucket"), 0);
     }
 }
@@ -72,22 +84,13 @@ fn a_use_that_begins_while_a_deletion_reads_aws_holds_it() {
 #[test]
 fn a_reference_that_begins_while_force_destroy_lists_the_contents_holds_the_deletion() {
     for has_contents in [true, false] {
-        let s = Scenario::new();
-        s.start(&["--propagation-window", "10m", "--resync", "1h"]);
-        s.apply(Bucket, "app", json!({}));
-        s.ready(Bucket, "app");
-        let target = s.data_bucket(json!({"deletionPolicy": "Delete", "forceDestroy": true}));
+        let (s, target) = app_beside(json!({"deletionPolicy": "Delete", "forceDestroy": true}));
         if has_contents {
             s.aws.s3("PutObject", json!({"Bucket": target, "Key": "log", "Body": "data"}));
         }
-        s.aws.fault(json!({"effect": "holdReply", "operation": "ListObjectVersions"}));
-        s.kube.delete(Bucket, "data");
-        wait_until("the list", || s.aws.called("ListObjectVersions") > 0);
 
-        s.apply(Bucket, "app", json!({"logging": {"targetBucketRef": {"name": "data"}, "grantAccess": false}}));
-        s.ready(Bucket, "app");
-        s.aws.clear_faults();
-        assert_says(&s.reconciling(Bucket, "data", "InUse"), "refers to it");
+        let logging = json!({"targetBucketRef": {"name": "data"}, "grantAccess": false});
+        assert_says(&log_during(&s, "ListObjectVersions", &target, logging), "refers to it");
         assert_eq!(s.aws.called("DeleteObjects") + s.aws.called("DeleteBucket"), 0);
     }
 }
